@@ -1,0 +1,34 @@
+/// Why some parts do not make an automaton.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum AutomatonError {
+    #[error("the alphabet lists the symbol {0:?} twice")]
+    RepeatedSymbol(String),
+    #[error("the alphabet has more than {limit} symbols, which is the limit")]
+    TooManySymbols { limit: usize },
+    #[error("an automaton needs at least one state")]
+    NoStates,
+    #[error("{states} states are past the limit of {limit}")]
+    TooManyStates { states: usize, limit: usize },
+    #[error("the initial state {initial} is out of range: the states are 0 to {}", states - 1)]
+    InitialOutOfRange { initial: usize, states: usize },
+    #[error(
+        "the transition from state {state} on {symbol:?} leads to state {target}, \
+         which is out of range: the states are 0 to {}", states - 1
+    )]
+    TargetOutOfRange {
+        state: usize,
+        symbol: String,
+        target: usize,
+        states: usize,
+    },
+    #[error("{part} has {found} entries where {expected} are needed")]
+    WrongSize {
+        part: String,
+        found: usize,
+        expected: usize,
+    },
+    #[error("{part} must hold probabilities, and a distribution must sum to 1")]
+    NotProbabilities { part: String },
+}

@@ -1,0 +1,27 @@
+//! Finite automata: minimisation, equivalence, benchmark targets and model files.
+//!
+//! ```
+//! use deepdfa_automata::{Dfa, Tomita};
+//!
+//! let target = Tomita::new(5).unwrap().dfa();
+//! let loaded = Dfa::from_json(&target.to_json()).unwrap();
+//! assert!(loaded.accepts_names(["0", "1", "1", "0"]));
+//! assert_eq!(loaded.separating_word(&target), None);
+//! ```
+
+mod alphabet;
+mod dfa;
+mod dot;
+mod equivalence;
+mod error;
+mod minimize;
+mod model_file;
+mod pfa;
+mod targets;
+
+pub use alphabet::{Alphabet, Symbol};
+pub use dfa::{Dfa, StateId};
+pub use error::AutomatonError;
+pub use model_file::ModelFileError;
+pub use pfa::Pfa;
+pub use targets::{Tomita, random_target};

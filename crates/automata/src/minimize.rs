@@ -1,0 +1,169 @@
+use crate::{Dfa, StateId};
+
+impl Dfa {
+    /// The smallest automaton of the same language, with states in breadth-first order.
+    ///
+    /// Equal languages over one alphabet give equal tables. This is Hopcroft's algorithm, which
+    /// takes O(k n log n) for n states and k symbols.
+    pub fn minimized(&self) -> Self {
+        let partition = equivalent_states(self);
+        let block_of = |state: StateId| partition.block_of[state.index()];
+
+        let mut numbers = vec![None; partition.blocks.len()];
+        let mut representatives = vec![self.initial()];
+        numbers[block_of(self.initial())] = Some(0);
+        let mut transitions = Vec::new();
+        let mut visited = 0;
+        while let Some(&state) = representatives.get(visited) {
+            visited += 1;
+            for &target in self.successors(state) {
+                transitions.push(*numbers[block_of(target)].get_or_insert_with(|| {
+                    representatives.push(target);
+                    representatives.len() - 1
+                }));
+            }
+        }
+        let accepting = representatives
+            .iter()
+            .map(|&state| self.is_accepting(state))
+            .collect();
+        Self::from_valid(self.alphabet().clone(), 0, accepting, transitions)
+    }
+}
+
+fn equivalent_states(dfa: &Dfa) -> Partition {
+    let predecessors = Predecessors::of(dfa);
+    let mut partition = Partition::whole(dfa.state_count());
+    let mut splitters = Vec::new();
+    let accepting = dfa.states().filter(|&state| dfa.is_accepting(state));
+    partition.split(accepting.map(StateId::index), &mut splitters);
+
+    while let Some(splitter) = splitters.pop() {
+        let targets = partition.members(splitter).to_vec();
+        for symbol in 0..dfa.alphabet().len() {
+            let sources = targets
+                .iter()
+                .flat_map(|&target| predecessors.on(symbol, target));
+            partition.split(sources.copied(), &mut splitters);
+        }
+    }
+    partition
+}
+
+/// The transition table reversed, in compressed rows.
+struct Predecessors {
+    states: usize,
+    starts: Vec<usize>,
+    sources: Vec<usize>,
+}
+
+impl Predecessors {
+    fn of(dfa: &Dfa) -> Self {
+        let states = dfa.state_count();
+        let edges = dfa.states().flat_map(|source| {
+            let targets = dfa.successors(source).iter().enumerate();
+            targets.map(move |(symbol, target)| (symbol * states + target.index(), source.index()))
+        });
+        let mut starts = vec![0; states * dfa.alphabet().len() + 1];
+        for (row, _) in edges.clone() {
+            starts[row] += 1;
+        }
+        for row in 1..starts.len() {
+            starts[row] += starts[row - 1];
+        }
+        let mut sources = vec![0; starts.len() - 1];
+        for (row, source) in edges {
+            starts[row] -= 1;
+            sources[starts[row]] = source;
+        }
+        Self {
+            states,
+            starts,
+            sources,
+        }
+    }
+
+    fn on(&self, symbol: usize, target: usize) -> &[usize] {
+        let row = symbol * self.states + target;
+        &self.sources[self.starts[row]..self.starts[row + 1]]
+    }
+}
+
+/// States arranged so that each block is one range, with its marked states first.
+struct Partition {
+    states: Vec<usize>,
+    position: Vec<usize>,
+    block_of: Vec<usize>,
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    start: usize,
+    marked_end: usize,
+    end: usize,
+}
+
+impl Block {
+    fn unmarked(start: usize, end: usize) -> Self {
+        Self {
+            start,
+            marked_end: start,
+            end,
+        }
+    }
+}
+
+impl Partition {
+    fn whole(states: usize) -> Self {
+        Self {
+            states: (0..states).collect(),
+            position: (0..states).collect(),
+            block_of: vec![0; states],
+            blocks: vec![Block::unmarked(0, states)],
+        }
+    }
+
+    fn members(&self, block: usize) -> &[usize] {
+        &self.states[self.blocks[block].start..self.blocks[block].end]
+    }
+
+    /// Separates these distinct states from the rest of their blocks.
+    ///
+    /// The smaller half always becomes the new block. That bounds the work, and a block that was
+    /// waiting to be a splitter stays so.
+    fn split(&mut self, marked: impl Iterator<Item = usize>, new_blocks: &mut Vec<usize>) {
+        let mut touched = Vec::new();
+        for state in marked {
+            let block = &mut self.blocks[self.block_of[state]];
+            if block.marked_end == block.start {
+                touched.push(self.block_of[state]);
+            }
+            let displaced = self.states[block.marked_end];
+            self.states.swap(self.position[state], block.marked_end);
+            self.position.swap(state, displaced);
+            block.marked_end += 1;
+        }
+        for old in touched {
+            let Block {
+                start,
+                marked_end,
+                end,
+            } = self.blocks[old];
+            let mut halves = [
+                Block::unmarked(start, marked_end),
+                Block::unmarked(marked_end, end),
+            ];
+            halves.sort_by_key(|half| half.end - half.start);
+            let [smaller, larger] = halves;
+            self.blocks[old] = larger;
+            if smaller.start < smaller.end {
+                for &state in &self.states[smaller.start..smaller.end] {
+                    self.block_of[state] = self.blocks.len();
+                }
+                new_blocks.push(self.blocks.len());
+                self.blocks.push(smaller);
+            }
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Baseline DFA learners: SAT, EDSM, L* extraction and DFA Generator.

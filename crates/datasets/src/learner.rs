@@ -1,0 +1,337 @@
+//! The one shape of every learner: settings, traces, a seed and a budget go in; a minimal
+//! automaton and a report come out.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use deepdfa_automata::Dfa;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::{Origin, Traces};
+
+/// A method with validated settings.
+///
+/// It never prints or reads files, and takes its threads from the current rayon pool. The same
+/// seed gives the same automaton at any thread count, unless a time limit cuts in.
+pub trait Learner {
+    /// What the method has to say about a run.
+    type Report: Serialize;
+
+    /// Learns from the labelled traces. Unlabelled ones are ignored.
+    fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<Self::Report>, LearnError>;
+}
+
+/// What a [`Learner`] returns.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Learned<Report> {
+    /// The minimal automaton, with states in breadth-first order.
+    pub dfa: Dfa,
+    /// The method's own account of the run.
+    pub report: Report,
+    /// Set if the run was cut short, so that `dfa` is only the best so far.
+    pub interruption: Option<Interruption>,
+    /// The continuous model that `dfa` was read from, if there is one.
+    pub network: Option<Box<dyn Network>>,
+}
+
+impl<Report> Learned<Report> {
+    /// The result of a run that finished. Minimises `dfa`.
+    pub fn new(dfa: &Dfa, report: Report) -> Self {
+        Self {
+            dfa: dfa.minimized(),
+            report,
+            interruption: None,
+            network: None,
+        }
+    }
+
+    /// Records what, if anything, cut the run short.
+    pub fn interrupted_by(self, interruption: Option<Interruption>) -> Self {
+        Self {
+            interruption,
+            ..self
+        }
+    }
+
+    /// Attaches the continuous model.
+    pub fn with_network(self, network: impl Network + 'static) -> Self {
+        Self {
+            network: Some(Box::new(network)),
+            ..self
+        }
+    }
+}
+
+/// A trained continuous model. The caller scores it, since learners see no held-out traces.
+pub trait Network: fmt::Debug + Send {
+    /// The number of trained weights.
+    fn weights(&self) -> usize;
+
+    /// An answer for each trace. The traces must have the alphabet that it was trained on.
+    fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError>;
+}
+
+/// The seed, budget and observer of one run. The clock starts when it is made.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    seed: u64,
+    started: Instant,
+    time_limit: Option<Duration>,
+    memory_limit: usize,
+    observer: &'a dyn Observer,
+}
+
+impl<'a> Run<'a> {
+    /// The memory budget unless another is given, in bytes.
+    pub const DEFAULT_MEMORY_LIMIT: usize = 4_000_000_000;
+
+    /// A run with no time limit and no observer.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            started: Instant::now(),
+            time_limit: None,
+            memory_limit: Self::DEFAULT_MEMORY_LIMIT,
+            observer: &(),
+        }
+    }
+
+    /// Limits the wall time.
+    pub fn with_time_limit(self, limit: Duration) -> Self {
+        Self {
+            time_limit: Some(limit),
+            ..self
+        }
+    }
+
+    /// Limits the bytes that the learner may plan to use.
+    pub fn with_memory_limit(self, bytes: usize) -> Self {
+        Self {
+            memory_limit: bytes,
+            ..self
+        }
+    }
+
+    /// Sets who hears of progress and may cancel.
+    pub fn with_observer(self, observer: &'a dyn Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// One of the seed's independent random streams.
+    pub fn rng(&self, stream: u64) -> ChaCha8Rng {
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(stream);
+        rng
+    }
+
+    /// The wall time so far.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// The limit on wall time, if there is one.
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.time_limit
+    }
+
+    /// The memory budget in bytes.
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
+    }
+
+    /// Fails once the time is up or the run is cancelled. Learners call it many times a second.
+    pub fn check(&self) -> Result<(), Interruption> {
+        if self.observer.is_cancelled() {
+            return Err(Interruption::Cancelled);
+        }
+        match self.time_limit {
+            Some(limit) if self.elapsed() >= limit => Err(Interruption::OutOfTime),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if an estimated total of bytes is past the budget. Learners ask before allocating,
+    /// so that one run's memory never depends on its neighbours.
+    pub fn check_memory(&self, bytes: usize) -> Result<(), Interruption> {
+        if bytes > self.memory_limit {
+            return Err(Interruption::OutOfMemory {
+                needed: bytes,
+                limit: self.memory_limit,
+            });
+        }
+        Ok(())
+    }
+
+    /// Tells the observer how the run is going.
+    pub fn report(&self, progress: Progress) {
+        self.observer.progress(&progress);
+    }
+}
+
+/// Where candle runs a network.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Device {
+    /// The processor.
+    #[default]
+    Cpu,
+    /// The first CUDA card. Needs the `cuda` feature, and never falls back to the processor.
+    Cuda,
+}
+
+/// Hears of a run's progress, and may cancel it. `()` does neither.
+pub trait Observer: Sync {
+    /// Called from any of the run's threads.
+    fn progress(&self, _progress: &Progress) {}
+
+    /// Whether the run should stop and return what it has.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
+
+/// How a run is going.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being counted, such as `epoch`.
+    pub unit: &'static str,
+    /// The count so far.
+    pub done: usize,
+    /// The most that it can reach, if that is known.
+    pub total: Option<usize>,
+    /// A few words for a person, such as the current loss.
+    pub detail: String,
+}
+
+impl Progress {
+    /// A report with these fields.
+    pub fn new(unit: &'static str, done: usize, total: Option<usize>, detail: String) -> Self {
+        Self {
+            unit,
+            done,
+            total,
+            detail,
+        }
+    }
+}
+
+/// What cut a run short.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Interruption {
+    #[error("out of time")]
+    OutOfTime,
+    #[error("out of memory: it needs about {} MB, and the limit is {} MB", needed.div_ceil(1_000_000), limit / 1_000_000)]
+    OutOfMemory { needed: usize, limit: usize },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// Why a learner has no automaton to return.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum LearnError {
+    #[error(transparent)]
+    Interrupted(#[from] Interruption),
+    #[error("there are no labelled traces to learn from")]
+    NoLabels,
+    #[error(
+        "every labelled trace is {}: learning needs both traces to accept and traces to reject, \
+         or one state that {} everything fits them all",
+        if *label { "positive" } else { "negative" },
+        if *label { "accepts" } else { "rejects" }
+    )]
+    OneClass { label: bool },
+    #[error(
+        "the same word is positive at {positive} and negative at {negative}, so no automaton fits both"
+    )]
+    Contradiction { positive: Origin, negative: Origin },
+    #[error("no automaton that fits every trace was found within {states} states")]
+    NoFit { states: usize },
+    #[error("the traces do not have the alphabet that the network was trained on")]
+    OtherAlphabet,
+    #[error("this program was built without CUDA: rebuild it with `--features cuda`")]
+    CudaNotBuilt,
+    #[error("no usable CUDA card was found: {0}")]
+    NoCudaCard(Box<dyn std::error::Error + Send + Sync>),
+    #[error(transparent)]
+    Backend(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl LearnError {
+    /// Wraps a failure of a numerical library or device.
+    pub fn backend(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Backend(Box::new(error))
+    }
+}
+
+/// A setting that no run could use.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` must be {expected}, not {found}")]
+#[non_exhaustive]
+pub struct SettingError {
+    /// The setting.
+    pub name: &'static str,
+    /// What it may be.
+    pub expected: String,
+    /// What it was.
+    pub found: String,
+}
+
+impl SettingError {
+    /// Fails unless the value is in the range.
+    pub fn check<T: PartialOrd + fmt::Display>(
+        name: &'static str,
+        value: T,
+        range: std::ops::RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if range.contains(&value) {
+            return Ok(());
+        }
+        Err(Self {
+            name,
+            expected: format!("from {} to {}", range.start(), range.end()),
+            found: value.to_string(),
+        })
+    }
+}
+
+/// Fails unless both classes occur. Every learner starts with this.
+pub fn require_both_classes(traces: &Traces) -> Result<(), LearnError> {
+    let mut labels = traces.labelled().map(|example| example.label);
+    let label = labels.next().ok_or(LearnError::NoLabels)?;
+    if labels.all(|other| other == label) {
+        return Err(LearnError::OneClass { label });
+    }
+    Ok(())
+}
+
+/// Fails if one word has both labels, naming the first such pair.
+pub fn require_consistent_labels(traces: &Traces) -> Result<(), LearnError> {
+    let mut first_seen = std::collections::HashMap::new();
+    for example in traces.labelled() {
+        let first = *first_seen.entry(example.word).or_insert(example);
+        if first.label != example.label {
+            let (positive, negative) = if first.label {
+                (first, example)
+            } else {
+                (example, first)
+            };
+            return Err(LearnError::Contradiction {
+                positive: traces.origin(positive.index).clone(),
+                negative: traces.origin(negative.index).clone(),
+            });
+        }
+    }
+    Ok(())
+}

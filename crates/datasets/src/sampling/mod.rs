@@ -1,0 +1,159 @@
+//! Distinct words, labelled by a target, shortest first.
+
+mod paths;
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use deepdfa_automata::{Dfa, Symbol};
+use rand::Rng;
+use rand_distr::Distribution;
+use rand_distr::weighted::WeightedIndex;
+
+use crate::Traces;
+use paths::PathCounts;
+
+/// How far one class may outnumber the other at one length, unless the size asked for needs more.
+/// Without it, lengths that have a single class would go unseen.
+const SURPLUS: usize = 10;
+
+/// A sample that cannot be drawn.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum SamplingError {
+    #[error("{wanted} distinct words were asked for, and only {available} have these lengths")]
+    TooFewWords { wanted: usize, available: usize },
+}
+
+/// `size` distinct words, spread evenly over the lengths and as balanced as each length allows.
+///
+/// Within one length and class every word is equally likely, however thin the language.
+pub fn sample_balanced(
+    target: &Dfa,
+    lengths: RangeInclusive<usize>,
+    size: usize,
+    rng: &mut impl Rng,
+) -> Result<Traces, SamplingError> {
+    check_size(target, &lengths, size)?;
+    let classes = [false, true].map(|label| PathCounts::new(target, label, *lengths.end()));
+    let available: Vec<_> = lengths
+        .clone()
+        .map(|length| classes.each_ref().map(|c| c.words(length)))
+        .collect();
+
+    let mut words = Vec::with_capacity(size);
+    for (length, quotas) in lengths.zip(balanced_quotas(&available, size)) {
+        for (class, quota) in classes.iter().zip(quotas) {
+            words.extend(distinct(quota, || class.draw(length, rng)));
+        }
+    }
+    Ok(labelled_by(target, words))
+}
+
+/// `size` distinct words, uniform among all words of these lengths, as in the Abbadingo contest.
+/// Most of them are long.
+pub fn sample_by_word(
+    target: &Dfa,
+    lengths: RangeInclusive<usize>,
+    size: usize,
+    rng: &mut impl Rng,
+) -> Result<Traces, SamplingError> {
+    let (symbols, longest) = (target.alphabet().len().max(1) as f64, *lengths.end() as f64);
+    sample_weighted(
+        target,
+        lengths,
+        size,
+        |length| symbols.powf(length as f64 - longest),
+        rng,
+    )
+}
+
+/// `size` distinct words, each drawn by choosing a length uniformly and then its symbols.
+pub fn sample_by_length(
+    target: &Dfa,
+    lengths: RangeInclusive<usize>,
+    size: usize,
+    rng: &mut impl Rng,
+) -> Result<Traces, SamplingError> {
+    sample_weighted(target, lengths, size, |_| 1.0, rng)
+}
+
+fn sample_weighted(
+    target: &Dfa,
+    lengths: RangeInclusive<usize>,
+    size: usize,
+    weight: impl Fn(usize) -> f64,
+    rng: &mut impl Rng,
+) -> Result<Traces, SamplingError> {
+    check_size(target, &lengths, size)?;
+    let symbols = target.alphabet().symbols();
+    let lengths: Vec<_> = lengths
+        .filter(|&length| length == 0 || !symbols.is_empty())
+        .collect();
+    let Ok(choice) = WeightedIndex::new(lengths.iter().map(|&length| weight(length))) else {
+        return Ok(labelled_by(target, Vec::new()));
+    };
+    let words = distinct(size, || {
+        (0..lengths[choice.sample(rng)])
+            .map(|_| rng.random_range(symbols.clone()))
+            .collect()
+    });
+    Ok(labelled_by(target, words))
+}
+
+fn check_size(
+    target: &Dfa,
+    lengths: &RangeInclusive<usize>,
+    wanted: usize,
+) -> Result<(), SamplingError> {
+    let words = |length| {
+        target
+            .alphabet()
+            .len()
+            .saturating_pow(u32::try_from(length).unwrap_or(u32::MAX))
+    };
+    let available = lengths.clone().map(words).fold(0, usize::saturating_add);
+    if available < wanted {
+        return Err(SamplingError::TooFewWords { wanted, available });
+    }
+    Ok(())
+}
+
+/// Deals `size` words round the lengths and classes, one at a time.
+fn balanced_quotas(available: &[[usize; 2]], size: usize) -> Vec<[usize; 2]> {
+    let mut quotas = vec![[0; 2]; available.len()];
+    let (mut left, mut surplus) = (size, SURPLUS);
+    while left > 0 && quotas != available {
+        let before = left;
+        for (quota, available) in quotas.iter_mut().zip(available) {
+            for class in 0..2 {
+                if left > 0 && quota[class] < available[class].min(quota[1 - class] + surplus) {
+                    quota[class] += 1;
+                    left -= 1;
+                }
+            }
+        }
+        surplus += usize::from(left == before);
+    }
+    quotas
+}
+
+fn distinct(count: usize, mut draw: impl FnMut() -> Vec<Symbol>) -> Vec<Vec<Symbol>> {
+    let mut words = HashSet::with_capacity(count);
+    while words.len() < count {
+        words.insert(draw());
+    }
+    words.into_iter().collect()
+}
+
+fn labelled_by(target: &Dfa, mut words: Vec<Vec<Symbol>>) -> Traces {
+    words.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    let mut traces = Traces::new(target.alphabet().clone());
+    for word in words {
+        traces
+            .push(&word, Some(target.accepts(&word)))
+            .expect("the word is over the target's alphabet");
+    }
+    traces
+}

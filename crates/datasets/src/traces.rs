@@ -1,0 +1,232 @@
+use std::fmt;
+use std::ops::Range;
+
+use deepdfa_automata::{Alphabet, Symbol};
+
+/// Traces over one alphabet, stored flat, each with a label or none.
+///
+/// A trace is a word of symbols, or of beliefs: a distribution over the alphabet at each step.
+/// Beliefs are kept beside their nearest symbols, so [`Traces::word`] serves both kinds.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Traces {
+    alphabet: Alphabet,
+    symbols: Vec<Symbol>,
+    beliefs: Option<Vec<f32>>,
+    offsets: Vec<usize>,
+    labels: Vec<Option<bool>>,
+    origins: Vec<Origin>,
+}
+
+/// One labelled trace.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Example<'a> {
+    /// The trace's position in its [`Traces`].
+    pub index: usize,
+    /// Its symbols, rounded if it holds beliefs.
+    pub word: &'a [Symbol],
+    /// Whether it should be accepted.
+    pub label: bool,
+}
+
+/// How a person finds a trace again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// Its position, from 1, among traces that were made in memory.
+    Position(usize),
+    /// Its line in a file, from 1.
+    Line(usize),
+    /// The id that its file gave it.
+    Id(Box<str>),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Position(position) => write!(f, "trace {position}"),
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Id(id) => write!(f, "id {id:?}"),
+        }
+    }
+}
+
+/// Why a trace does not fit its alphabet.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum TraceError {
+    #[error("symbol number {symbol} is outside an alphabet of {symbols}")]
+    SymbolOutOfRange { symbol: Symbol, symbols: usize },
+    #[error("{values} belief values do not make whole steps of {symbols} symbols")]
+    RaggedBeliefs { values: usize, symbols: usize },
+    #[error("the belief at step {step} needs finite values of 0 or more, not all 0")]
+    BadBelief { step: usize },
+}
+
+impl Traces {
+    /// No traces yet.
+    pub fn new(alphabet: Alphabet) -> Self {
+        Self {
+            alphabet,
+            symbols: Vec::new(),
+            beliefs: None,
+            offsets: vec![0],
+            labels: Vec::new(),
+            origins: Vec::new(),
+        }
+    }
+
+    /// Appends a word of symbols.
+    pub fn push(&mut self, word: &[Symbol], label: Option<bool>) -> Result<(), TraceError> {
+        let symbols = self.alphabet.len();
+        if let Some(&symbol) = word.iter().find(|&&symbol| usize::from(symbol) >= symbols) {
+            return Err(TraceError::SymbolOutOfRange { symbol, symbols });
+        }
+        if let Some(beliefs) = &mut self.beliefs {
+            beliefs.extend(one_hot(word, symbols));
+        }
+        self.symbols.extend(word);
+        self.end_trace(label);
+        Ok(())
+    }
+
+    /// Appends beliefs: for each step, a weight for each symbol. Each step is scaled to sum to 1.
+    pub fn push_beliefs(&mut self, beliefs: &[f32], label: Option<bool>) -> Result<(), TraceError> {
+        let symbols = self.alphabet.len();
+        if !beliefs.len().is_multiple_of(symbols) {
+            return Err(TraceError::RaggedBeliefs {
+                values: beliefs.len(),
+                symbols,
+            });
+        }
+        let steps = beliefs.chunks(symbols.max(1));
+        let is_usable =
+            |step: &[f32]| step.iter().all(|&p| p >= 0.0) && step.iter().sum::<f32>().is_normal();
+        if let Some(step) = steps.clone().position(|step| !is_usable(step)) {
+            return Err(TraceError::BadBelief { step: step + 1 });
+        }
+        let stored = self
+            .beliefs
+            .get_or_insert_with(|| one_hot(&self.symbols, symbols).collect());
+        for step in steps {
+            let total: f32 = step.iter().sum();
+            stored.extend(step.iter().map(|p| p / total));
+            self.symbols.push(nearest_symbol(step));
+        }
+        self.end_trace(label);
+        Ok(())
+    }
+
+    fn end_trace(&mut self, label: Option<bool>) {
+        self.offsets.push(self.symbols.len());
+        self.labels.push(label);
+        self.origins.push(Origin::Position(self.labels.len()));
+    }
+
+    /// Records where a trace came from.
+    pub fn set_origin(&mut self, index: usize, origin: Origin) {
+        self.origins[index] = origin;
+    }
+
+    /// Changes or removes a trace's label.
+    pub fn set_label(&mut self, index: usize, label: Option<bool>) {
+        self.labels[index] = label;
+    }
+
+    /// The alphabet that the words are written in.
+    pub fn alphabet(&self) -> &Alphabet {
+        &self.alphabet
+    }
+
+    /// The number of traces, labelled or not.
+    pub fn len(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Whether there are no traces.
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty()
+    }
+
+    /// The lengths of all traces, summed.
+    pub fn symbol_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    /// Whether the traces hold beliefs.
+    pub fn has_beliefs(&self) -> bool {
+        self.beliefs.is_some()
+    }
+
+    /// A trace's symbols, or the nearest symbols to its beliefs.
+    #[inline]
+    pub fn word(&self, index: usize) -> &[Symbol] {
+        &self.symbols[self.steps(index)]
+    }
+
+    /// A trace's beliefs, step after step, if the traces hold beliefs.
+    pub fn beliefs(&self, index: usize) -> Option<&[f32]> {
+        let (steps, symbols) = (self.steps(index), self.alphabet.len());
+        Some(&self.beliefs.as_ref()?[steps.start * symbols..steps.end * symbols])
+    }
+
+    /// A trace's label, if it has one.
+    #[inline]
+    pub fn label(&self, index: usize) -> Option<bool> {
+        self.labels[index]
+    }
+
+    /// Where a trace came from.
+    pub fn origin(&self, index: usize) -> &Origin {
+        &self.origins[index]
+    }
+
+    /// The traces that have a label, in order.
+    pub fn labelled(&self) -> impl Iterator<Item = Example<'_>> + Clone {
+        (0..self.len()).filter_map(|index| {
+            Some(Example {
+                index,
+                word: self.word(index),
+                label: self.label(index)?,
+            })
+        })
+    }
+
+    /// The traces at these positions, in this order, with their origins.
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        let mut selected = Self::new(self.alphabet.clone());
+        for index in indices {
+            if let Some(beliefs) = self.beliefs(index) {
+                selected.beliefs.get_or_insert_default().extend(beliefs);
+            }
+            selected.symbols.extend(self.word(index));
+            selected.end_trace(self.label(index));
+            selected.set_origin(selected.len() - 1, self.origin(index).clone());
+        }
+        selected
+    }
+
+    /// The same traces with each belief rounded to its nearest symbol.
+    pub fn rounded(self) -> Self {
+        Self {
+            beliefs: None,
+            ..self
+        }
+    }
+
+    #[inline]
+    fn steps(&self, index: usize) -> Range<usize> {
+        self.offsets[index]..self.offsets[index + 1]
+    }
+}
+
+fn one_hot(word: &[Symbol], symbols: usize) -> impl Iterator<Item = f32> {
+    word.iter()
+        .flat_map(move |&hot| (0..symbols).map(move |symbol| f32::from(symbol == usize::from(hot))))
+}
+
+/// Ties go to the first.
+pub(crate) fn nearest_symbol(belief: &[f32]) -> Symbol {
+    (0..belief.len()).fold(0, |best, s| if belief[s] > belief[best] { s } else { best }) as Symbol
+}

@@ -1,0 +1,1 @@
+//! Learn deterministic finite automata from noisy labelled traces.

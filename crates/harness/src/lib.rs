@@ -1,0 +1,1 @@
+//! Experiment files to jobs, and jobs to run records.

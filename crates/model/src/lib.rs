@@ -1,0 +1,1 @@
+//! DeepDFA: a probabilistic relaxation of a DFA, trained by gradient descent.

@@ -1,0 +1,1 @@
+//! The default learner: DeepDFA starts, repair and choice by description length.

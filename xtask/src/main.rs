@@ -1,0 +1,3 @@
+//! Experiments, tables, plots and benchmarks.
+
+fn main() {}
