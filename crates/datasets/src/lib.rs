@@ -1,5 +1,6 @@
 //! Labelled traces: sampling, noise, trace files, scoring and the shape of a learner.
 
+pub mod files;
 pub mod learner;
 mod noise;
 mod sampling;

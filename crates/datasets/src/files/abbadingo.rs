@@ -1,0 +1,89 @@
+//! A header `N K`, then `label length symbol...` on each line.
+
+use std::io::{BufWriter, Write};
+use std::str::SplitWhitespace;
+
+use super::error::shortened;
+use super::text::content_lines;
+use super::{Collector, Problem, ReadError, Warning, WriteError};
+use crate::Traces;
+
+const UNLABELLED: &str = "-1";
+
+pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), ReadError> {
+    let mut lines = content_lines(text).peekable();
+    // `1 0` is a header as well as a trace: it is the header if its count is right.
+    let counts_the_rest = |claimed| Ok(content_lines(text).count() - 1) == str::parse(claimed);
+    let header = lines.next_if(|&(_, line)| {
+        claimed_count(line).is_some_and(|claimed| !is_trace(line) || counts_the_rest(claimed))
+    });
+
+    for (number, line) in lines {
+        let (label, names) = split_trace(line).map_err(|problem| problem.at(number))?;
+        let label = if label == UNLABELLED { "" } else { label };
+        collector.add_line(number, names, label)?;
+    }
+
+    let found = collector.trace_count();
+    if let Some(claimed) = header.and_then(|(_, line)| claimed_count(line))
+        && claimed.parse() != Ok(found)
+    {
+        let claimed = shortened(claimed);
+        collector
+            .warnings
+            .push(Warning::WrongCount { claimed, found });
+    }
+    Ok(())
+}
+
+/// The number of traces that this line claims, if it could be a header: `N K`, `N K M` or `N K:A`.
+pub(super) fn claimed_count(line: &str) -> Option<&str> {
+    let is_number = |field: &str| !field.is_empty() && field.bytes().all(|b| b.is_ascii_digit());
+    let fields: Vec<_> = line.split_whitespace().take(4).collect();
+    let starts_with_number = |field: &&str| field.split(':').next().is_some_and(is_number);
+    let is_header = matches!(fields.len(), 2 | 3)
+        && is_number(fields[0])
+        && fields.iter().all(starts_with_number);
+    is_header.then(|| fields[0])
+}
+
+pub(super) fn is_trace(line: &str) -> bool {
+    split_trace(line).is_ok_and(|(label, _)| matches!(label, "0" | "1" | UNLABELLED))
+}
+
+fn split_trace(line: &str) -> Result<(&str, SplitWhitespace<'_>), Problem> {
+    let mut fields = line.split_whitespace();
+    let (Some(label), Some(Ok(claimed))) = (fields.next(), fields.next().map(str::parse)) else {
+        let expected = "Abbadingo's `label length symbol...` (--format names another format)";
+        return Err(Problem::unexpected(expected, line));
+    };
+    let found = fields.clone().count();
+    if claimed != found {
+        return Err(Problem::WrongLength { claimed, found });
+    }
+    Ok((label, fields))
+}
+
+/// Writes traces of symbols in the Abbadingo format.
+pub fn write_abbadingo(traces: &Traces, writer: impl Write) -> Result<(), WriteError> {
+    let alphabet = traces.alphabet();
+    let is_unwritable = |name: &&String| name.is_empty() || name.contains(char::is_whitespace);
+    if let Some(name) = alphabet.names().iter().find(is_unwritable) {
+        return Err(WriteError::Symbol(name.clone()));
+    }
+    if traces.has_beliefs() {
+        return Err(WriteError::Beliefs);
+    }
+    let mut writer = BufWriter::new(writer);
+    writeln!(writer, "{} {}", traces.len(), alphabet.len())?;
+    for index in 0..traces.len() {
+        let word = traces.word(index);
+        let label = traces.label(index).map_or(-1, i8::from);
+        write!(writer, "{label} {}", word.len())?;
+        for &symbol in word {
+            write!(writer, " {}", alphabet.name(symbol))?;
+        }
+        writeln!(writer)?;
+    }
+    Ok(writer.flush()?)
+}

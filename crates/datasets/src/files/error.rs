@@ -1,0 +1,180 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use crate::{Origin, TraceError};
+
+/// Why a trace file could not be read, and where.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The file, if it has a name.
+    pub path: Option<PathBuf>,
+    /// The line at fault, from 1, if one is.
+    pub line: Option<usize>,
+    /// The cause.
+    pub problem: Box<Problem>,
+}
+
+impl ReadError {
+    pub(super) fn in_file(self, path: &Path) -> Self {
+        Self {
+            path: Some(path.to_owned()),
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}: ", path.display())?;
+        }
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        self.problem.fmt(f)
+    }
+}
+
+impl From<Problem> for ReadError {
+    fn from(problem: Problem) -> Self {
+        Self {
+            path: None,
+            line: None,
+            problem: Box::new(problem),
+        }
+    }
+}
+
+impl From<io::Error> for ReadError {
+    fn from(error: io::Error) -> Self {
+        Problem::Io(error).into()
+    }
+}
+
+/// The cause of a [`ReadError`]. Messages name the command's flags, which mirror
+/// [`ReadOptions`](super::ReadOptions).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Problem {
+    #[error(transparent)]
+    Io(io::Error),
+    #[error("the gzip data is damaged or cut short: {0}")]
+    Gzip(io::Error),
+    #[error("this is not UTF-8 text: save it as UTF-8 (from a spreadsheet, as \"CSV UTF-8\")")]
+    NotText,
+    #[error("the file is empty: it holds no traces")]
+    NoTraces,
+    #[error("past the limit of {limit} {what}")]
+    PastLimit { what: &'static str, limit: usize },
+    #[error("expected {expected}, and found {}", quoted(found))]
+    Unexpected {
+        expected: &'static str,
+        found: String,
+    },
+    #[error("the length is given as {claimed}, but {found} symbols follow")]
+    WrongLength { claimed: usize, found: usize },
+    #[error(
+        "the labels are {}: say which one marks the traces to accept with --positive VALUE{}",
+        listed(found),
+        if found.len() > 2 { " (there are only two classes, so all others would be negative)" } else { "" }
+    )]
+    UnknownLabels { found: Vec<String> },
+    #[error(
+        "no trace has the label {} given with --positive; the labels are {}",
+        quoted(positive),
+        listed(found)
+    )]
+    PositiveNotFound {
+        positive: String,
+        found: Vec<String>,
+    },
+    #[error(transparent)]
+    Trace(TraceError),
+}
+
+impl Problem {
+    pub(super) fn at(self, line: usize) -> ReadError {
+        ReadError {
+            line: Some(line),
+            ..self.into()
+        }
+    }
+
+    pub(super) fn unexpected(expected: &'static str, found: &str) -> Self {
+        Self::Unexpected {
+            expected,
+            found: shortened(found),
+        }
+    }
+
+    pub(super) fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
+        if count > limit {
+            return Err(Self::PastLimit { what, limit });
+        }
+        Ok(())
+    }
+}
+
+/// Something about a file that was read, which its user should know.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Warning {
+    #[error("the header says {claimed} traces, but there are {found}; all were read")]
+    WrongCount { claimed: String, found: usize },
+    #[error(
+        "only {} is positive; {} all count as negative",
+        quoted(positive),
+        listed(negative)
+    )]
+    SeveralNegatives {
+        positive: String,
+        negative: Vec<String>,
+    },
+    #[error("no trace has the label {}, so all are negative", quoted(positive))]
+    NoPositives { positive: String },
+}
+
+/// Why traces could not be written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum WriteError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("Abbadingo cannot hold the symbol {}, which is empty or has whitespace: use JSON Lines", quoted(.0))]
+    Symbol(String),
+    #[error("Abbadingo cannot hold beliefs: use JSON Lines, or round them first")]
+    Beliefs,
+}
+
+pub(super) fn line_of(origin: &Origin) -> Option<usize> {
+    match origin {
+        Origin::Line(line) => Some(*line),
+        _ => None,
+    }
+}
+
+pub(super) fn shortened(text: &str) -> String {
+    const SHOWN: usize = 60;
+    match text.char_indices().nth(SHOWN) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Escapes control characters too, so that a file cannot drive the terminal.
+fn quoted(text: &str) -> String {
+    format!("{:?}", shortened(text))
+}
+
+fn listed(values: &[String]) -> String {
+    const SHOWN: usize = 20;
+    let mut shown: Vec<_> = values.iter().take(SHOWN).map(|v| quoted(v)).collect();
+    if values.len() > SHOWN {
+        shown.push(format!("and {} more", values.len() - SHOWN));
+    }
+    shown.join(", ")
+}

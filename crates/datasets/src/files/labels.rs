@@ -1,0 +1,138 @@
+use std::collections::HashMap;
+
+use super::{Problem, ReadError, ReadOptions, Warning};
+
+/// Far more than any label column has, and few enough to keep while the rest is read.
+const MAX_SPELLINGS: usize = 10_000;
+
+const PAIRS: [(&str, &str); 10] = [
+    ("true", "false"),
+    ("yes", "no"),
+    ("+", "-"),
+    ("accept", "reject"),
+    ("accepted", "rejected"),
+    ("positive", "negative"),
+    ("pos", "neg"),
+    ("required", "forbidden"),
+    ("t", "f"),
+    ("y", "n"),
+];
+
+/// How spreadsheets, pandas and R write a value that is not there.
+const MISSING: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "nan", "null"];
+
+/// Gives labels their meaning one at a time, and judges them together at the end.
+pub(super) struct Labels<'a> {
+    options: &'a ReadOptions,
+    meanings: HashMap<String, Option<bool>>,
+    /// Each class of label once, in order of appearance.
+    classes: Vec<(String, Class)>,
+    first_unknown_line: Option<usize>,
+}
+
+/// Labels of one class are spellings of the same thing.
+#[derive(PartialEq)]
+enum Class {
+    Known(bool),
+    Own(String),
+}
+
+impl Class {
+    fn of(label: &str) -> Self {
+        known(label).map_or_else(|| Self::Own(label.trim().to_lowercase()), Self::Known)
+    }
+}
+
+impl<'a> Labels<'a> {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        Self {
+            options,
+            meanings: HashMap::new(),
+            classes: Vec::new(),
+            first_unknown_line: None,
+        }
+    }
+
+    /// A label that is not understood means nothing here, and fails [`Labels::finish`].
+    pub fn meaning(&mut self, label: &str, line: usize) -> Result<Option<bool>, ReadError> {
+        if self.options.ignore_labels {
+            return Ok(None);
+        }
+        if let Some(&meaning) = self.meanings.get(label) {
+            return Ok(meaning);
+        }
+        let what = "different labels: is this the label column? (--label-column)";
+        Problem::check_limit(self.meanings.len() + 1, MAX_SPELLINGS, what)
+            .map_err(|problem| problem.at(line))?;
+        let meaning = self.new_meaning(label.trim(), line);
+        self.meanings.insert(label.to_owned(), meaning);
+        Ok(meaning)
+    }
+
+    fn new_meaning(&mut self, label: &str, line: usize) -> Option<bool> {
+        let class = Class::of(label);
+        let is_positive = self.positive_class().map(|positive| positive == class);
+        if is_missing(label) && is_positive != Some(true) {
+            return None;
+        }
+        if self.classes.iter().all(|(_, seen)| *seen != class) {
+            self.classes.push((label.to_owned(), class));
+        }
+        let meaning = is_positive.or(known(label));
+        if meaning.is_none() {
+            self.first_unknown_line.get_or_insert(line);
+        }
+        meaning
+    }
+
+    fn positive_class(&self) -> Option<Class> {
+        self.options.positive.as_deref().map(Class::of)
+    }
+
+    pub fn finish(self) -> Result<Option<Warning>, ReadError> {
+        let positive_class = self.positive_class();
+        let others = self.classes.iter();
+        let others = others.filter(|(_, class)| Some(class) != positive_class.as_ref());
+        let others: Vec<_> = others.map(|(label, _)| label.clone()).collect();
+        if let Some(line) = self.first_unknown_line {
+            return Err(Problem::UnknownLabels { found: others }.at(line));
+        }
+        let Some(positive) = self.options.positive.clone() else {
+            return Ok(None);
+        };
+        let has_positive = others.len() < self.classes.len();
+        match (has_positive, others.len()) {
+            (true, 1) | (_, 0) => Ok(None),
+            (true, _) => Ok(Some(Warning::SeveralNegatives {
+                positive,
+                negative: others,
+            })),
+            (false, 1) => Ok(Some(Warning::NoPositives { positive })),
+            (false, _) => Err(Problem::PositiveNotFound {
+                positive,
+                found: others,
+            }
+            .into()),
+        }
+    }
+}
+
+/// The meaning of a label that needs no `--positive`.
+pub(super) fn known(label: &str) -> Option<bool> {
+    // A spreadsheet may put an apostrophe before `+` and `-`.
+    let label = label.trim().trim_start_matches('\'');
+    // pandas writes 1.0 once a column has a gap, and some locales write 1,0.
+    let (whole, fraction) = label.split_once(['.', ',']).unwrap_or((label, ""));
+    if matches!(whole, "0" | "1" | "+1") && fraction.bytes().all(|digit| digit == b'0') {
+        return Some(whole != "0");
+    }
+    PAIRS.iter().find_map(|(yes, no)| {
+        let is_yes = label.eq_ignore_ascii_case(yes);
+        (is_yes || label.eq_ignore_ascii_case(no)).then_some(is_yes)
+    })
+}
+
+pub(super) fn is_missing(label: &str) -> bool {
+    let label = label.trim();
+    MISSING.iter().any(|word| label.eq_ignore_ascii_case(word))
+}

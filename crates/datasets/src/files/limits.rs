@@ -1,0 +1,23 @@
+//! The largest input that is read. The alphabet's limit is
+//! [`Alphabet::MAX_SYMBOLS`](deepdfa_automata::Alphabet::MAX_SYMBOLS).
+
+/// Bytes in a file, after gzip.
+pub const FILE_BYTES: usize = 1_000_000_000;
+
+/// Traces in a file.
+pub const TRACES: usize = 10_000_000;
+
+/// Events in one trace.
+pub const TRACE_LENGTH: usize = 10_000_000;
+
+/// Bytes in the name of one symbol.
+pub const SYMBOL_BYTES: usize = 10_000;
+
+/// Events times symbols in a file of beliefs, which are stored densely.
+pub const BELIEF_VALUES: usize = 250_000_000;
+
+/// Columns in a table.
+pub const COLUMNS: usize = 20_000;
+
+/// Depth of elements in XES.
+pub const NESTING: usize = 128;

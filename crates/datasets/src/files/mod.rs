@@ -1,0 +1,68 @@
+//! Trace files: every format is read through [`read`] or [`read_path`].
+//!
+//! ```
+//! use deepdfa_datasets::files::{Format, ReadOptions, read};
+//!
+//! let text = "2 2\n1 2 open close\n0 1 close\n";
+//! let file = read(text.as_bytes(), &ReadOptions::default())?;
+//! assert_eq!(file.format, Format::Abbadingo);
+//! assert_eq!(file.traces.alphabet().names(), ["close", "open"]);
+//! # Ok::<(), deepdfa_datasets::files::ReadError>(())
+//! ```
+
+mod abbadingo;
+mod collector;
+mod error;
+mod format;
+mod labels;
+pub mod limits;
+mod options;
+mod stamina;
+mod text;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use abbadingo::write_abbadingo;
+pub use error::{Problem, ReadError, Warning, WriteError};
+pub use format::Format;
+pub use options::{ReadOptions, Splitting};
+pub use text::read_text;
+
+use crate::Traces;
+use collector::Collector;
+
+/// What a trace file held, and how it was understood.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct TraceFile {
+    /// The traces in file order. Their alphabet is sorted, with numbers first and by value.
+    pub traces: Traces,
+    /// The format that was named or recognised.
+    pub format: Format,
+    /// How trace cells were split into symbols, in a table with a row for each trace.
+    pub splitting: Option<Splitting>,
+    /// What the user should be told.
+    pub warnings: Vec<Warning>,
+}
+
+/// Reads a trace file, which may be compressed with gzip. Its name plays no part.
+pub fn read_path(path: impl AsRef<Path>, options: &ReadOptions) -> Result<TraceFile, ReadError> {
+    let path = path.as_ref();
+    parse(&read_text(path)?, options).map_err(|error| error.in_file(path))
+}
+
+/// Reads traces from a stream, which may be compressed with gzip.
+pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadError> {
+    parse(&text::read_all(reader)?, options)
+}
+
+fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {
+    let mut collector = Collector::new(options);
+    let format = options.format.unwrap_or_else(|| Format::recognise(text));
+    match format {
+        Format::Abbadingo => abbadingo::parse(text, &mut collector)?,
+        Format::Stamina => stamina::parse(text, &mut collector)?,
+    }
+    collector.finish(format)
+}

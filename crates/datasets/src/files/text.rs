@@ -1,0 +1,81 @@
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::limits::FILE_BYTES;
+use super::{Problem, ReadError};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const PAST_LIMIT: u64 = FILE_BYTES as u64 + 1;
+
+/// A file's text as the readers see it: unzipped, decoded, and with `\n` ending each line.
+///
+/// A byte order mark decides the encoding; without one it is UTF-8.
+pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    let read = || {
+        let file = File::open(path)?;
+        check_size(file.metadata()?.len())?;
+        read_all(file)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+pub(super) fn read_all(reader: impl Read) -> Result<String, ReadError> {
+    let mut bytes = read_bytes(reader)?;
+    if bytes.starts_with(&GZIP_MAGIC) {
+        // Measured before it is kept, so that a bomb costs no memory.
+        let unzipped = || MultiGzDecoder::new(&bytes[..]).take(PAST_LIMIT);
+        check_size(io::copy(&mut unzipped(), &mut io::sink()).map_err(Problem::Gzip)?)?;
+        bytes = read_bytes(unzipped())?;
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let fault = if malformed {
+        text.find(char::REPLACEMENT_CHARACTER)
+    } else {
+        text.find('\0')
+    };
+    if let Some(offset) = fault {
+        return Err(Problem::NotText.at(line_at(&text, offset)));
+    }
+    let text = match text {
+        // Large files are nearly always this case, which needs no copy.
+        Cow::Borrowed(text) if text.len() == bytes.len() => {
+            String::from_utf8(bytes).map_err(|_| Problem::NotText)?
+        }
+        text => text.into_owned(),
+    };
+    if text.contains('\r') {
+        return Ok(text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+    Ok(text)
+}
+
+fn read_bytes(reader: impl Read) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    reader.take(PAST_LIMIT).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64)?;
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64) -> Result<(), Problem> {
+    Problem::check_limit(
+        bytes.min(PAST_LIMIT) as usize,
+        FILE_BYTES,
+        "bytes in a file, after gzip",
+    )
+}
+
+/// The line, from 1, that holds this byte.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&b| b == b'\n').count()
+}
+
+/// The trimmed lines that are neither blank nor comments, with their numbers from 1.
+pub(super) fn content_lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..)
+        .zip(text.lines().map(str::trim))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
