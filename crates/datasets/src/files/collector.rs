@@ -1,6 +1,5 @@
 use deepdfa_automata::{Alphabet, Symbol};
 
-use super::error::line_of;
 use super::labels::Labels;
 use super::{Format, Problem, ReadError, ReadOptions, Splitting, TraceFile, Warning, limits};
 use crate::{Origin, Traces};
@@ -14,7 +13,15 @@ pub(super) struct Collector<'a> {
     pub warnings: Vec<Warning>,
     alphabet: Alphabet,
     symbols: Vec<Symbol>,
+    weights: Vec<Weight>,
     traces: Vec<Collected>,
+}
+
+/// One entry of a belief. Its step's place in `symbols` holds a stand-in.
+struct Weight {
+    step: usize,
+    symbol: Symbol,
+    weight: f32,
 }
 
 struct Collected {
@@ -32,6 +39,7 @@ impl<'a> Collector<'a> {
             warnings: Vec::new(),
             alphabet: Alphabet::default(),
             symbols: Vec::new(),
+            weights: Vec::new(),
             traces: Vec::new(),
         }
     }
@@ -72,12 +80,39 @@ impl<'a> Collector<'a> {
     pub fn add_symbol(&mut self, symbol: Symbol) -> Result<(), Problem> {
         self.symbols.push(symbol);
         let length = self.symbols.len() - self.traces.last().map_or(0, |trace| trace.end);
-        Problem::check_limit(length, limits::TRACE_LENGTH, "events in one trace")
+        check_trace_length(length)
+    }
+
+    /// Extends the open trace by one belief.
+    pub fn add_belief<'n>(
+        &mut self,
+        belief: impl Iterator<Item = (&'n str, f32)>,
+    ) -> Result<(), Problem> {
+        for (name, weight) in belief {
+            let (step, symbol) = (self.symbols.len(), self.intern(name)?);
+            self.weights.push(Weight {
+                step,
+                symbol,
+                weight,
+            });
+        }
+        self.add_symbol(0)
+    }
+
+    /// `names` are the places where a label was looked for.
+    pub fn warn_of_no_labels(&mut self, names: Vec<String>) {
+        if !self.options.ignore_labels {
+            self.warnings.push(Warning::NoLabelColumn { names });
+        }
     }
 
     pub fn end_trace(&mut self, label: Option<bool>, origin: Origin) -> Result<(), Problem> {
         check_trace_count(self.traces.len() + 1)?;
         let end = self.symbols.len();
+        if !self.weights.is_empty() {
+            let what = "belief values (events times symbols)";
+            Problem::check_limit(end * self.alphabet.len(), limits::BELIEF_VALUES, what)?;
+        }
         self.traces.push(Collected { end, label, origin });
         Ok(())
     }
@@ -92,14 +127,22 @@ impl<'a> Collector<'a> {
             *symbol = new_numbers[usize::from(*symbol)];
         }
 
+        for weight in &mut self.weights {
+            weight.symbol = new_numbers[usize::from(weight.symbol)];
+        }
+
         let mut traces = Traces::new(alphabet);
-        let mut start = 0;
+        let (mut start, mut weights) = (0, &self.weights[..]);
         for Collected { end, label, origin } in self.traces {
-            let pushed = traces.push(&self.symbols[start..end], label);
-            pushed.map_err(|error| ReadError {
-                line: line_of(&origin),
-                ..Problem::Trace(error).into()
-            })?;
+            let word = &self.symbols[start..end];
+            let (own, later) = weights.split_at(weights.partition_point(|w| w.step < end));
+            weights = later;
+            let pushed = if own.is_empty() {
+                traces.push(word, label)
+            } else {
+                traces.push_beliefs(&dense(word, start, own, new_numbers.len()), label)
+            };
+            pushed.map_err(Problem::Trace)?;
             traces.set_origin(traces.len() - 1, origin);
             start = end;
         }
@@ -110,6 +153,45 @@ impl<'a> Collector<'a> {
             warnings: self.warnings,
         })
     }
+}
+
+/// A weight for every symbol at every step of a word that starts at step `start`.
+fn dense(word: &[Symbol], start: usize, weights: &[Weight], symbols: usize) -> Vec<f32> {
+    let mut beliefs = vec![0.0; word.len() * symbols];
+    for (step, &symbol) in beliefs.chunks_mut(symbols).zip(word) {
+        step[usize::from(symbol)] = 1.0;
+    }
+    for belief in weights.chunk_by(|a, b| a.step == b.step) {
+        let step = &mut beliefs[(belief[0].step - start) * symbols..][..symbols];
+        step.fill(0.0);
+        for entry in belief {
+            step[usize::from(entry.symbol)] = entry.weight;
+        }
+    }
+    beliefs
+}
+
+/// The label of a trace that may state it any number of times, with the line of the first.
+#[derive(Default)]
+pub(super) struct CaseLabel(Option<(bool, usize)>);
+
+impl CaseLabel {
+    pub fn add(&mut self, label: Option<bool>, line: usize) -> Result<(), ReadError> {
+        let Some(label) = label else { return Ok(()) };
+        let (first, other_line) = *self.0.get_or_insert((label, line));
+        if first != label {
+            return Err(Problem::TwoLabels { other_line }.at(line));
+        }
+        Ok(())
+    }
+
+    pub fn get(&self) -> Option<bool> {
+        self.0.map(|(label, _)| label)
+    }
+}
+
+pub(super) fn check_trace_length(length: usize) -> Result<(), Problem> {
+    Problem::check_limit(length, limits::TRACE_LENGTH, "events in one trace")
 }
 
 pub(super) fn check_trace_count(count: usize) -> Result<(), Problem> {

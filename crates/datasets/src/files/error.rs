@@ -1,7 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::{Origin, TraceError};
+use super::Splitting;
+use crate::TraceError;
 
 /// Why a trace file could not be read, and where.
 #[derive(Debug, thiserror::Error)]
@@ -90,6 +91,71 @@ pub enum Problem {
         positive: String,
         found: Vec<String>,
     },
+    #[error(
+        "this trace has another label on line {other_line}, and can have only one (--label-column chooses where labels are read from)"
+    )]
+    TwoLabels { other_line: usize },
+    #[error("not valid {language}: {message}")]
+    Syntax {
+        language: &'static str,
+        message: String,
+    },
+    #[error(
+        "cannot tell which column holds what; the row reads {}. For a row a trace, give \
+         --trace-column and --label-column; for a row an event, give --case-column, \
+         --symbol-column and --label-column. Each takes a name, or a number from 1",
+        listed(names)
+    )]
+    UnknownColumns { names: Vec<String> },
+    #[error(
+        "no key holds a trace; the keys are {}. Name it with --trace-column",
+        listed(names)
+    )]
+    UnknownKeys { names: Vec<String> },
+    #[error(
+        "{flag} is {}, but there is no such column; the row reads {}",
+        quoted(given),
+        listed(names)
+    )]
+    NoSuchColumn {
+        given: String,
+        flag: &'static str,
+        names: Vec<String>,
+    },
+    #[error("more than one column fits ({}): choose with {flag}", listed(names))]
+    AmbiguousColumns {
+        names: Vec<String>,
+        flag: &'static str,
+    },
+    #[error(
+        "a row could be a whole trace (column {}) or one event (column {}): give --trace-column, \
+         or --case-column and --symbol-column",
+        quoted(trace),
+        quoted(symbol)
+    )]
+    AmbiguousRows { trace: String, symbol: String },
+    #[error("this row could be a header or data: give --header or --no-header")]
+    AmbiguousHeader,
+    #[error(
+        "the table has {expected} columns, but this row has {found}. A cell that holds the \
+         separator {separator:?} needs quotes; --separator names another one"
+    )]
+    WrongWidth {
+        found: usize,
+        expected: usize,
+        separator: char,
+    },
+    #[error(
+        "a quote opens on this line and is not closed on it, so the cell runs into the next rows"
+    )]
+    UnclosedQuote,
+    #[error("this event has no case id: fill it in on every row, or choose another --case-column")]
+    NoCase,
+    #[error(
+        "this event has no {}: name the attribute that holds the symbol with --symbol-column",
+        quoted(key)
+    )]
+    UnnamedEvent { key: String },
     #[error(transparent)]
     Trace(TraceError),
 }
@@ -107,6 +173,15 @@ impl Problem {
             expected,
             found: shortened(found),
         }
+    }
+
+    /// A parser's message may quote the file, at any length.
+    pub(super) fn syntax(language: &'static str, message: &str) -> Self {
+        let shown = message.chars().take(200);
+        let message = shown
+            .map(|c| if c.is_control() { ' ' } else { c })
+            .collect();
+        Self::Syntax { language, message }
     }
 
     pub(super) fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
@@ -135,6 +210,21 @@ pub enum Warning {
     },
     #[error("no trace has the label {}, so all are negative", quoted(positive))]
     NoPositives { positive: String },
+    #[error(
+        "no labels were found{}: if there are some, give --label-column, or --separator or --format",
+        if names.is_empty() { String::new() } else { format!(" among {}", listed(names)) }
+    )]
+    NoLabelColumn { names: Vec<String> },
+    #[error("rows with no symbol, as on line {line}, add no event to their trace")]
+    NoSymbol { line: usize },
+    #[error(
+        "traces were split into words because {cells} of them hold whitespace, though most hold none: --symbols words or --symbols chars settles it"
+    )]
+    FewSpaces { cells: usize },
+    #[error(
+        "most traces hold commas, and were split into {splitting}: give --symbols list if the commas stand between symbols"
+    )]
+    Commas { splitting: Splitting },
 }
 
 /// Why traces could not be written.
@@ -148,13 +238,6 @@ pub enum WriteError {
     Symbol(String),
     #[error("Abbadingo cannot hold beliefs: use JSON Lines, or round them first")]
     Beliefs,
-}
-
-pub(super) fn line_of(origin: &Origin) -> Option<usize> {
-    match origin {
-        Origin::Line(line) => Some(*line),
-        _ => None,
-    }
 }
 
 pub(super) fn shortened(text: &str) -> String {

@@ -1,7 +1,10 @@
 use std::fmt;
 
-use super::stamina;
 use super::text::content_lines;
+use super::{ReadOptions, abbadingo, stamina};
+
+/// How many lines are looked at to recognise a format.
+const SAMPLE: usize = 50;
 
 /// The layout of a trace file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,15 +14,76 @@ pub enum Format {
     Abbadingo,
     /// `+`, `-` or `?`, then symbols, on each line.
     Stamina,
+    /// A table with a row for each trace.
+    Table,
+    /// A table with a row for each event.
+    Events,
+    /// The XML event logs of process mining.
+    Xes,
+    /// One JSON object on each line, with symbols or beliefs.
+    JsonLines,
 }
 
 impl Format {
-    pub(super) fn recognise(text: &str) -> Self {
-        match content_lines(text).next() {
-            Some((_, line)) if stamina::split_trace(line).is_some() => Self::Stamina,
-            _ => Self::Abbadingo,
+    /// Either kind of table is [`Format::Table`] here: its columns tell them apart.
+    pub(super) fn recognise(text: &str, options: &ReadOptions) -> Self {
+        let lines = content_lines(text).map(|(_, line)| line).take(SAMPLE);
+        let lines: Vec<_> = lines.collect();
+        let Some(first) = lines.first() else {
+            return Self::Table;
+        };
+        let is_xml = ["<?xml", "<log ", "<log>", "<!"];
+        if *first == "<log" || is_xml.iter().any(|start| first.starts_with(start)) {
+            Self::Xes
+        } else if starts_json_object(text) {
+            Self::JsonLines
+        } else if options.describes_table() {
+            Self::Table
+        } else if is_abbadingo(&lines) {
+            Self::Abbadingo
+        } else if is_stamina(&lines) {
+            Self::Stamina
+        } else {
+            Self::Table
         }
     }
+}
+
+/// Words of brackets are traces too, so a key must follow the brace.
+fn starts_json_object(text: &str) -> bool {
+    let first = content_lines(text)
+        .take(3)
+        .flat_map(|(_, line)| line.chars());
+    let start: String = first.filter(|c| !c.is_whitespace()).take(3).collect();
+    let start = start.trim_start_matches('[');
+    start.starts_with("{\"") || start.starts_with("{'")
+}
+
+fn is_abbadingo(lines: &[&str]) -> bool {
+    let has_header = abbadingo::claimed_count(lines[0]).is_some();
+    let rows = &lines[usize::from(has_header)..];
+    let traces = rows.iter().filter(|row| abbadingo::is_trace(row)).count();
+    // Words of digits, a tab and a label look like a header and some empty words.
+    let has_one_tab = |line: &&str| line.matches('\t').count() == 1;
+    if lines.iter().filter(|line| has_one_tab(line)).count() * 2 > lines.len() {
+        return traces == rows.len() && rows.iter().any(|row| row.split_whitespace().count() > 2);
+    }
+    let starts_with_label = |row: &&str| {
+        let label = row.split_whitespace().next();
+        matches!(label, Some("0" | "1" | "-1"))
+    };
+    traces * 2 > rows.len() || has_header && (traces > 0 || rows.iter().all(starts_with_label))
+}
+
+fn is_stamina(lines: &[&str]) -> bool {
+    let signed = lines.iter().filter_map(|line| stamina::split_trace(line));
+    let rests: Vec<_> = signed.map(|(_, rest)| rest.trim_start()).collect();
+    let is_padded_table = rests.iter().all(|rest| rest.starts_with([',', ';', '|']));
+    let is_tab_table = lines.iter().any(|line| line.contains('\t'))
+        && lines
+            .iter()
+            .all(|line| line.split_whitespace().count() <= 2);
+    rests.len() * 2 > lines.len() && !is_padded_table && !is_tab_table
 }
 
 impl fmt::Display for Format {
@@ -27,6 +91,10 @@ impl fmt::Display for Format {
         f.write_str(match self {
             Self::Abbadingo => "abbadingo",
             Self::Stamina => "stamina",
+            Self::Table => "table",
+            Self::Events => "events",
+            Self::Xes => "xes",
+            Self::JsonLines => "jsonl",
         })
     }
 }

@@ -5,7 +5,7 @@ use super::{Problem, ReadError, ReadOptions, Warning};
 /// Far more than any label column has, and few enough to keep while the rest is read.
 const MAX_SPELLINGS: usize = 10_000;
 
-const PAIRS: [(&str, &str); 10] = [
+const PAIRS: [(&str, &str); 8] = [
     ("true", "false"),
     ("yes", "no"),
     ("+", "-"),
@@ -14,8 +14,6 @@ const PAIRS: [(&str, &str); 10] = [
     ("positive", "negative"),
     ("pos", "neg"),
     ("required", "forbidden"),
-    ("t", "f"),
-    ("y", "n"),
 ];
 
 /// How spreadsheets, pandas and R write a value that is not there.

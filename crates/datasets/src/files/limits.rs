@@ -4,6 +4,9 @@
 /// Bytes in a file, after gzip.
 pub const FILE_BYTES: usize = 1_000_000_000;
 
+/// Bytes on one line of a table or of JSON Lines.
+pub const LINE_BYTES: usize = 50_000_000;
+
 /// Traces in a file.
 pub const TRACES: usize = 10_000_000;
 

@@ -14,11 +14,16 @@ mod abbadingo;
 mod collector;
 mod error;
 mod format;
+mod json_lines;
 mod labels;
 pub mod limits;
 mod options;
+mod roles;
+mod splitting;
 mod stamina;
+mod table;
 mod text;
+mod xes;
 
 use std::io::Read;
 use std::path::Path;
@@ -26,6 +31,7 @@ use std::path::Path;
 pub use abbadingo::write_abbadingo;
 pub use error::{Problem, ReadError, Warning, WriteError};
 pub use format::Format;
+pub use json_lines::write_json_lines;
 pub use options::{ReadOptions, Splitting};
 pub use text::read_text;
 
@@ -59,10 +65,15 @@ pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadE
 
 fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {
     let mut collector = Collector::new(options);
-    let format = options.format.unwrap_or_else(|| Format::recognise(text));
+    let mut format = options
+        .format
+        .unwrap_or_else(|| Format::recognise(text, options));
     match format {
         Format::Abbadingo => abbadingo::parse(text, &mut collector)?,
         Format::Stamina => stamina::parse(text, &mut collector)?,
+        Format::Table | Format::Events => format = table::parse(text, &mut collector)?,
+        Format::Xes => xes::parse(text, &mut collector)?,
+        Format::JsonLines => json_lines::parse(text, &mut collector)?,
     }
     collector.finish(format)
 }

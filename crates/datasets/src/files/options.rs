@@ -4,6 +4,7 @@ use deepdfa_automata::Alphabet;
 use serde::Serialize;
 
 use super::Format;
+use super::roles::Role;
 
 /// What to tell the readers when the defaults do not fit.
 ///
@@ -33,6 +34,14 @@ pub struct ReadOptions {
     pub splitting: Option<Splitting>,
     /// The alphabet of a model at hand. It only decides the splitting, when that is not given.
     pub known_alphabet: Option<Alphabet>,
+}
+
+impl ReadOptions {
+    /// Whether some option makes sense only for a table.
+    pub(super) fn describes_table(&self) -> bool {
+        let has_column = Role::ALL.iter().any(|role| role.given(self).is_some());
+        has_column || self.separator.is_some() || self.header.is_some()
+    }
 }
 
 /// How a cell that holds a whole trace splits into symbols.

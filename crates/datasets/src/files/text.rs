@@ -5,7 +5,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::limits::FILE_BYTES;
+use super::limits::{FILE_BYTES, LINE_BYTES};
 use super::{Problem, ReadError};
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -68,8 +68,26 @@ fn check_size(bytes: u64) -> Result<(), Problem> {
     )
 }
 
+/// For readers that hold a whole line in a form larger than its text.
+pub(super) fn check_line_lengths(text: &str) -> Result<(), ReadError> {
+    // A line past the limit covers one of these offsets, so the rest need no visit.
+    let bytes = text.as_bytes();
+    for offset in (LINE_BYTES..bytes.len()).step_by(LINE_BYTES) {
+        let in_line = |byte: &&u8| **byte != b'\n';
+        let before = bytes[..offset].iter().rev().take_while(in_line).count();
+        let after = bytes[offset..]
+            .iter()
+            .take(LINE_BYTES + 1)
+            .take_while(in_line)
+            .count();
+        Problem::check_limit(before + after, LINE_BYTES, "bytes on one line")
+            .map_err(|problem| problem.at(line_at(text, offset)))?;
+    }
+    Ok(())
+}
+
 /// The line, from 1, that holds this byte.
-pub(super) fn line_at(text: &str, offset: usize) -> usize {
+fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&b| b == b'\n').count()
 }
 

@@ -1,0 +1,148 @@
+//! From a cell that holds a whole trace to its symbols.
+
+use deepdfa_automata::Alphabet;
+
+use super::{Collector, Problem, Splitting, Warning};
+
+/// What a file's trace cells look like, gathered in one pass before any is split.
+#[derive(Default)]
+pub(super) struct Survey<'a> {
+    known_alphabet: Option<&'a Alphabet>,
+    /// Cells of more than one character. The others split alike either way.
+    long: usize,
+    spaced: usize,
+    with_commas: usize,
+    bracketed: usize,
+    quoted_items: usize,
+    has_unknown_character: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(known_alphabet: Option<&'a Alphabet>) -> Self {
+        Self {
+            known_alphabet,
+            ..Self::default()
+        }
+    }
+
+    pub fn add(&mut self, cell: &str) {
+        if cell.chars().nth(1).is_none() {
+            return;
+        }
+        self.long += 1;
+        self.spaced += usize::from(cell.contains(char::is_whitespace));
+        self.with_commas += usize::from(cell.contains(','));
+        self.bracketed += usize::from(inside_brackets(cell).is_some());
+        self.quoted_items += usize::from(cell[cell.ceil_char_boundary(1)..].starts_with(QUOTES));
+        if let Some(alphabet) = self.known_alphabet {
+            self.has_unknown_character = self.has_unknown_character
+                || characters(cell).any(|name| alphabet.symbol(name).is_none());
+        }
+    }
+
+    /// Records the choice in the collector, with a warning if the cells leave room for doubt.
+    pub fn decide(&self, collector: &mut Collector<'_>) -> Splitting {
+        let splitting = collector.options.splitting.unwrap_or_else(|| {
+            let splitting = self.likeliest();
+            let warning = match splitting {
+                Splitting::List => None,
+                _ if self.with_commas * 2 > self.long => Some(Warning::Commas { splitting }),
+                Splitting::Words if self.known_alphabet.is_none() && self.is_rarely_spaced() => {
+                    Some(Warning::FewSpaces { cells: self.spaced })
+                }
+                _ => None,
+            };
+            collector.warnings.extend(warning);
+            splitting
+        });
+        *collector.splitting.insert(splitting)
+    }
+
+    fn likeliest(&self) -> Splitting {
+        if self.bracketed == self.long && self.with_commas + self.quoted_items > 0 {
+            return Splitting::List;
+        }
+        if let Some(alphabet) = self.known_alphabet {
+            let names = alphabet.names();
+            if self.with_commas > 0 && !names.iter().any(|name| name.contains(',')) {
+                return Splitting::List;
+            }
+            if names.iter().any(|name| name.chars().nth(1).is_some()) {
+                return Splitting::Words;
+            }
+            if self.is_rarely_spaced() && !self.has_unknown_character {
+                return Splitting::Chars;
+            }
+        }
+        if self.spaced > 0 {
+            Splitting::Words
+        } else {
+            Splitting::Chars
+        }
+    }
+
+    fn is_rarely_spaced(&self) -> bool {
+        self.spaced * 2 < self.long
+    }
+}
+
+/// Adds the cell's symbols to the collector's open trace.
+pub(super) fn add_events(
+    cell: &str,
+    splitting: Splitting,
+    collector: &mut Collector<'_>,
+) -> Result<(), Problem> {
+    let mut add = |name: &str| collector.add_event(name);
+    match splitting {
+        Splitting::Words => cell.split_whitespace().try_for_each(add),
+        Splitting::Chars => characters(cell).try_for_each(add),
+        Splitting::List => {
+            let mut rest = inside_brackets(cell).unwrap_or(cell).trim();
+            while !rest.is_empty() {
+                let expected = "a list of symbols with commas between them";
+                let (name, after) =
+                    first_item(rest).ok_or_else(|| Problem::unexpected(expected, cell))?;
+                add(&name)?;
+                rest = after.trim_start();
+            }
+            Ok(())
+        }
+    }
+}
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+fn characters(cell: &str) -> impl Iterator<Item = &str> {
+    cell.matches(|character: char| !character.is_whitespace())
+}
+
+fn inside_brackets(cell: &str) -> Option<&str> {
+    let inside = |(open, close)| cell.strip_prefix(open)?.strip_suffix(close);
+    [('[', ']'), ('(', ')')].into_iter().find_map(inside)
+}
+
+/// A list's first item, and what follows its comma.
+fn first_item(list: &str) -> Option<(String, &str)> {
+    let Some(quote) = list.chars().next().filter(|c| QUOTES.contains(c)) else {
+        let (name, rest) = list.split_once(',').unwrap_or((list, ""));
+        return (!name.is_empty()).then(|| (name.trim_end().to_owned(), rest));
+    };
+    let (mut name, mut characters) = (String::new(), list[1..].chars());
+    loop {
+        match characters.next()? {
+            // Other escapes differ between Python and JSON, so they are refused.
+            '\\' => name.push(
+                characters
+                    .next()
+                    .filter(|c| matches!(c, '\\' | '"' | '\''))?,
+            ),
+            character if character == quote => break,
+            character => name.push(character),
+        }
+    }
+    let rest = characters.as_str().trim_start();
+    Some((
+        name,
+        rest.strip_prefix(',').or(rest.is_empty().then_some(""))?,
+    ))
+}
