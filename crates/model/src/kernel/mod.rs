@@ -1,0 +1,223 @@
+//! The fused CPU kernel.
+
+#![allow(unsafe_code)]
+
+mod batch;
+mod dispatch;
+mod parameters;
+mod passes;
+mod plan;
+mod products;
+mod rows;
+mod vectors;
+
+use deepdfa_datasets::Traces;
+use deepdfa_datasets::learner::LearnError;
+use rayon::prelude::*;
+
+use crate::{Engine, Step, Weights};
+pub use batch::{FusedBatch, Layout};
+pub use dispatch::InstructionSet;
+use parameters::{Activate, Activations, Descend, Moments};
+use passes::{Backward, Forward, Workspace};
+use plan::Plan;
+use rows::Rows;
+
+/// The most shards in flight, which bounds the memory on any machine.
+const MAX_THREADS: usize = 8;
+
+/// The model on fused vector code. Its methods never fail.
+pub struct Fused {
+    instructions: InstructionSet,
+    layout: Layout,
+    logits: Rows,
+    moments: Moments,
+    activations: Activations,
+    gradient: Rows,
+    workspaces: Vec<Workspace>,
+    loss: f64,
+}
+
+impl Fused {
+    /// Starts from these weights, on the fastest instructions.
+    pub fn new(weights: &Weights) -> Self {
+        let logits = parameters::padded(weights);
+        Self {
+            instructions: InstructionSet::best(),
+            layout: Layout::default(),
+            moments: Moments::for_logits(&logits),
+            activations: Activations::for_logits(&logits),
+            gradient: Rows::zeroed(0, weights.states()),
+            workspaces: Vec::new(),
+            loss: 0.0,
+            logits,
+        }
+    }
+
+    /// Uses these instructions instead.
+    pub fn with_instructions(self, instructions: InstructionSet) -> Self {
+        Self {
+            instructions,
+            ..self
+        }
+    }
+
+    /// Arranges batches this way instead.
+    pub fn with_layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// An upper estimate of the bytes needed to train this many states on these traces.
+    pub fn memory(traces: &Traces, states: usize, layout: Layout) -> usize {
+        let (symbols, steps) = (traces.alphabet().len(), traces.symbol_count());
+        let longest = (0..traces.len())
+            .map(|index| traces.word(index).len())
+            .max()
+            .unwrap_or(0);
+        let threads = if layout == Layout::SharedOnOneThread {
+            1
+        } else {
+            MAX_THREADS
+        };
+        let table =
+            (symbols * states + 1).saturating_mul(Rows::stride_for(states) * size_of::<f32>());
+        let rows = (threads * batch::workspace_bytes(states, steps, longest))
+            .min(batch::workspace_bytes(states, 0, 0) * (steps + 2));
+        let links = 2 * steps * if traces.has_beliefs() { symbols } else { 1 };
+        table
+            .saturating_mul(7 + threads)
+            .saturating_add(rows + links * size_of::<products::Link>())
+    }
+
+    fn activate(&mut self, temperature: f32, threads: usize) {
+        self.instructions.run(Activate {
+            logits: &self.logits,
+            temperature,
+            activations: &mut self.activations,
+        });
+        while self.workspaces.len() < threads {
+            self.workspaces.push(Workspace::new(self.logits.width()));
+        }
+    }
+
+    /// Leaves the mean loss's gradient by the probabilities in `self.gradient`, and returns the summed loss.
+    fn both_passes(&mut self, batch: &FusedBatch, step: &Step) -> f64 {
+        let threads = match self.layout {
+            Layout::SharedOnOneThread => 1,
+            _ => rayon::current_num_threads()
+                .min(MAX_THREADS)
+                .min(batch.shards.len()),
+        };
+        self.activate(step.temperature, threads);
+        let Self {
+            instructions,
+            activations,
+            workspaces,
+            gradient,
+            ..
+        } = self;
+        let share = (batch.labelled.max(1) as f32).recip();
+        let passes = |(plan, workspace): (&Plan, &mut Workspace)| {
+            let acceptance = &instructions.run(Forward {
+                plan,
+                activations,
+                workspace,
+            });
+            instructions.run(Backward {
+                plan,
+                activations,
+                workspace,
+                acceptance,
+                objective: step.objective,
+                share,
+            })
+        };
+
+        let mut total = 0.0;
+        for (wave, plans) in batch.shards.chunks(threads).enumerate() {
+            let losses: Vec<_> = match plans {
+                [plan] => vec![passes((plan, &mut workspaces[0]))],
+                _ => plans
+                    .par_iter()
+                    .zip(workspaces.par_iter_mut())
+                    .map(passes)
+                    .collect(),
+            };
+            for (slot, (loss, workspace)) in losses.iter().zip(workspaces.iter_mut()).enumerate() {
+                total += loss;
+                if (wave, slot) == (0, 0) {
+                    std::mem::swap(gradient, &mut workspace.gradient);
+                } else {
+                    gradient
+                        .all_mut()
+                        .iter_mut()
+                        .zip(workspace.gradient.all())
+                        .for_each(|(sum, part)| *sum += part);
+                }
+            }
+        }
+        total
+    }
+}
+
+impl Engine for Fused {
+    type Batch = FusedBatch;
+
+    fn batch(&self, traces: &Traces, members: &[usize]) -> Result<FusedBatch, LearnError> {
+        assert_eq!(
+            traces.alphabet().len() * self.logits.width() + 1,
+            self.logits.count(),
+            "the alphabet has another size"
+        );
+        Ok(FusedBatch::new(traces, members, self.layout))
+    }
+
+    fn acceptance(&mut self, batch: &FusedBatch, temperature: f32) -> Result<Vec<f32>, LearnError> {
+        self.activate(temperature, 1);
+        let Self {
+            instructions,
+            activations,
+            workspaces,
+            ..
+        } = self;
+        let forward = |plan| {
+            instructions.run(Forward {
+                plan,
+                activations,
+                workspace: &mut workspaces[0],
+            })
+        };
+        Ok(batch.shards.iter().flat_map(forward).collect())
+    }
+
+    fn gradient(&mut self, batch: &FusedBatch, step: &Step) -> Result<(f64, Weights), LearnError> {
+        let loss = self.both_passes(batch, step) / batch.labelled.max(1) as f64;
+        self.instructions.run(Descend {
+            gradient: &mut self.gradient,
+            activations: &self.activations,
+            step,
+            update: None,
+        });
+        Ok((loss, parameters::unpadded(&self.gradient)))
+    }
+
+    fn step(&mut self, batch: &FusedBatch, step: &Step) -> Result<(), LearnError> {
+        self.loss += self.both_passes(batch, step);
+        let update = Some((&mut self.logits, &mut self.moments));
+        self.instructions.run(Descend {
+            gradient: &mut self.gradient,
+            activations: &self.activations,
+            step,
+            update,
+        });
+        Ok(())
+    }
+
+    fn take_loss(&mut self) -> Result<f64, LearnError> {
+        Ok(std::mem::take(&mut self.loss))
+    }
+
+    fn weights(&self) -> Result<Weights, LearnError> {
+        Ok(parameters::unpadded(&self.logits))
+    }
+}

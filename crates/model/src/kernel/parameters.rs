@@ -1,0 +1,258 @@
+//! Logits, their activations, and Adam. Each is the symbols' matrices, then one row of outputs.
+
+use pulp::{Simd, WithSimd};
+
+use super::rows::Rows;
+use super::vectors::{dot, lanes, lanes_mut, softmax};
+use crate::engine::{BETA1, EPSILON};
+use crate::{Step, Weights};
+
+pub(super) fn padded(weights: &Weights) -> Rows {
+    let states = weights.states();
+    let mut logits = Rows::zeroed(weights.values().len() / states, states);
+    // The padding then has probability 0 and gradient 0, so it never moves.
+    logits.all_mut().fill(f32::NEG_INFINITY);
+    for (index, row) in weights.values().chunks(states).enumerate() {
+        logits.row_mut(index)[..states].copy_from_slice(row);
+    }
+    logits
+}
+
+pub(super) fn unpadded(rows: &Rows) -> Weights {
+    let values = (0..rows.count()).flat_map(|index| &rows.row(index)[..rows.width()]);
+    Weights::from_values(rows.width(), values.copied().collect())
+}
+
+/// The probabilities of equation 5.
+pub(super) struct Activations {
+    probabilities: Rows,
+    transposed: Rows,
+}
+
+impl Activations {
+    pub fn for_logits(logits: &Rows) -> Self {
+        let zeroed = Rows::zeroed(logits.count(), logits.width());
+        Self {
+            probabilities: zeroed.clone(),
+            transposed: zeroed,
+        }
+    }
+
+    #[inline(always)]
+    pub fn matrices(&self, transposed: bool) -> &Rows {
+        if transposed {
+            &self.transposed
+        } else {
+            &self.probabilities
+        }
+    }
+
+    #[inline(always)]
+    pub fn output_row(&self) -> usize {
+        self.probabilities.count() - 1
+    }
+
+    #[inline(always)]
+    pub fn outputs(&self) -> &[f32] {
+        self.probabilities.row(self.output_row())
+    }
+}
+
+/// Computes the activations from the logits.
+pub(super) struct Activate<'a> {
+    pub logits: &'a Rows,
+    pub temperature: f32,
+    pub activations: &'a mut Activations,
+}
+
+impl WithSimd for Activate<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let outputs = self.activations.output_row();
+        let Self {
+            logits,
+            temperature,
+            activations:
+                Activations {
+                    probabilities,
+                    transposed,
+                },
+        } = self;
+        let (states, stride) = (logits.width(), logits.stride());
+        for first in (0..outputs).step_by(states) {
+            for row in first..first + states {
+                softmax(
+                    simd,
+                    logits.row(row),
+                    temperature,
+                    probabilities.row_mut(row),
+                );
+            }
+            let matrix = first * stride..(first + states) * stride;
+            transpose(
+                &probabilities.all()[matrix.clone()],
+                &mut transposed.all_mut()[matrix],
+                states,
+                stride,
+            );
+        }
+        for (probability, logit) in probabilities
+            .row_mut(outputs)
+            .iter_mut()
+            .zip(logits.row(outputs))
+        {
+            *probability = (1.0 + (-logit / temperature).exp()).recip();
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose(matrix: &[f32], transposed: &mut [f32], size: usize, stride: usize) {
+    const BLOCK: usize = 8;
+    let whole = size - size % BLOCK;
+    for first in (0..whole).step_by(BLOCK) {
+        let rows: [&[f32]; BLOCK] =
+            std::array::from_fn(|row| &matrix[(first + row) * stride..][..size]);
+        for (column, target) in transposed.chunks_exact_mut(stride).enumerate().take(size) {
+            target[first..first + BLOCK].copy_from_slice(&rows.map(|row| row[column]));
+        }
+    }
+    for row in whole..size {
+        for column in 0..size {
+            transposed[column * stride + row] = matrix[row * stride + column];
+        }
+    }
+}
+
+/// Adam's running means.
+pub(super) struct Moments {
+    mean: Rows,
+    mean_square: Rows,
+    steps: i32,
+}
+
+impl Moments {
+    pub fn for_logits(logits: &Rows) -> Self {
+        let zeroed = Rows::zeroed(logits.count(), logits.width());
+        Self {
+            mean: zeroed.clone(),
+            mean_square: zeroed,
+            steps: 0,
+        }
+    }
+}
+
+/// Turns a gradient by the probabilities into one by the logits, in place, and with `update` takes
+/// Adam's step on each row while it is in cache.
+pub(super) struct Descend<'a> {
+    pub gradient: &'a mut Rows,
+    pub activations: &'a Activations,
+    pub step: &'a Step,
+    pub update: Option<(&'a mut Rows, &'a mut Moments)>,
+}
+
+impl WithSimd for Descend<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self {
+            gradient,
+            activations,
+            step,
+            mut update,
+        } = self;
+        let steps = update.as_mut().map_or(1, |(_, moments)| {
+            moments.steps = moments.steps.saturating_add(1);
+            moments.steps
+        });
+        let adam = Adam::new(simd, step, steps);
+        let (outputs, coldness) = (activations.output_row(), step.temperature.recip());
+        for row in 0..=outputs {
+            let (slopes, probabilities) =
+                (gradient.row_mut(row), activations.probabilities.row(row));
+            if row == outputs {
+                for (slope, p) in slopes.iter_mut().zip(probabilities) {
+                    *slope *= p * (1.0 - p) * coldness;
+                }
+            } else {
+                let mean = simd.splat_f32s(dot(simd, slopes, probabilities));
+                for (slope, &p) in lanes_mut::<S>(slopes)
+                    .iter_mut()
+                    .zip(lanes::<S>(probabilities))
+                {
+                    *slope = simd.mul_f32s(
+                        simd.sub_f32s(*slope, mean),
+                        simd.mul_f32s(p, simd.splat_f32s(coldness)),
+                    );
+                }
+            }
+            if let Some((logits, moments)) = &mut update {
+                adam.update(
+                    slopes,
+                    moments.mean.row_mut(row),
+                    moments.mean_square.row_mut(row),
+                    logits.row_mut(row),
+                );
+            }
+        }
+    }
+}
+
+/// The constants of one step, with the bias corrections folded in.
+struct Adam<S: Simd> {
+    simd: S,
+    beta2: f32,
+    rate: f32,
+    epsilon: f32,
+    shrink: f32,
+}
+
+impl<S: Simd> Adam<S> {
+    #[inline(always)]
+    fn new(simd: S, step: &Step, steps: i32) -> Self {
+        let root_correction = (1.0 - f64::from(step.beta2).powi(steps)).sqrt() as f32;
+        Self {
+            simd,
+            beta2: step.beta2,
+            rate: step.learning_rate * root_correction / (1.0 - BETA1.powi(steps)),
+            epsilon: EPSILON * root_correction,
+            shrink: 1.0 - step.learning_rate * step.weight_decay,
+        }
+    }
+
+    #[inline(always)]
+    fn update(&self, slopes: &[f32], means: &mut [f32], squares: &mut [f32], logits: &mut [f32]) {
+        let simd = self.simd;
+        let moments = lanes_mut::<S>(means)
+            .iter_mut()
+            .zip(lanes_mut::<S>(squares));
+        for ((&slope, (mean, square)), logit) in lanes::<S>(slopes)
+            .iter()
+            .zip(moments)
+            .zip(lanes_mut::<S>(logits))
+        {
+            *mean = self.blend(*mean, BETA1, slope);
+            *square = self.blend(*square, self.beta2, simd.mul_f32s(slope, slope));
+            let deviation = simd.add_f32s(simd.sqrt_f32s(*square), simd.splat_f32s(self.epsilon));
+            let shrunk = simd.mul_f32s(*logit, simd.splat_f32s(self.shrink));
+            *logit = simd.mul_add_e_f32s(
+                simd.div_f32s(*mean, deviation),
+                simd.splat_f32s(-self.rate),
+                shrunk,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn blend(&self, old: S::f32s, kept: f32, new: S::f32s) -> S::f32s {
+        let simd = self.simd;
+        simd.mul_add_e_f32s(
+            old,
+            simd.splat_f32s(kept),
+            simd.mul_f32s(new, simd.splat_f32s(1.0 - kept)),
+        )
+    }
+}

@@ -1,0 +1,144 @@
+//! The forward and backward passes over one plan.
+
+use pulp::{Simd, WithSimd};
+
+use super::parameters::Activations;
+use super::plan::{OUTPUTS, Plan, START, Side};
+use super::products::{Link, add_outer_products, multiply};
+use super::rows::Rows;
+use super::vectors::{add_scaled, dot};
+use crate::Objective;
+
+/// One thread's memory.
+pub(super) struct Workspace {
+    rows: Rows,
+    reversed: Vec<Link>,
+    /// By the probabilities: each symbol's matrix, then the outputs.
+    pub gradient: Rows,
+}
+
+impl Workspace {
+    pub fn new(states: usize) -> Self {
+        Self {
+            rows: Rows::zeroed(0, states),
+            reversed: Vec::new(),
+            gradient: Rows::zeroed(0, states),
+        }
+    }
+}
+
+/// Gives each trace's probability of acceptance.
+pub(super) struct Forward<'a> {
+    pub plan: &'a Plan,
+    pub activations: &'a Activations,
+    pub workspace: &'a mut Workspace,
+}
+
+impl WithSimd for Forward<'_> {
+    type Output = Vec<f32>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
+        let Self {
+            plan,
+            activations,
+            workspace: Workspace { rows, .. },
+        } = self;
+        rows.reset(plan.rows);
+        rows.row_mut(START as usize)[0] = 1.0;
+        rows.row_mut(OUTPUTS as usize)
+            .copy_from_slice(activations.outputs());
+        for group in &plan.groups {
+            let matrices = activations.matrices(group.side == Side::Suffix);
+            multiply(
+                simd,
+                rows,
+                &plan.links[group.links.clone()],
+                matrices,
+                group.symbol,
+            );
+        }
+        let mut acceptance = Vec::with_capacity(plan.meetings.len());
+        for meeting in &plan.meetings {
+            let [prefix, suffix] = meeting.nodes;
+            acceptance.push(
+                dot(simd, rows.row(prefix as usize), rows.row(suffix as usize)).clamp(0.0, 1.0),
+            );
+        }
+        acceptance
+    }
+}
+
+/// After [`Forward`], fills the workspace's gradient and gives the summed loss.
+pub(super) struct Backward<'a> {
+    pub plan: &'a Plan,
+    pub activations: &'a Activations,
+    pub workspace: &'a mut Workspace,
+    pub acceptance: &'a [f32],
+    pub objective: Objective,
+    /// Each trace's share of the mean loss.
+    pub share: f32,
+}
+
+impl WithSimd for Backward<'_> {
+    type Output = f64;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f64 {
+        let Self {
+            plan,
+            activations,
+            workspace:
+                Workspace {
+                    rows,
+                    reversed,
+                    gradient,
+                },
+            ..
+        } = self;
+        let mut total = 0.0;
+        for (meeting, &accepted) in plan.meetings.iter().zip(self.acceptance) {
+            let Some(label) = meeting.label else { continue };
+            let (loss, slope) =
+                self.objective
+                    .loss_and_slope(if label { accepted } else { 1.0 - accepted });
+            total += f64::from(loss);
+            let slope = if label { slope } else { -slope } * self.share;
+            let [prefix, suffix] = meeting.nodes;
+            add_scaled(simd, rows, prefix as usize + 1, slope, suffix as usize);
+            add_scaled(simd, rows, suffix as usize + 1, slope, prefix as usize);
+        }
+
+        for group in plan.groups.iter().rev() {
+            let links = plan.links[group.links.clone()].iter();
+            reversed.clear();
+            reversed.extend(links.map(|&link| Link {
+                from: link.to + 1,
+                to: link.from + 1,
+                ..link
+            }));
+            multiply(
+                simd,
+                rows,
+                reversed,
+                activations.matrices(group.side == Side::Prefix),
+                group.symbol,
+            );
+        }
+
+        let outputs = activations.output_row();
+        gradient.reset(outputs + 1);
+        gradient
+            .row_mut(outputs)
+            .copy_from_slice(rows.row(OUTPUTS as usize + 1));
+        for (symbol, links) in &plan.outer_groups {
+            let links = &plan.outer_links[links.clone()];
+            if plan.weighted {
+                add_outer_products::<S, true>(simd, rows, links, gradient, *symbol);
+            } else {
+                add_outer_products::<S, false>(simd, rows, links, gradient, *symbol);
+            }
+        }
+        total
+    }
+}
