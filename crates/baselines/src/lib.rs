@@ -1,1 +1,14 @@
 //! Baseline DFA learners: SAT, EDSM, L* extraction and DFA Generator.
+//!
+//! All of them read symbols. Given beliefs, they use the nearest symbols and say so in their
+//! reports.
+
+mod budget;
+mod edsm;
+mod generator;
+mod prefix_tree;
+mod sat;
+
+pub use edsm::{Edsm, EdsmReport, EdsmSettings};
+pub use generator::{Generator, GeneratorReport, GeneratorSettings};
+pub use sat::{Sat, SatEncoding, SatReport, SatSettings};

@@ -1,0 +1,224 @@
+//! A prefix tree that is being folded into an automaton, with merges undone in place.
+
+use deepdfa_automata::{Alphabet, Dfa, Symbol};
+use deepdfa_datasets::learner::LearnError;
+
+use crate::prefix_tree::{Node, NodeId, PrefixTree, ROOT, children};
+
+/// No transition yet.
+const MISSING: NodeId = NodeId::MAX;
+
+/// A transition out of a red state, as its position in the red states' table.
+pub(super) type Edge = usize;
+
+/// Red states, which are final, and the trees that hang from them. A tree's root is blue.
+///
+/// Red states are numbered in order of promotion, and each has a full row of transitions.
+pub(super) struct Merger {
+    symbols: usize,
+    /// A red node holds its red number in `first_child`, and [`MISSING`] in `next_sibling`.
+    nodes: Vec<Node>,
+    label_counts: Vec<u32>,
+    reds: Vec<NodeId>,
+    table: Vec<NodeId>,
+    pending: Vec<(NodeId, NodeId)>,
+    changes: Vec<Change>,
+    steps: u64,
+}
+
+/// One write of a fold, with what it takes to undo it.
+enum Change {
+    Labelled(NodeId),
+    Filled(Edge),
+    Adopted { parent: NodeId, old_sibling: NodeId },
+}
+
+impl Merger {
+    /// A node, its count, and its share of the two stacks in the largest possible fold.
+    pub(super) const BYTES_PER_NODE: usize = 48;
+
+    /// A tree whose root is the only red state.
+    pub(super) fn new(tree: PrefixTree, symbols: usize) -> Self {
+        let mut merger = Self {
+            symbols,
+            label_counts: tree.label_counts(),
+            nodes: tree.nodes,
+            reds: Vec::new(),
+            table: Vec::new(),
+            pending: Vec::new(),
+            changes: Vec::new(),
+            steps: 0,
+        };
+        merger.make_red(ROOT);
+        merger
+    }
+
+    pub(super) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn red_count(&self) -> usize {
+        self.reds.len()
+    }
+
+    /// The nodes that trial merges have visited.
+    pub(super) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The red state that an edge leaves.
+    pub(super) fn source(&self, edge: Edge) -> usize {
+        edge / self.symbols
+    }
+
+    /// The labels in a blue tree. No merge of it can score more.
+    pub(super) fn score_bound(&self, blue: Edge) -> u32 {
+        self.label_counts[self.table[blue] as usize]
+    }
+
+    /// The edges to blue nodes from the newest red state.
+    pub(super) fn newest_blues(&self) -> impl Iterator<Item = Edge> {
+        let row = self.table.len() - self.symbols..self.table.len();
+        row.filter(|&edge| self.table[edge] != MISSING)
+    }
+
+    /// Makes a blue node red.
+    pub(super) fn promote(&mut self, blue: Edge) {
+        self.make_red(self.table[blue]);
+    }
+
+    /// The number of pairs of equal labels that a merge would join, or `None` if two differ.
+    pub(super) fn score(&mut self, red: usize, blue: Edge) -> Option<u32> {
+        let blue_node = self.table[blue];
+        let score = self.fold(red, blue, |_| {});
+        while let Some(change) = self.changes.pop() {
+            match change {
+                Change::Labelled(node) => self.nodes[node as usize].label = None,
+                Change::Filled(edge) => self.table[edge] = MISSING,
+                Change::Adopted {
+                    parent,
+                    old_sibling,
+                } => {
+                    let child = self.nodes[parent as usize].first_child as usize;
+                    self.nodes[parent as usize].first_child =
+                        std::mem::replace(&mut self.nodes[child].next_sibling, old_sibling);
+                }
+            }
+        }
+        self.table[blue] = blue_node;
+        score
+    }
+
+    /// Makes a merge that has a score, and returns the edges to nodes that it made blue.
+    pub(super) fn merge(&mut self, red: usize, blue: Edge) -> Vec<Edge> {
+        let mut grown = Vec::new();
+        let trial_steps = self.steps;
+        self.fold(red, blue, |node| grown.push(node));
+        self.steps = trial_steps;
+        // A node was first visited before any visit to its children.
+        for &node in grown.iter().rev() {
+            if red_number(self.nodes[node as usize]).is_none() {
+                let below = children(&self.nodes, node).map(|c| self.label_counts[c as usize]);
+                let own = u32::from(self.nodes[node as usize].label.is_some());
+                self.label_counts[node as usize] = own + below.sum::<u32>();
+            }
+        }
+        let filled = self.changes.drain(..).filter_map(|change| match change {
+            Change::Filled(edge) => Some(edge),
+            _ => None,
+        });
+        filled.collect()
+    }
+
+    /// The automaton, once nothing is blue. Whatever no trace decides is rejected.
+    pub(super) fn into_dfa(self, alphabet: &Alphabet) -> Result<Dfa, LearnError> {
+        let sink = self.red_count();
+        let state = |&node: &NodeId| self.nodes.get(node as usize).and_then(|&n| red_number(n));
+        let targets = self.table.iter().map(|node| state(node).unwrap_or(sink));
+        let transitions = targets.chain(alphabet.symbols().map(|_| sink)).collect();
+        let labels = self.reds.iter().map(|&red| self.nodes[red as usize].label);
+        let accepting = labels.chain([None]).map(|l| l == Some(true)).collect();
+        Dfa::new(alphabet.clone(), 0, accepting, transitions).map_err(LearnError::backend)
+    }
+
+    fn make_red(&mut self, node: NodeId) {
+        let row = self.table.len();
+        self.table.resize(row + self.symbols, MISSING);
+        for child in children(&self.nodes, node) {
+            self.table[row + usize::from(self.nodes[child as usize].symbol)] = child;
+        }
+        self.nodes[node as usize].first_child = self.reds.len() as NodeId;
+        self.nodes[node as usize].next_sibling = MISSING;
+        self.reds.push(node);
+    }
+
+    /// Redirects the edge to the red state, and folds the blue tree in until labels conflict.
+    #[inline]
+    fn fold(&mut self, red: usize, blue: Edge, mut visit: impl FnMut(NodeId)) -> Option<u32> {
+        let red = self.reds[red];
+        let blue = std::mem::replace(&mut self.table[blue], red);
+        self.pending.clear();
+        self.pending.push((red, blue));
+        let mut score = 0;
+        while let Some((kept, folded)) = self.pending.pop() {
+            self.steps += 1;
+            visit(kept);
+            let folded = self.nodes[folded as usize];
+            match (self.nodes[kept as usize].label, folded.label) {
+                (_, None) => {}
+                (None, label) => {
+                    self.nodes[kept as usize].label = label;
+                    self.changes.push(Change::Labelled(kept));
+                }
+                (ours, theirs) if ours == theirs => score += 1,
+                _ => return None,
+            }
+            let mut child = folded.first_child;
+            while child != ROOT {
+                let Node {
+                    next_sibling,
+                    symbol,
+                    ..
+                } = self.nodes[child as usize];
+                if let Some(rival) = self.follow_or_adopt(kept, symbol, child) {
+                    self.pending.push((rival, child));
+                }
+                child = next_sibling;
+            }
+        }
+        Some(score)
+    }
+
+    /// The parent's successor on the symbol. If it has none, `child` becomes that successor.
+    #[inline]
+    fn follow_or_adopt(&mut self, parent: NodeId, symbol: Symbol, child: NodeId) -> Option<NodeId> {
+        if let Some(red) = red_number(self.nodes[parent as usize]) {
+            let edge = red * self.symbols + usize::from(symbol);
+            if self.table[edge] != MISSING {
+                return Some(self.table[edge]);
+            }
+            self.table[edge] = child;
+            self.changes.push(Change::Filled(edge));
+            return None;
+        }
+        for (passed, rival) in children(&self.nodes, parent).enumerate() {
+            if self.nodes[rival as usize].symbol == symbol {
+                return Some(rival);
+            }
+            // Long lists are real work, which the caps on steps and time have to see.
+            self.steps += u64::from(passed > 0);
+        }
+        let first = std::mem::replace(&mut self.nodes[parent as usize].first_child, child);
+        let old_sibling = std::mem::replace(&mut self.nodes[child as usize].next_sibling, first);
+        self.changes.push(Change::Adopted {
+            parent,
+            old_sibling,
+        });
+        None
+    }
+}
+
+#[inline]
+fn red_number(node: Node) -> Option<usize> {
+    (node.next_sibling == MISSING).then_some(node.first_child as usize)
+}
