@@ -29,6 +29,7 @@ pub enum ModelFileError {
 struct Header {
     format: Value,
     version: Value,
+    #[serde(default)]
     kind: Value,
 }
 

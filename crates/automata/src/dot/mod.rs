@@ -1,9 +1,20 @@
+//! DOT, written for tools and for people, and read.
+
+mod graph;
+mod picture;
+mod reading;
+mod tokens;
+
+pub use reading::DotError;
+
 use crate::Dfa;
+
+const GRAPH_NAME: &str = "dfa";
 
 impl Dfa {
     /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
     pub fn to_dot(&self) -> String {
-        let mut lines = vec!["digraph dfa {".to_owned()];
+        let mut lines = vec![format!("digraph {GRAPH_NAME} {{")];
         for state in self.states() {
             let shape = if self.is_accepting(state) {
                 "doublecircle"
