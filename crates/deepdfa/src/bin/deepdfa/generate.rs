@@ -1,0 +1,200 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, ValueEnum, value_parser};
+use deepdfa::files::{limits, write_abbadingo, write_json_lines};
+use deepdfa::learner::Run;
+use deepdfa::{Alphabet, Dfa, Traces, load_model};
+use deepdfa_automata::{Tomita, random_target};
+use deepdfa_datasets::{sample_balanced, sample_by_length, sample_by_word};
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use crate::inspect::Counts;
+use crate::output::{Output, Outputs, extension, tell};
+use crate::wording::count;
+
+/// The most entries in any one table that sampling builds.
+const MAX_ENTRIES: usize = 250_000_000;
+
+/// Make a target automaton and traces labelled by it, with optional noise
+#[derive(clap::Args)]
+#[command(
+    group = ArgGroup::new("language").required(true),
+    allow_negative_numbers = true,
+    after_help = "\
+Examples:
+  deepdfa generate --tomita 5 --label-noise 0.1 -o train.abd
+  deepdfa generate --states 20 --symbols 3 -o train.abd --test test.abd --save-target target.json
+  deepdfa generate --target model.json --symbol-noise 0.1 -o beliefs.jsonl"
+)]
+pub struct Args {
+    /// Use this Tomita language, from 1 to 7
+    #[arg(long, value_name = "N", group = "language")]
+    tomita: Option<usize>,
+    /// Use a random target drawn with this many states; minimising it may leave fewer
+    #[arg(long, value_name = "N", group = "language")]
+    states: Option<usize>,
+    /// Use this model, as JSON or DOT
+    #[arg(long, value_name = "MODEL", group = "language")]
+    target: Option<PathBuf>,
+    /// The size of a random target's alphabet
+    #[arg(long, value_name = "N", default_value_t = 2, conflicts_with_all = ["tomita", "target"], value_parser = value_parser!(u16).range(1..))]
+    symbols: u16,
+    /// The number of distinct traces
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = trace_count())]
+    traces: usize,
+    /// The least length
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_length: usize,
+    /// The greatest length
+    #[arg(long, value_name = "N", default_value_t = 30)]
+    max_length: usize,
+    /// How words are drawn
+    #[arg(long, value_enum, default_value_t)]
+    sampler: Sampler,
+    /// The share of labels to flip, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    label_noise: f64,
+    /// Write beliefs: one-hot symbols plus Gaussian noise of this variance
+    #[arg(long, value_name = "VARIANCE")]
+    symbol_noise: Option<f64>,
+    /// Seeds the target, the words and the noise
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Where the traces go: Abbadingo, or JSON Lines for .jsonl and where Abbadingo cannot hold them
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// Also write other words, with no noise, to this file
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// The number of those words
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "test", value_parser = trace_count())]
+    test_traces: usize,
+    /// Also write the target to this model file
+    #[arg(long, value_name = "MODEL")]
+    save_target: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Sampler {
+    /// Evenly over the lengths, with the classes balanced at each, as in the paper
+    #[default]
+    Balanced,
+    /// A uniform length, then uniform symbols
+    Length,
+    /// Uniformly among all words, so most are long, as in the Abbadingo contest
+    Word,
+}
+
+fn trace_count() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=limits::TRACES as u64).into()
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let mut outputs = Outputs::apart_from(&args.target);
+    let output = outputs.reserve(&args.output)?;
+    let mut reserve =
+        |path: &Option<PathBuf>| path.as_ref().map(|p| outputs.reserve(p)).transpose();
+    let (test_output, target_output) = (reserve(&args.test)?, reserve(&args.save_target)?);
+
+    // Each step has its own stream, so that adding noise changes neither target nor words.
+    let [
+        mut for_target,
+        mut for_words,
+        mut for_labels,
+        mut for_symbols,
+    ] = [0, 1, 2, 3].map(|stream| Run::new(args.seed).rng(stream));
+    let target = args.target(&mut for_target)?;
+    let (mut traces, test) = args.sample(&target, &mut for_words)?;
+    traces.flip_labels(args.label_noise, &mut for_labels)?;
+    if let Some(variance) = args.symbol_noise {
+        check_entries(
+            "events times symbols",
+            [traces.symbol_count(), target.alphabet().len()],
+        )?;
+        traces = traces.with_symbol_noise(variance, &mut for_symbols)?;
+    }
+
+    write_traces(&traces, &output)?;
+    if let Some(output) = test_output {
+        write_traces(&test, &output)?;
+    }
+    if let Some(output) = target_output {
+        output.write(target.to_json())?;
+    }
+    let Counts {
+        positive, negative, ..
+    } = Counts::of(&traces);
+    let states = count(target.state_count(), "state");
+    tell(
+        "note",
+        format_args!(
+            "{positive} positive and {negative} negative traces from a target of {states}"
+        ),
+    );
+    Ok(())
+}
+
+impl Args {
+    fn target(&self, rng: &mut impl Rng) -> Result<Dfa> {
+        if let Some(path) = &self.target {
+            return Ok(load_model(path)?);
+        }
+        if let Some(states) = self.states {
+            let symbols = usize::from(self.symbols);
+            check_entries("--states times --symbols", [states, symbols])?;
+            return Ok(random_target(states, Alphabet::numbered(symbols)?, rng)?);
+        }
+        let language = self.tomita.and_then(Tomita::new);
+        Ok(language.context("--tomita must be from 1 to 7")?.dfa())
+    }
+
+    /// Training and test traces, with no word in both.
+    fn sample(&self, target: &Dfa, rng: &mut impl Rng) -> Result<(Traces, Traces)> {
+        let (shortest, longest) = (self.min_length, self.max_length);
+        ensure!(
+            shortest <= longest,
+            "--min-length {shortest} is above --max-length {longest}"
+        );
+        let limit = limits::TRACE_LENGTH;
+        ensure!(
+            longest <= limit,
+            "--max-length is past the limit of {limit}"
+        );
+        let size = self.traces + self.test.as_ref().map_or(0, |_| self.test_traces);
+        check_entries("--traces times --max-length", [size, longest])?;
+        let all = match self.sampler {
+            Sampler::Balanced => {
+                check_entries("states times --max-length", [target.state_count(), longest])?;
+                sample_balanced(target, shortest..=longest, size, rng)?
+            }
+            Sampler::Length => sample_by_length(target, shortest..=longest, size, rng)?,
+            Sampler::Word => sample_by_word(target, shortest..=longest, size, rng)?,
+        };
+        let mut order: Vec<_> = (0..all.len()).collect();
+        order.shuffle(rng);
+        let (training, test) = order.split_at_mut(self.traces.min(all.len()));
+        let select = |indices: &mut [usize]| {
+            indices.sort_unstable();
+            all.select(indices.iter().copied())
+        };
+        Ok((select(training), select(test)))
+    }
+}
+
+fn check_entries(what: &str, [rows, columns]: [usize; 2]) -> Result<()> {
+    ensure!(
+        rows.saturating_mul(columns) <= MAX_ENTRIES,
+        "{what} is past the limit of {MAX_ENTRIES}"
+    );
+    Ok(())
+}
+
+fn write_traces(traces: &Traces, output: &Output) -> Result<()> {
+    let mut bytes = Vec::new();
+    if extension(&output.path) == "jsonl" || write_abbadingo(traces, &mut bytes).is_err() {
+        write_json_lines(traces, &mut bytes)?;
+    }
+    output.write(bytes)
+}

@@ -1,0 +1,190 @@
+//! The flags that say how to read a trace file, and what the user is told about one.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use deepdfa::files::{self, Format, ReadOptions, Splitting, TraceFile};
+use deepdfa::{Dfa, Traces};
+use indicatif::ProgressBar;
+
+use crate::output::{is_dash, tell};
+use crate::wording::{count, some_symbols};
+
+const FORMATS: &[(&str, Format)] = &[
+    ("abbadingo", Format::Abbadingo),
+    ("stamina", Format::Stamina),
+    ("table", Format::Table),
+    ("events", Format::Events),
+    ("xes", Format::Xes),
+    ("jsonl", Format::JsonLines),
+];
+
+const SPLITTINGS: &[(&str, Splitting)] = &[
+    ("words", Splitting::Words),
+    ("chars", Splitting::Chars),
+    ("list", Splitting::List),
+];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading traces (a column is a name, or a number from 1)")]
+pub struct ReadFlags {
+    /// The format, if it is not recognised; `table` has a row a trace, `events` a row an event
+    #[arg(long, value_parser = one_of(FORMATS))]
+    format: Option<Format>,
+    /// The label of the traces to accept, where labels are not 1/0, true/false or the like
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub positive: Option<String>,
+    /// The column or JSON key that holds a whole trace
+    #[arg(long, value_name = "COLUMN")]
+    trace_column: Option<String>,
+    /// The column, JSON key or XES attribute that holds the label
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// The column, JSON key or XES attribute that holds a trace's id
+    #[arg(long, value_name = "COLUMN", alias = "id-column")]
+    case_column: Option<String>,
+    /// The column or XES attribute that holds one event's symbol
+    #[arg(long, value_name = "COLUMN")]
+    symbol_column: Option<String>,
+    /// Split a trace cell at whitespace, into characters, or at commas
+    #[arg(long, value_parser = one_of(SPLITTINGS))]
+    symbols: Option<Splitting>,
+    /// The character between a table's cells, or `tab` or `space`
+    #[arg(long, value_name = "CHAR", value_parser = separator)]
+    separator: Option<u8>,
+    /// The table's first row names its columns
+    #[arg(long)]
+    header: bool,
+    /// The table's first row is data
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
+}
+
+/// Parses a library's enum by these names, which help and completions then list.
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
+        let choice = choices.iter().find(|&&(name, _)| name == given);
+        choice
+            .map(|&(_, value)| value)
+            .ok_or("not a possible value")
+    })
+}
+
+fn separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" => Ok(b' '),
+        &[byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(byte),
+        _ => Err("give one ASCII character other than a quote, or `tab` or `space`"),
+    }
+}
+
+impl ReadFlags {
+    /// With a model at hand, its alphabet decides how cells split.
+    pub fn options(&self, model: Option<&Dfa>) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.format = self.format;
+        options.positive.clone_from(&self.positive);
+        options.trace_column.clone_from(&self.trace_column);
+        options.label_column.clone_from(&self.label_column);
+        options.case_column.clone_from(&self.case_column);
+        options.symbol_column.clone_from(&self.symbol_column);
+        options.splitting = self.symbols;
+        options.separator = self.separator;
+        options.header = (self.header || self.no_header).then_some(self.header);
+        options.known_alphabet = model.map(|dfa| dfa.alphabet().clone());
+        options
+    }
+}
+
+/// Reads a file, or standard input for `-`, and prints its warnings.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
+    let spinner = ProgressBar::new_spinner().with_message("reading");
+    if !(is_dash(path) && io::stdin().is_terminal()) {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    let file = if is_dash(path) {
+        files::read(io::stdin().lock(), options).context(name(path))
+    } else {
+        files::read_path(path, options).map_err(Into::into)
+    };
+    spinner.finish_and_clear();
+    let file = file?;
+    for warning in &file.warnings {
+        tell("warning", format_args!("{}: {warning}", name(path)));
+    }
+    Ok(file)
+}
+
+/// Reads a file whose labels are needed.
+pub fn read_labelled(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
+    let file = read(path, options)?;
+    let (name, labelled) = (name(path), file.traces.labelled().count());
+    ensure!(
+        labelled > 0,
+        "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
+    );
+    if labelled < file.traces.len() {
+        let unlabelled = count(file.traces.len() - labelled, "unlabelled trace");
+        tell("warning", format_args!("{name}: leaving out {unlabelled}"));
+    }
+    Ok(file)
+}
+
+pub fn name(path: &Path) -> String {
+    if is_dash(path) {
+        return "standard input".to_owned();
+    }
+    path.display().to_string()
+}
+
+/// Such as `table, split into chars`.
+pub fn describe_format(file: &TraceFile) -> String {
+    match file.splitting {
+        Some(splitting) => format!("{}, split into {splitting}", file.format),
+        None => file.format.to_string(),
+    }
+}
+
+/// Says what the automaton cannot take as it stands: beliefs, and symbols that it lacks.
+pub fn warn_of_mismatch(dfa: &Dfa, traces: &Traces, source: &str) {
+    if traces.has_beliefs() {
+        tell(
+            "note",
+            format_args!(
+                "{source}: beliefs are rounded to their likeliest symbols to run the automaton"
+            ),
+        );
+    }
+    let names = traces.alphabet().names();
+    let is_unknown: Vec<_> = names
+        .iter()
+        .map(|name| dfa.alphabet().symbol(name).is_none())
+        .collect();
+    let (mut is_met, mut rejected) = (vec![false; names.len()], 0);
+    for index in 0..traces.len() {
+        let symbols = traces.word(index).iter().map(|&symbol| usize::from(symbol));
+        let mut unknown = symbols.filter(|&symbol| is_unknown[symbol]).peekable();
+        rejected += usize::from(unknown.peek().is_some());
+        unknown.for_each(|symbol| is_met[symbol] = true);
+    }
+    if rejected > 0 {
+        let met: Vec<_> = names
+            .iter()
+            .zip(is_met)
+            .filter_map(|(name, met)| met.then_some(name))
+            .collect();
+        let (traces, met) = (count(rejected, "trace"), some_symbols(&met));
+        tell(
+            "warning",
+            format_args!(
+                "{source}: {traces} rejected for symbols outside the model's alphabet: {met}"
+            ),
+        );
+    }
+}

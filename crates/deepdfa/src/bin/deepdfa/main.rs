@@ -1,0 +1,93 @@
+//! The `deepdfa` command.
+
+mod compare;
+mod eval;
+mod export;
+mod generate;
+mod input;
+mod inspect;
+mod learn;
+mod output;
+mod predict;
+mod wording;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+const FAILURE: u8 = 2;
+
+/// Learn a deterministic finite automaton from labelled traces, even when some labels are wrong.
+#[derive(Parser)]
+#[command(
+    name = "deepdfa",
+    version,
+    after_help = "\
+Examples:
+  deepdfa inspect log.csv
+  deepdfa learn log.csv -o model.json
+  deepdfa export model.json -o model.svg
+  deepdfa predict model.json new.csv
+
+Exit status: 0 for success, 1 when `compare` finds a difference, 2 for a failure."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Learn(Box<learn::Args>),
+    Eval(eval::Args),
+    Predict(predict::Args),
+    Compare(compare::Args),
+    Inspect(inspect::Args),
+    Export(export::Args),
+    Generate(generate::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(deepdfa completions bash)")]
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(code) => code,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::tell("error", format_args!("{error:#}"));
+            ExitCode::from(FAILURE)
+        }
+    }
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Compare(args) => return compare::run(&args),
+        Command::Learn(args) => learn::run(&args)?,
+        Command::Eval(args) => eval::run(&args)?,
+        Command::Predict(args) => predict::run(&args)?,
+        Command::Inspect(args) => inspect::run(&args)?,
+        Command::Export(args) => export::run(&args)?,
+        Command::Generate(args) => generate::run(&args)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "deepdfa", &mut script);
+            output::print(script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

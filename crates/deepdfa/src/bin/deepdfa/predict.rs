@@ -1,0 +1,144 @@
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use deepdfa::{Dfa, Origin, Traces, classify, load_model};
+use serde::Serialize;
+
+use crate::input::{self, ReadFlags};
+use crate::wording::{answer, cell, id_cell, symbol};
+
+/// Classify traces: CSV on standard output, a row a trace, under its id or else its line
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  deepdfa predict model.json new.csv > answers.csv
+  echo '? open read close' | deepdfa predict model.json - --path")]
+pub struct Args {
+    /// A model, as JSON or DOT
+    model: PathBuf,
+    /// Traces, or - for standard input; any labels are ignored
+    traces: PathBuf,
+    /// Add the path of states, and the reason for each rejection
+    #[arg(long, alias = "explain")]
+    path: bool,
+    /// Print JSON Lines in place of CSV
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+#[derive(Serialize)]
+struct Prediction<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    accepted: bool,
+    #[serde(flatten)]
+    explanation: Option<Explanation>,
+}
+
+#[derive(Serialize)]
+struct Explanation {
+    /// The states from the initial one, as far as the event that settles a rejection.
+    path: Vec<usize>,
+    reason: String,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let dfa = load_model(&args.model)?;
+    let mut options = args.read.options(Some(&dfa));
+    options.ignore_labels = true;
+    let traces = input::read(&args.traces, &options)?.traces;
+    input::warn_of_mismatch(&dfa, &traces, &input::name(&args.traces));
+
+    let sinks: Vec<_> = dfa
+        .states()
+        .map(|state| dfa.is_rejecting_sink(state))
+        .collect();
+    let predictions = classify(&dfa, &traces)
+        .into_iter()
+        .enumerate()
+        .map(|(index, accepted)| {
+            let (id, line) = match traces.origin(index) {
+                Origin::Id(id) => (Some(&**id), None),
+                Origin::Line(line) => (None, Some(*line)),
+                _ => (None, None),
+            };
+            let explanation = args
+                .path
+                .then(|| explain(&dfa, &sinks, names(&traces, index)));
+            Prediction {
+                id,
+                line,
+                accepted,
+                explanation,
+            }
+        });
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    if args.json {
+        for prediction in predictions {
+            writeln!(stdout, "{}", serde_json::to_string(&prediction)?)?;
+        }
+        return Ok(stdout.flush()?);
+    }
+
+    let mut table = csv::Writer::from_writer(stdout);
+    table.write_record(&["id", "prediction", "reason", "path"][..if args.path { 4 } else { 2 }])?;
+    for (index, prediction) in predictions.enumerate() {
+        table.write_field(&*id_cell(traces.origin(index)))?;
+        table.write_field(answer(prediction.accepted))?;
+        if let Some(Explanation { path, reason }) = prediction.explanation {
+            let mut steps = format!("s{}", path[0]);
+            for (name, state) in names(&traces, index).zip(&path[1..]) {
+                write!(steps, " -{}-> s{state}", symbol(name))?;
+            }
+            table.write_field(&*cell(&reason))?;
+            table.write_field(&*cell(&steps))?;
+        }
+        table.write_record([""; 0])?;
+    }
+    Ok(table.flush()?)
+}
+
+/// A trace's symbols by name.
+pub fn names(traces: &Traces, index: usize) -> impl Iterator<Item = &str> {
+    traces
+        .word(index)
+        .iter()
+        .map(|&symbol| traces.alphabet().name(symbol))
+}
+
+fn explain<'a>(dfa: &Dfa, sinks: &[bool], word: impl Iterator<Item = &'a str>) -> Explanation {
+    let mut state = dfa.initial();
+    let mut path = vec![state.index()];
+    for (event, name) in (1..).zip(word) {
+        let fault = match dfa
+            .alphabet()
+            .symbol(name)
+            .map(|known| dfa.next(state, known))
+        {
+            None => "is not in the model's alphabet".to_owned(),
+            Some(next) if sinks[next.index()] => {
+                path.push(next.index());
+                format!("is not allowed in s{}", state.index())
+            }
+            Some(next) => {
+                state = next;
+                path.push(next.index());
+                continue;
+            }
+        };
+        let reason = format!("event {event} ({}) {fault}", symbol(name));
+        return Explanation { path, reason };
+    }
+    let reason = if dfa.is_accepting(state) {
+        String::new()
+    } else {
+        format!("ends in the rejecting state s{}", state.index())
+    };
+    Explanation { path, reason }
+}

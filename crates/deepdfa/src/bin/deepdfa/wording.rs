@@ -1,0 +1,98 @@
+//! Users' text and our figures, as they are shown.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+use deepdfa::Origin;
+
+/// Escapes what could drive a terminal or reorder its text.
+pub fn without_controls(text: &str) -> Cow<'_, str> {
+    let is_control =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    let shown = |c: char| {
+        if is_control(c) {
+            c.escape_default().to_string()
+        } else {
+            c.into()
+        }
+    };
+    text.chars().map(shown).collect()
+}
+
+/// A symbol's name, in quotes unless it is plain.
+pub fn symbol(name: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-.:/".contains(c);
+    if !name.is_empty() && name.chars().all(is_plain) {
+        return name.into();
+    }
+    format!("{name:?}").into()
+}
+
+/// Symbols with spaces between them.
+pub fn word<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().map(symbol).collect::<Vec<_>>().join(" ")
+}
+
+/// The first symbols of a set that may be large.
+pub fn some_symbols(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 40;
+    let shown = word(names.iter().take(SHOWN).map(AsRef::as_ref));
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+/// A CSV cell that a spreadsheet will not run as a formula.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    let text = without_controls(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() {
+        return format!("'{text}").into();
+    }
+    text
+}
+
+/// A trace's id, or else its line, as a CSV cell.
+pub fn id_cell(origin: &Origin) -> Cow<'_, str> {
+    match origin {
+        Origin::Id(id) => cell(id),
+        Origin::Line(number) | Origin::Position(number) => number.to_string().into(),
+        other => other.to_string().into(),
+    }
+}
+
+pub fn answer(accepted: bool) -> &'static str {
+    if accepted { "accept" } else { "reject" }
+}
+
+/// Such as `1 state` and `2 states`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Never rounds up to 100%, which would hide an error.
+pub fn percent(share: f64) -> String {
+    let most = if share < 1.0 { 99.99 } else { 100.0 };
+    format!("{:.2}%", (share * 100.0).min(most))
+}
+
+/// Named values, shown in two columns.
+#[derive(Default)]
+pub struct Summary(Vec<(&'static str, String)>);
+
+impl Summary {
+    pub fn add(&mut self, name: &'static str, value: impl Display) {
+        self.0.push((name, value.to_string()));
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = self.0.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        let mut rows = self.0.iter();
+        rows.try_for_each(|(name, value)| writeln!(f, "{name:width$}  {}", without_controls(value)))
+    }
+}
