@@ -6,9 +6,13 @@
 mod budget;
 mod edsm;
 mod generator;
+mod lstar;
 mod prefix_tree;
+mod rnn;
 mod sat;
 
 pub use edsm::{Edsm, EdsmReport, EdsmSettings};
 pub use generator::{Generator, GeneratorReport, GeneratorSettings};
+pub use lstar::{Lstar, LstarReport, LstarSettings};
+pub use rnn::{RnnBackend, RnnCell};
 pub use sat::{Sat, SatEncoding, SatReport, SatSettings};

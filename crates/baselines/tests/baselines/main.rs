@@ -2,6 +2,7 @@
 
 mod edsm;
 mod generator;
+mod lstar;
 mod sat;
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol, Tomita, random_target};

@@ -1,0 +1,190 @@
+//! L* extraction (Weiss, Goldberg and Yahav, 2018): train a recurrent network, then learn the
+//! automaton that it has come to imitate.
+
+mod angluin;
+mod partition;
+mod teacher;
+
+use std::time::Duration;
+
+use deepdfa_automata::Symbol;
+use deepdfa_datasets::learner::{
+    Device, LearnError, Learned, Learner, Run, SettingError, require_both_classes,
+};
+use deepdfa_datasets::{Score, Traces};
+use serde::{Deserialize, Serialize};
+
+use crate::budget::Pacer;
+use crate::rnn::{self, Recipe, RnnBackend, RnnCell, Shape};
+use teacher::{Abstraction, NetworkOracle};
+
+/// Training may use this share of a run's time limit, so that there is time to extract.
+const TRAINING_SHARE: f64 = 0.75;
+
+/// L* extraction from a GRU or an LSTM. Cut short, it returns its last hypothesis.
+#[derive(Debug, Clone)]
+pub struct Lstar {
+    settings: LstarSettings,
+}
+
+/// The settings of [`Lstar`]. The default network is GRU(1, 30).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct LstarSettings {
+    /// The recurrent unit.
+    pub cell: RnnCell,
+    /// 1 or 2.
+    pub layers: usize,
+    /// The units in each layer.
+    pub hidden: usize,
+    /// The most epochs of training.
+    pub epochs: usize,
+    /// A limit on extraction alone, which never ends if the network imitates no automaton.
+    pub extraction_seconds: f64,
+    /// Where the network trains. Extraction always runs on the processor.
+    pub device: Device,
+    /// What trains it on the processor. On CUDA it is always candle.
+    pub cpu_backend: RnnBackend,
+}
+
+impl Default for LstarSettings {
+    fn default() -> Self {
+        Self {
+            cell: RnnCell::Gru,
+            layers: 1,
+            hidden: 30,
+            epochs: 200,
+            extraction_seconds: 50.0,
+            device: Device::Cpu,
+            cpu_backend: RnnBackend::Fused,
+        }
+    }
+}
+
+/// What a run of [`Lstar`] did.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LstarReport {
+    /// The epochs that were finished.
+    pub epochs: usize,
+    /// The mean cross-entropy during the last of them.
+    pub loss: Option<f32>,
+    /// The share of the training traces that the network gets right, if there was time to see.
+    pub network_accuracy: Option<f64>,
+    /// The share of them that the automaton gets right.
+    pub automaton_accuracy: f64,
+    /// The entries of the observation table that the network was asked for.
+    pub membership_queries: usize,
+    /// The hypotheses that were put to it.
+    pub equivalence_queries: usize,
+    /// The refinements of the partition of its states.
+    pub refinements: usize,
+    /// The wall time of training.
+    pub training_seconds: f64,
+    /// The wall time of extraction.
+    pub extraction_seconds: f64,
+    /// Whether beliefs were rounded to symbols.
+    pub rounded_beliefs: bool,
+}
+
+impl Lstar {
+    /// Checks the settings.
+    pub fn new(settings: LstarSettings) -> Result<Self, SettingError> {
+        SettingError::check("layers", settings.layers, 1..=2)?;
+        SettingError::check("hidden", settings.hidden, 1..=1_000_000)?;
+        SettingError::check("epochs", settings.epochs, 1..=usize::MAX)?;
+        SettingError::check(
+            "extraction_seconds",
+            settings.extraction_seconds,
+            0.001..=1e9,
+        )?;
+        Ok(Self { settings })
+    }
+
+    fn recipe(&self, traces: &Traces) -> Recipe {
+        let LstarSettings {
+            cell,
+            layers,
+            hidden,
+            epochs,
+            device,
+            cpu_backend,
+            ..
+        } = self.settings;
+        let symbols = traces.alphabet().len();
+        Recipe {
+            shape: Shape {
+                cell,
+                layers,
+                hidden,
+                symbols,
+            },
+            epochs,
+            backend: if device == Device::Cpu {
+                cpu_backend
+            } else {
+                RnnBackend::Candle
+            },
+            device,
+        }
+    }
+}
+
+impl Learner for Lstar {
+    type Report = LstarReport;
+
+    fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<LstarReport>, LearnError> {
+        require_both_classes(traces)?;
+        let started = run.elapsed();
+        let training_run = run.time_limit().map_or(*run, |limit| {
+            run.with_time_limit(limit - limit.saturating_sub(started).mul_f64(1.0 - TRAINING_SHARE))
+        });
+        let (rnn, training) = rnn::train(&self.recipe(traces), traces, &training_run)?;
+        let trained = run.elapsed();
+        let answers = rnn.answers(traces, &mut Pacer::new(run)).ok();
+
+        let extraction_started = run.elapsed();
+        let deadline =
+            extraction_started + Duration::from_secs_f64(self.settings.extraction_seconds);
+        let run = &run.with_time_limit(
+            run.time_limit()
+                .map_or(deadline, |limit| limit.min(deadline)),
+        );
+        let mut oracle = NetworkOracle::new(&rnn, run);
+        let mut abstraction = Abstraction::new(
+            NetworkOracle::new(&rnn, run),
+            shortest_of_each_class(traces),
+            run,
+        );
+        let outcome = angluin::learn(traces.alphabet(), &mut oracle, &mut abstraction, run)?;
+
+        let report = LstarReport {
+            epochs: training.epochs,
+            loss: training.loss,
+            network_accuracy: answers.map(|answers| Score::of_answers(&answers, traces).accuracy()),
+            automaton_accuracy: Score::of(&outcome.dfa, traces).accuracy(),
+            membership_queries: oracle.queries,
+            equivalence_queries: outcome.hypotheses,
+            refinements: abstraction.refinements(),
+            training_seconds: (trained - started).as_secs_f64(),
+            extraction_seconds: (run.elapsed() - extraction_started).as_secs_f64(),
+            rounded_beliefs: traces.has_beliefs(),
+        };
+        let interruption = outcome.interruption.or(training.interruption);
+        Ok(Learned::new(&outcome.dfa, report)
+            .interrupted_by(interruption)
+            .with_network(rnn))
+    }
+}
+
+fn shortest_of_each_class(traces: &Traces) -> Vec<&[Symbol]> {
+    let shortest = |label| {
+        let words = traces
+            .labelled()
+            .filter(|e| e.label == label)
+            .map(|e| e.word);
+        words.min_by_key(|&word| (word.len(), word))
+    };
+    [true, false].into_iter().filter_map(shortest).collect()
+}

@@ -1,0 +1,185 @@
+//! Arithmetic on sixteen numbers at a time, in a form that the compiler turns into vector code.
+//!
+//! It is all inlined, so that it takes the instruction set of the caller that `pulp` chose.
+
+use std::f32::consts::{LN_2, LOG2_E};
+use std::ops::{Add, Mul, Sub};
+
+pub(super) const LANES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Lanes([f32; LANES]);
+
+impl Lanes {
+    pub(super) const ONE: Self = Self([1.0; LANES]);
+
+    #[inline(always)]
+    pub(super) fn splat(value: f32) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub(super) fn load(values: &[f32], at: usize) -> Self {
+        let mut lanes = [0.0; LANES];
+        lanes.copy_from_slice(&values[at..at + LANES]);
+        Self(lanes)
+    }
+
+    #[inline(always)]
+    pub(super) fn store(self, values: &mut [f32], at: usize) {
+        values[at..at + LANES].copy_from_slice(&self.0);
+    }
+
+    #[inline(always)]
+    pub(super) fn sigmoid(mut self) -> Self {
+        for x in &mut self.0 {
+            *x = 1.0 / (1.0 + exp(-*x));
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(super) fn tanh(self) -> Self {
+        let half = (self + self).sigmoid();
+        half + half - Self::ONE
+    }
+
+    /// Zeroes what is too small to matter, before it shrinks to slow subnormal numbers.
+    #[inline(always)]
+    pub(super) fn flushed(mut self) -> Self {
+        for x in &mut self.0 {
+            *x = if x.abs() < 1e-14 { 0.0 } else { *x };
+        }
+        self
+    }
+}
+
+macro_rules! lanewise {
+    ($operator:ident, $method:ident) => {
+        impl $operator for Lanes {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                for lane in 0..LANES {
+                    self.0[lane] = self.0[lane].$method(other.0[lane]);
+                }
+                self
+            }
+        }
+    };
+}
+lanewise!(Add, add);
+lanewise!(Sub, sub);
+lanewise!(Mul, mul);
+
+/// A power of 2 times a Taylor series. It levels off where a sigmoid has already saturated.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    // Adding this rounds to a whole number, and leaves that number in the lowest bits.
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    let x = x.clamp(-20.0, 20.0);
+    let rounded = x * LOG2_E + ROUNDER;
+    let rest = x - (rounded - ROUNDER) * LN_2;
+    let mut series = 1.0 / 720.0;
+    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        series = series * rest + coefficient;
+    }
+    series * f32::from_bits((rounded.to_bits() << 23).wrapping_add(1.0_f32.to_bits()))
+}
+
+/// The left factor of a product: a matrix stored by rows, or the transpose of one.
+#[derive(Clone, Copy)]
+pub(super) struct Left<'a> {
+    values: &'a [f32],
+    row_stride: usize,
+    column_stride: usize,
+}
+
+impl<'a> Left<'a> {
+    #[inline(always)]
+    pub(super) fn new(values: &'a [f32], columns: usize) -> Self {
+        Self {
+            values,
+            row_stride: columns,
+            column_stride: 1,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn transposed(self) -> Self {
+        Self {
+            row_stride: self.column_stride,
+            column_stride: self.row_stride,
+            ..self
+        }
+    }
+}
+
+/// `sums += left · right`, where `sums` and `right` have `columns`, a multiple of [`LANES`].
+///
+/// A row's result does not depend on the rows beside it.
+#[inline(always)]
+pub(super) fn add_product(sums: &mut [f32], left: Left<'_>, right: &[f32], columns: usize) {
+    let (rows, inner) = (sums.len() / columns, right.len() / columns);
+    for column in (0..columns).step_by(LANES) {
+        let mut row = 0;
+        while row + 4 <= rows {
+            add_block::<4>(sums, left, right, (row, column), (inner, columns));
+            row += 4;
+        }
+        for row in row..rows {
+            add_block::<1>(sums, left, right, (row, column), (inner, columns));
+        }
+    }
+}
+
+#[inline(always)]
+fn add_block<const ROWS: usize>(
+    sums: &mut [f32],
+    left: Left<'_>,
+    right: &[f32],
+    (row, column): (usize, usize),
+    (inner, columns): (usize, usize),
+) {
+    let mut block = [Lanes::splat(0.0); ROWS];
+    for step in 0..inner {
+        let factors = Lanes::load(right, step * columns + column);
+        for (offset, sum) in block.iter_mut().enumerate() {
+            let entry = left.values[(row + offset) * left.row_stride + step * left.column_stride];
+            *sum = *sum + Lanes::splat(entry) * factors;
+        }
+    }
+    for (offset, sum) in block.into_iter().enumerate() {
+        let at = (row + offset) * columns + column;
+        (Lanes::load(sums, at) + sum).store(sums, at);
+    }
+}
+
+/// `sums += values`, for a multiple of [`LANES`].
+#[inline(always)]
+pub(super) fn add(sums: &mut [f32], values: &[f32]) {
+    for at in (0..sums.len()).step_by(LANES) {
+        (Lanes::load(sums, at) + Lanes::load(values, at)).store(sums, at);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_activations_match_the_standard_library() {
+        for x in (-3000..=3000)
+            .map(|step| step as f32 / 100.0)
+            .chain([1e30, -1e30])
+        {
+            let lanes = Lanes::splat(x);
+            assert!(
+                (lanes.sigmoid().0[0] - 1.0 / (1.0 + (-x).exp())).abs() < 3e-7,
+                "{x}"
+            );
+            assert!((lanes.tanh().0[0] - x.tanh()).abs() < 5e-7, "{x}");
+        }
+    }
+}
