@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use deepdfa_automata::{Alphabet, Symbol};
 
 use super::labels::Labels;
@@ -123,6 +125,7 @@ impl<'a> Collector<'a> {
         }
         self.warnings.extend(self.labels.finish()?);
         let (alphabet, new_numbers) = sorted(&self.alphabet);
+        self.warnings.extend(similar_symbols(&alphabet));
         for symbol in &mut self.symbols {
             *symbol = new_numbers[usize::from(*symbol)];
         }
@@ -196,6 +199,19 @@ pub(super) fn check_trace_length(length: usize) -> Result<(), Problem> {
 
 pub(super) fn check_trace_count(count: usize) -> Result<(), Problem> {
     Problem::check_limit(count, limits::TRACES, "traces in a file")
+}
+
+/// The first two names that are probably one, typed twice. `a` and `A` are often meant to differ.
+fn similar_symbols(alphabet: &Alphabet) -> Option<Warning> {
+    let mut seen = HashMap::new();
+    alphabet.names().iter().find_map(|name| {
+        let mut plain: String = name.split_whitespace().collect();
+        if plain.chars().count() > 2 {
+            plain = plain.to_lowercase();
+        }
+        let other = seen.insert(plain, name)?;
+        Some(Warning::SimilarSymbols(vec![other.clone(), name.clone()]))
+    })
 }
 
 /// The alphabet with whole numbers first and by value, and each old symbol's new number.

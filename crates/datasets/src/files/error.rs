@@ -65,7 +65,7 @@ pub enum Problem {
     Gzip(io::Error),
     #[error("this is not UTF-8 text: save it as UTF-8 (from a spreadsheet, as \"CSV UTF-8\")")]
     NotText,
-    #[error("the file is empty: it holds no traces")]
+    #[error("there are no traces: the file is empty, or has only a header")]
     NoTraces,
     #[error("past the limit of {limit} {what}")]
     PastLimit { what: &'static str, limit: usize },
@@ -217,6 +217,10 @@ pub enum Warning {
     NoLabelColumn { names: Vec<String> },
     #[error("rows with no symbol, as on line {line}, add no event to their trace")]
     NoSymbol { line: usize },
+    #[error("the rows above line {line} were taken as a title: --no-header reads them as traces")]
+    Title { line: usize },
+    #[error("{} are different symbols, though only spaces or letter case tell them apart", listed(.0))]
+    SimilarSymbols(Vec<String>),
     #[error(
         "traces were split into words because {cells} of them hold whitespace, though most hold none: --symbols words or --symbols chars settles it"
     )]

@@ -56,7 +56,9 @@ fn starts_json_object(text: &str) -> bool {
         .flat_map(|(_, line)| line.chars());
     let start: String = first.filter(|c| !c.is_whitespace()).take(3).collect();
     let start = start.trim_start_matches('[');
-    start.starts_with("{\"") || start.starts_with("{'")
+    let mut lines = content_lines(text).take(3);
+    start.starts_with("{\"")
+        || lines.any(|(_, line)| line.starts_with("{\"") || line.starts_with("{'"))
 }
 
 fn is_abbadingo(lines: &[&str]) -> bool {

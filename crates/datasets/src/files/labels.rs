@@ -120,9 +120,10 @@ pub(super) fn known(label: &str) -> Option<bool> {
     // A spreadsheet may put an apostrophe before `+` and `-`.
     let label = label.trim().trim_start_matches('\'');
     // pandas writes 1.0 once a column has a gap, and some locales write 1,0.
-    let (whole, fraction) = label.split_once(['.', ',']).unwrap_or((label, ""));
-    if matches!(whole, "0" | "1" | "+1") && fraction.bytes().all(|digit| digit == b'0') {
-        return Some(whole != "0");
+    // A word such as `001` is no label, though it is a number.
+    let is_word = label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_digit());
+    if let (false, Ok(number)) = (is_word, label.replace(',', ".").parse::<f64>()) {
+        return (number == 0.0 || number == 1.0).then_some(number == 1.0);
     }
     PAIRS.iter().find_map(|(yes, no)| {
         let is_yes = label.eq_ignore_ascii_case(yes);

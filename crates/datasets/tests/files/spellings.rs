@@ -43,6 +43,7 @@ const READ_QUIETLY: &[(&str, &str, &str, &str)] = &[
     ("R's missing label", "\"\",\"trace\",\"label\"\n\"1\",\"NA b\",NA\n", "", "?NA|b"),
     ("Excel's separator line", "sep=;\ntrace;label\nab;1\nb;0\n", "", TWO),
     ("the same with no header", "sep=;\nab;1\nb;0\n", "", TWO),
+    ("numpy's floats", "trace,label\nab,1.0e+00\nb,0.0e+00\n", "", TWO),
     ("a decimal comma", "trace;label\nab;1,0\nb;0,0\n", "", TWO),
     ("padding", " trace , label \n ab , 1 \n b , 0 \n", "", TWO),
     ("padding round quotes", "label, trace\n1, \"a b\"\n0, \"b\"\n", "", TWO),
@@ -92,6 +93,8 @@ const READ_WITH_WARNING: &[(&str, &str, &str, &str, &str)] = &[
     ("no positive", "trace,label\na,fail\n", "positive=pass", "-a", "pass"),
     ("a stray space", "ab,1\nb a,0\nbb,1\n", "", "+ab -b|a +bb", "--symbols chars"),
     ("commas in a trace", "trace;label\na,b;1\n", "", "+a|,|b", "--symbols list"),
+    ("a title and no header", "My runs\t\nab\t1\nb\t0\n", "", TWO, "line 2"),
+    ("one symbol typed two ways", "+ Login login", "", "+Login|login", "letter case"),
     ("an event with no symbol", "case,event,label\nx,,1\n", "", "+", "line 2"),
 ];
 

@@ -1,9 +1,8 @@
 //! Finds a table's separator, header and columns.
 
-use std::collections::HashSet;
-
+use super::columns::{Column, is_label, likeliest_label};
 use super::rows::Sheet;
-use crate::files::labels::{is_missing, known};
+use crate::files::labels::known;
 use crate::files::roles::Role;
 use crate::files::{Format, Problem, ReadError, ReadOptions};
 
@@ -18,6 +17,8 @@ pub(super) struct Layout<'a> {
     pub first_line: usize,
     /// Empty if there is no header.
     pub header: Vec<String>,
+    /// Whether rows were left out as a title with no header to show where it ends.
+    pub has_guessed_title: bool,
     pub width: usize,
     pub content: Content,
     pub label: Option<usize>,
@@ -43,6 +44,10 @@ struct TopRow {
 impl TopRow {
     fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+
+    fn could_be_title(&self, options: &ReadOptions) -> bool {
+        self.filled() == 1 && !self.cells[0].is_empty() && !is_label(&self.cells[0], options)
     }
 
     fn is_comment(&self) -> bool {
@@ -146,6 +151,7 @@ impl<'a> Top<'a> {
             sheet: self.sheet,
             first_line: header.line + 1,
             header: header.cells.clone(),
+            has_guessed_title: false,
             width: header.cells.len(),
             content,
             label,
@@ -154,11 +160,17 @@ impl<'a> Top<'a> {
 
     /// The first row is data, or a header of the user's own names.
     fn without_known_names(&self, options: &ReadOptions) -> Result<Layout<'a>, ReadError> {
-        let first = self.data().next().ok_or(Problem::NoTraces)?;
+        let very_first = self.data().next().ok_or(Problem::NoTraces)?;
+        let may_have_title = options.header != Some(false) && !options.ignore_labels;
+        let first = self
+            .data()
+            .find(|row| !(may_have_title && row.could_be_title(options)));
+        let first = first.filter(|_| self.data().any(|row| row.filled() > 1));
+        let first = first.unwrap_or(very_first);
         let widest = self.data().map(|row| row.filled()).max().unwrap_or(0);
         let likely_header = self.data().find(|row| row.filled() == widest);
         let likely_header = likely_header.unwrap_or(first);
-        let columns = Column::survey(self.sheet, first, options)?;
+        let columns = Column::survey(self.sheet, first.line, &first.cells, options)?;
 
         let mut chosen = Role::ALL.map(|role| given_number(role, options));
         let [trace, label, _, symbol] = &mut chosen;
@@ -202,6 +214,7 @@ impl<'a> Top<'a> {
             } else {
                 Vec::new()
             },
+            has_guessed_title: !has_header && top.line > very_first.line,
             width: top.cells.len(),
             content,
             label,
@@ -264,92 +277,5 @@ fn assign(
     match find(Role::Label) {
         Err(_) if options.ignore_labels => Ok((content, None)),
         label => Ok((content, label?)),
-    }
-}
-
-/// What one column holds, judged on the whole table: the first words may well be `0` and `1`.
-#[derive(Default, Clone)]
-struct Column {
-    is_used: bool,
-    first: String,
-    first_is_label: bool,
-    first_recurs: bool,
-    labels: usize,
-    others: usize,
-    /// The first few different values below the first row.
-    values: HashSet<String>,
-}
-
-impl Column {
-    fn survey(
-        sheet: Sheet<'_>,
-        first: &TopRow,
-        options: &ReadOptions,
-    ) -> Result<Vec<Self>, ReadError> {
-        let positive = options.positive.as_deref();
-        let is_label = |cell: &str| {
-            known(cell).is_some() || positive.is_some_and(|p| p.eq_ignore_ascii_case(cell))
-        };
-        let start = |cell: &String| Self {
-            is_used: !cell.is_empty(),
-            first: cell.clone(),
-            first_is_label: is_label(cell) || is_missing(cell),
-            labels: usize::from(is_label(cell)),
-            ..Self::default()
-        };
-        let mut columns: Vec<_> = first.cells.iter().map(start).collect();
-        sheet.visit_while(|row| {
-            if row.line <= first.line {
-                return Ok(true);
-            }
-            columns.resize(columns.len().max(row.width()), Self::default());
-            for (column, cell) in columns.iter_mut().zip(row.cells()) {
-                column.is_used |= !cell.is_empty();
-                column.first_recurs |= cell.eq_ignore_ascii_case(&column.first);
-                if !is_missing(cell) {
-                    *if is_label(cell) {
-                        &mut column.labels
-                    } else {
-                        &mut column.others
-                    } += 1;
-                    if column.values.len() <= 2 {
-                        column.values.insert(cell.to_lowercase());
-                    }
-                }
-            }
-            Ok(true)
-        })?;
-        Ok(columns)
-    }
-
-    fn starts_with_label(&self) -> bool {
-        self.first_is_label || self.first_recurs
-    }
-
-    /// Higher is likelier; 0 is no label column.
-    fn label_rank(&self) -> u8 {
-        if self.others == 0 {
-            3
-        } else if self.values.len() <= 2 && self.first_recurs {
-            2
-        } else {
-            u8::from(self.labels > self.others)
-        }
-    }
-}
-
-fn likeliest_label(
-    columns: &[Column],
-    candidates: impl Iterator<Item = usize> + Clone,
-) -> Result<Option<usize>, Problem> {
-    let rank = |&column: &usize| columns[column].label_rank();
-    let best = candidates.clone().map(|column| rank(&column)).max();
-    let mut found = candidates.filter(|column| rank(column) > 0 && Some(rank(column)) == best);
-    match (found.next(), found.next()) {
-        (Some(one), Some(other)) => Err(Problem::AmbiguousColumns {
-            names: [one, other].map(|column| (column + 1).to_string()).to_vec(),
-            flag: Role::Label.flag(),
-        }),
-        (only, _) => Ok(only),
     }
 }

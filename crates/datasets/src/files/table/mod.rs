@@ -1,5 +1,6 @@
 //! Tables, with a row for each trace or for each event.
 
+mod columns;
 mod layout;
 mod rows;
 
@@ -18,6 +19,10 @@ use rows::Row;
 pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format, ReadError> {
     super::text::check_line_lengths(text)?;
     let layout = Layout::find(text, collector.options)?;
+    if layout.has_guessed_title {
+        let line = layout.first_line;
+        collector.warnings.push(Warning::Title { line });
+    }
     if layout.label.is_none() {
         collector.warn_of_no_labels(layout.header.clone());
     }
