@@ -1,1 +1,37 @@
 //! The default learner: DeepDFA starts, repair and choice by description length.
+//!
+//! ```
+//! use deepdfa_automata::Tomita;
+//! use deepdfa_datasets::learner::{Learner, Run};
+//! use deepdfa_search::{Auto, Verdict};
+//!
+//! let (target, run) = (Tomita::new(4).unwrap().dfa(), Run::new(0));
+//! let mut traces = deepdfa_datasets::sample_balanced(&target, 0..=12, 500, &mut run.rng(1))?;
+//! traces.flip_labels(0.02, &mut run.rng(2))?;
+//!
+//! let learned = Auto::default().learn(&traces, &run)?;
+//! assert_eq!(learned.dfa, target);
+//! assert_eq!(learned.report.verdict, Verdict::Trusted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod beliefs;
+mod candidate;
+mod code;
+mod learner;
+mod machine;
+mod merging;
+mod problem;
+mod recipe;
+mod repair;
+mod report;
+mod sample;
+mod search;
+mod settings;
+mod start;
+mod stopping;
+mod verdict;
+
+pub use learner::Auto;
+pub use report::{AutoReport, Doubt, Stop, Verdict};
+pub use settings::{AutoSettings, Ingredient};

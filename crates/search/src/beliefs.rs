@@ -1,0 +1,113 @@
+//! Scoring and repair when symbols are uncertain.
+
+use crate::candidate::Candidate;
+use crate::machine::Machine;
+use crate::problem::{Problem, Work};
+use crate::repair::Repair;
+
+/// Rounds of expectation-maximisation for the share of wrong labels.
+const NOISE_ROUNDS: usize = 12;
+/// Merges are judged on beliefs only up to this size, since each check reruns every trace.
+const MOST_STATES_TO_MERGE: usize = 16;
+
+/// Repair sees only rounded symbols, which may mislead it. So the machine is scored on the
+/// beliefs both before and after, and the better one then sheds what states it can.
+pub(crate) fn finished(
+    problem: &Problem<'_>,
+    machine: Machine,
+    repair: Repair<'_>,
+    goal: f64,
+    work: &mut Work,
+) -> Candidate {
+    let repaired = repair.apply(machine.clone(), work).machine;
+    let [before, after] = [machine, repaired].map(|machine| scored(problem, &machine, work));
+    let mut best = if before.bits < after.bits {
+        before
+    } else {
+        after
+    };
+    while best.bits < goal && best.machine.states() <= MOST_STATES_TO_MERGE && repair.edits {
+        let states = best.machine.states() as u32;
+        let mut pairs = (1..states)
+            .rev()
+            .flat_map(|state| (0..state).flat_map(move |other| [(state, other), (other, state)]));
+        let shorter = pairs
+            .by_ref()
+            .take_while(|_| problem.run.check().is_ok())
+            .find_map(|(state, target)| {
+                Some(scored(problem, &best.machine.merged(state, target), work))
+                    .filter(|merged| merged.bits < best.bits)
+            });
+        let Some(shorter) = shorter else { break };
+        best = shorter;
+    }
+    best
+}
+
+/// The description length when each label is coded by its probability under the beliefs.
+pub(crate) fn scored(problem: &Problem<'_>, machine: &Machine, work: &mut Work) -> Candidate {
+    let (words, labels) = (problem.sample.all(), problem.labels());
+    let machine = machine.minimized(words.alphabet());
+    *work += words.steps() * (machine.targets.len() as u64 + 8) + 60 * words.len() as u64;
+    let chances: Vec<_> = (0..words.len())
+        .map(|index| {
+            let accepted = acceptance(
+                &machine,
+                problem.sample.traces.beliefs(index).unwrap_or_default(),
+            );
+            (
+                if words.label(index) {
+                    accepted
+                } else {
+                    1.0 - accepted
+                },
+                f64::from(words.weight(index)),
+            )
+        })
+        .collect();
+
+    let likelihood = |right: f64, noise: f64| right * (1.0 - noise) + (1.0 - right) * noise;
+    let flipped = |right: f64, noise: f64| (1.0 - right) * noise / likelihood(right, noise);
+    let (mut noise, mut errors) = (0.1, 0.0);
+    for _ in 0..NOISE_ROUNDS {
+        errors = chances
+            .iter()
+            .map(|&(right, weight)| weight * flipped(right, noise))
+            .sum::<f64>();
+        noise = (errors / labels.labels).clamp(1e-12, 0.5);
+    }
+    // What the labels cost beyond the count of errors, which is nothing for one-hot beliefs.
+    let coded: f64 = chances
+        .iter()
+        .map(|&(right, weight)| -weight * likelihood(right, noise).log2())
+        .sum();
+    let uncertainty =
+        coded + errors * noise.log2() + (labels.labels - errors) * (1.0 - noise).log2();
+    let candidate = Candidate::scored(machine, errors, labels);
+    Candidate {
+        bits: candidate.bits + uncertainty,
+        ..candidate
+    }
+}
+
+/// Equation 6 for a crisp automaton.
+pub(crate) fn acceptance(machine: &Machine, beliefs: &[f32]) -> f64 {
+    let (mut current, mut next) = (vec![0.0; machine.states()], vec![0.0; machine.states()]);
+    current[machine.initial as usize] = 1.0;
+    for belief in beliefs.chunks(machine.symbols.max(1)) {
+        next.fill(0.0);
+        for (&mass, targets) in current.iter().zip(machine.targets.chunks(machine.symbols)) {
+            for (&target, &p) in targets.iter().zip(belief) {
+                next[target as usize] += mass * f64::from(p);
+            }
+        }
+        std::mem::swap(&mut current, &mut next);
+    }
+    current
+        .iter()
+        .zip(&machine.accepting)
+        .filter(|(_, accepting)| **accepting)
+        .map(|(mass, _)| mass)
+        .sum::<f64>()
+        .min(1.0)
+}

@@ -1,0 +1,94 @@
+use deepdfa_datasets::learner::{
+    Interruption, LearnError, Learned, Learner, Run, SettingError, require_both_classes,
+    require_consistent_labels,
+};
+use deepdfa_datasets::{Score, Traces};
+
+use crate::candidate::Candidate;
+use crate::code::LabelCode;
+use crate::merging::merge_states;
+use crate::problem::Problem;
+use crate::repair::Repair;
+use crate::sample::Sample;
+use crate::search::Search;
+use crate::{AutoReport, AutoSettings, Stop, verdict};
+
+/// The default learner. It needs no dev set, no noise rate and no size, and stops by itself.
+#[derive(Debug, Clone, Default)]
+pub struct Auto {
+    settings: AutoSettings,
+}
+
+impl Auto {
+    /// Validates the settings.
+    pub fn new(settings: AutoSettings) -> Result<Self, SettingError> {
+        SettingError::check(
+            "states",
+            settings.states.unwrap_or(1),
+            1..=deepdfa_automata::Dfa::MAX_STATES,
+        )?;
+        Ok(Self { settings })
+    }
+}
+
+impl Learner for Auto {
+    type Report = AutoReport;
+
+    fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
+        require_both_classes(traces)?;
+        let sample = if self.settings.trust_labels {
+            require_consistent_labels(traces)?;
+            Sample::new(&traces.clone().rounded())
+        } else {
+            Sample::new(traces)
+        };
+        let problem = Problem::new(sample, &self.settings, run);
+        let mut findings = Search::new(&problem)?.run()?;
+        if self.settings.trust_labels && findings.best.errors > 0.0 {
+            findings.best = exact_fit(&problem, findings.best)?;
+            findings.finders.clear();
+        }
+
+        let dfa = findings.best.machine.to_dfa(traces.alphabet());
+        let mut report = verdict::report(&problem, &findings);
+        if !traces.has_beliefs() {
+            // The sample has folded repeats away, and a person counts them.
+            let score = Score::of(&dfa, traces);
+            report.wrong_label_share = report
+                .wrong_label_share
+                .map(|_| score.errors() as f64 / score.traces() as f64);
+        }
+        let interruption = match findings.stop {
+            Stop::TimeLimit => Some(Interruption::OutOfTime),
+            Stop::Cancelled => Some(Interruption::Cancelled),
+            _ => None,
+        };
+        Ok(Learned::new(&dfa, report).interrupted_by(interruption))
+    }
+}
+
+/// The shorter exact fit of two: the best automaton grown to take in its errors, and EDSM's.
+fn exact_fit(problem: &Problem<'_>, best: Candidate) -> Result<Candidate, LearnError> {
+    let repair = Repair {
+        labels: LabelCode {
+            trusted: true,
+            ..problem.labels()
+        },
+        ..problem.repair(problem.sample.all())
+    };
+    let grown = repair.apply(best.machine, &mut 0);
+    let merged = match merge_states(problem, None) {
+        Err(error) if grown.errors > 0.0 => return Err(error),
+        outcome => outcome.unwrap_or_default().0,
+    };
+    let candidates = merged
+        .into_iter()
+        .chain((grown.errors == 0.0).then_some(grown.machine));
+    let allowed = candidates.filter(|machine| machine.states() <= problem.most_states());
+    let scored = allowed.map(|machine| Candidate::scored(machine, 0.0, problem.labels()));
+    scored
+        .min_by(|a, b| a.bits.total_cmp(&b.bits))
+        .ok_or(LearnError::NoFit {
+            states: problem.most_states(),
+        })
+}

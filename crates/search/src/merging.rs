@@ -1,0 +1,70 @@
+//! State merging as one more source of candidates.
+
+use deepdfa_baselines::{Edsm, EdsmSettings};
+use deepdfa_datasets::learner::{LearnError, Learner};
+
+use crate::candidate::Candidate;
+use crate::machine::Machine;
+use crate::problem::{Problem, Work};
+
+/// The work of one node visited by a trial merge.
+const STEP_WORK: Work = 8;
+
+/// EDSM's automaton and the work done, or no automaton if it would pass `budget`.
+pub(crate) fn merge_states(
+    problem: &Problem<'_>,
+    budget: Option<Work>,
+) -> Result<(Option<Machine>, Work), LearnError> {
+    let mut settings = EdsmSettings::default();
+    settings.max_steps = budget.map(|work| work / STEP_WORK);
+    settings.max_states = problem.settings.states;
+    let tree_work = 20 * problem.sample.all().steps();
+    match Edsm::new(settings)
+        .map_err(LearnError::backend)?
+        .learn(&problem.sample.traces, problem.run)
+    {
+        Ok(learned) => Ok((
+            Some(Machine::from_dfa(&learned.dfa)),
+            tree_work + STEP_WORK * learned.report.steps,
+        )),
+        Err(LearnError::NoFit { .. }) => Ok((None, tree_work + budget.unwrap_or(0))),
+        Err(error) => Err(error),
+    }
+}
+
+/// Tries EDSM with a growing budget. It is quick where labels are clean and dense, and hopeless
+/// where they are noisy, so it only ever gets a share of the work.
+pub(crate) struct Merging {
+    budget: Work,
+    is_done: bool,
+}
+
+impl Merging {
+    pub fn new(problem: &Problem<'_>) -> Self {
+        Self {
+            budget: 50_000_000,
+            is_done: !problem.uses(crate::Ingredient::Edsm),
+        }
+    }
+
+    pub fn is_due(&self, work_so_far: Work) -> bool {
+        !self.is_done && work_so_far >= 4 * self.budget
+    }
+
+    pub fn attempt(&mut self, problem: &Problem<'_>) -> (Option<Candidate>, Work) {
+        // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
+        let outcome = merge_states(problem, Some(self.budget));
+        self.budget *= 4;
+        self.is_done = !matches!(outcome, Ok((None, _)));
+        let (machine, mut work) = outcome.unwrap_or_default();
+        let compresses = |machine: &Machine| {
+            Candidate::scored(machine.clone(), 0.0, problem.labels()).bits < problem.baseline.bits
+        };
+        (
+            machine
+                .filter(compresses)
+                .map(|machine| problem.finished(machine, f64::INFINITY, &mut work)),
+            work,
+        )
+    }
+}

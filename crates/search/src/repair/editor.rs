@@ -1,0 +1,290 @@
+//! Edits that are checked exactly, by rerunning only the words that they touch.
+
+use crate::code::{LabelCode, MachineCode};
+use crate::machine::{Machine, errors};
+use crate::sample::Words;
+
+/// One change to a machine. The way into the initial state counts as the edge past the last.
+pub(super) enum Move {
+    Redirect {
+        edge: usize,
+        target: u32,
+    },
+    /// Sends every edge into `state` to `target` instead.
+    Merge {
+        state: u32,
+        target: u32,
+    },
+    /// Sends an edge to a new state with these targets.
+    Split {
+        edge: usize,
+        row: Vec<u32>,
+    },
+}
+
+pub(super) struct Editor<'a> {
+    pub machine: Machine,
+    pub code: MachineCode,
+    /// The symbols run so far.
+    pub steps: u64,
+    words: Words<'a>,
+    labels: LabelCode,
+    entry: usize,
+    /// The words that take each edge. After an edit it may also list words that no longer do.
+    users: Vec<Vec<u32>>,
+    ends: Vec<u32>,
+    endings: Vec<[u64; 2]>,
+    /// The edges into each state from other states.
+    entrances: Vec<u32>,
+    last_check: Vec<u32>,
+    checks: u32,
+}
+
+impl<'a> Editor<'a> {
+    /// Every state must be reachable.
+    pub fn new(machine: Machine, words: Words<'a>, labels: LabelCode) -> Self {
+        let mut editor = Self {
+            code: MachineCode::fit(&machine, |_| true),
+            steps: 0,
+            words,
+            labels,
+            entry: machine.targets.len(),
+            users: vec![Vec::new(); machine.targets.len()],
+            ends: Vec::with_capacity(words.len()),
+            endings: vec![[0; 2]; machine.states()],
+            entrances: vec![0; machine.states()],
+            last_check: vec![0; words.len()],
+            checks: 0,
+            machine,
+        };
+        for index in 0..words.len() {
+            let end = editor.record_path(index);
+            editor.ends.push(end);
+            editor.endings[end as usize][usize::from(words.label(index))] +=
+                u64::from(words.weight(index));
+        }
+        for edge in editor.edges() {
+            editor.count_entrance(editor.slot(edge), 1);
+        }
+        editor
+    }
+
+    /// The edges that moves may name.
+    pub fn edges(&self) -> std::ops::RangeInclusive<usize> {
+        0..=self.entry
+    }
+
+    pub fn target(&self, edge: usize) -> u32 {
+        self.slot(edge)
+            .map_or(self.machine.initial, |edge| self.machine.targets[edge])
+    }
+
+    /// The bits that one error fewer would save.
+    pub fn slope(&self) -> f64 {
+        self.labels.slope(errors(&self.endings) as f64)
+    }
+
+    pub fn edge_bits(&self, edge: usize, target: u32) -> f64 {
+        self.slot(edge)
+            .map_or(0.0, |edge| self.bits_at(edge, target))
+    }
+
+    pub fn state_bits(&self, state: u32) -> f64 {
+        self.code.state_bits
+            + self
+                .row(state)
+                .map(|edge| self.bits_at(edge, self.machine.targets[edge]))
+                .sum::<f64>()
+    }
+
+    /// The weight of the negative and positive words whose last edge is each edge.
+    pub fn endings_by_edge(&self) -> Vec<[u64; 2]> {
+        let mut endings = vec![[0; 2]; self.entry + 1];
+        for index in 0..self.words.len() {
+            let mut last = self.entry;
+            self.machine
+                .walk(self.words.word(index), |edge| last = edge);
+            endings[last][usize::from(self.words.label(index))] +=
+                u64::from(self.words.weight(index));
+        }
+        endings
+    }
+
+    /// Makes the move if it shortens the description, and says whether it did.
+    pub fn attempt(&mut self, change: &Move) -> bool {
+        let states = self.machine.states();
+        let (slots, target) = match *change {
+            Move::Redirect { edge, target } => (vec![self.slot(edge)], target),
+            Move::Merge { state, target } => (self.ways_into(state), target),
+            Move::Split { edge, ref row } => {
+                self.machine.targets.extend(row);
+                self.machine.accepting.push(false);
+                (vec![self.slot(edge)], states as u32)
+            }
+        };
+        let is_split = target as usize == states;
+        let is_gone = |state: u32| self.entrances.get(state as usize) == Some(&0);
+        let names_a_gone_state = is_gone(target)
+            || slots
+                .iter()
+                .flatten()
+                .any(|&edge| is_gone(self.source(edge)))
+            || (is_split
+                && self
+                    .row(target)
+                    .any(|edge| is_gone(self.machine.targets[edge])));
+
+        let kept = !names_a_gone_state
+            && !slots.is_empty()
+            && self.redirect_if_shorter(&slots, target, is_split);
+        if is_split && !kept {
+            self.machine.targets.truncate(states * self.machine.symbols);
+            self.machine.accepting.truncate(states);
+            self.endings.truncate(states);
+            self.entrances.truncate(states);
+        }
+        kept
+    }
+
+    /// All the slots lead to one state.
+    fn redirect_if_shorter(&mut self, slots: &[Option<usize>], target: u32, is_new: bool) -> bool {
+        let old = slots[0].map_or(self.machine.initial, |edge| self.machine.targets[edge]);
+        self.endings.resize(self.machine.states(), [0; 2]);
+        self.entrances.resize(self.machine.states(), 0);
+        let mut extra_bits: f64 = slots
+            .iter()
+            .flatten()
+            .map(|&edge| self.bits_at(edge, target) - self.bits_at(edge, old))
+            .sum();
+        self.point(slots, target);
+        let own_edges = if is_new { self.row(target) } else { 0..0 };
+        own_edges
+            .clone()
+            .for_each(|edge| self.count_entrance(Some(edge), 1));
+        if is_new {
+            extra_bits += self.state_bits(target);
+        }
+        let drops_old = self.entrances[old as usize] == 0;
+        if drops_old {
+            extra_bits -= self.state_bits(old);
+        }
+
+        let touched = self.users_of(slots);
+        let mut endings = self.endings.clone();
+        for &index in &touched {
+            let (index, word) = (index as usize, self.words.word(index as usize));
+            let (class, weight) = (
+                usize::from(self.words.label(index)),
+                u64::from(self.words.weight(index)),
+            );
+            endings[self.ends[index] as usize][class] -= weight;
+            endings[self.machine.run(word) as usize][class] += weight;
+            self.steps += word.len() as u64 + 4;
+        }
+        extra_bits += self.labels.bits(errors(&endings) as f64)
+            - self.labels.bits(errors(&self.endings) as f64);
+        self.steps += endings.len() as u64;
+
+        if extra_bits > -1e-6 {
+            own_edges.for_each(|edge| self.count_entrance(Some(edge), -1));
+            self.point(slots, old);
+            return false;
+        }
+        self.users.resize(self.machine.targets.len(), Vec::new());
+        self.endings = endings;
+        for index in touched {
+            self.ends[index as usize] = self.record_path(index as usize);
+        }
+        if drops_old {
+            self.drop_state(old);
+        }
+        true
+    }
+
+    /// Forgets the edges out of a state that nothing leads to, and so on from there.
+    fn drop_state(&mut self, state: u32) {
+        let mut gone = vec![state];
+        while let Some(state) = gone.pop() {
+            for edge in self.row(state) {
+                let target = self.machine.targets[edge];
+                self.point(&[Some(edge)], state);
+                if target != state && self.entrances[target as usize] == 0 {
+                    gone.push(target);
+                }
+            }
+        }
+    }
+
+    fn point(&mut self, slots: &[Option<usize>], target: u32) {
+        for &slot in slots {
+            self.count_entrance(slot, -1);
+            *slot.map_or(&mut self.machine.initial, |edge| {
+                &mut self.machine.targets[edge]
+            }) = target;
+            self.count_entrance(slot, 1);
+        }
+    }
+
+    fn count_entrance(&mut self, slot: Option<usize>, change: i32) {
+        let target = slot.map_or(self.machine.initial, |edge| self.machine.targets[edge]);
+        if slot.is_none_or(|edge| self.source(edge) != target) {
+            self.entrances[target as usize] =
+                self.entrances[target as usize].strict_add_signed(change);
+        }
+    }
+
+    fn ways_into(&mut self, state: u32) -> Vec<Option<usize>> {
+        self.steps += self.machine.targets.len() as u64 / 2;
+        let edges = (0..self.machine.targets.len())
+            .filter(|&edge| self.machine.targets[edge] == state && self.source(edge) != state);
+        edges
+            .map(Some)
+            .chain((self.machine.initial == state).then_some(None))
+            .collect()
+    }
+
+    fn users_of(&mut self, slots: &[Option<usize>]) -> Vec<u32> {
+        if slots.contains(&None) {
+            return (0..self.words.len() as u32).collect();
+        }
+        self.checks += 1;
+        let listed = slots
+            .iter()
+            .flatten()
+            .flat_map(|&edge| &self.users[edge])
+            .copied();
+        listed
+            .filter(|&index| {
+                std::mem::replace(&mut self.last_check[index as usize], self.checks) != self.checks
+            })
+            .collect()
+    }
+
+    fn record_path(&mut self, index: usize) -> u32 {
+        let word = self.words.word(index);
+        self.steps += 2 * word.len() as u64 + 4;
+        self.machine.walk(word, |edge| {
+            if self.users[edge].last() != Some(&(index as u32)) {
+                self.users[edge].push(index as u32);
+            }
+        })
+    }
+
+    /// Where an edge's target is stored: in the table, or as the initial state.
+    fn slot(&self, edge: usize) -> Option<usize> {
+        (edge != self.entry).then_some(edge)
+    }
+
+    fn source(&self, edge: usize) -> u32 {
+        (edge / self.machine.symbols) as u32
+    }
+
+    fn row(&self, state: u32) -> std::ops::Range<usize> {
+        self.machine.edge(state, 0)..self.machine.edge(state + 1, 0)
+    }
+
+    fn bits_at(&self, edge: usize, target: u32) -> f64 {
+        self.code
+            .edge_bits(self.source(edge), edge % self.machine.symbols, target)
+    }
+}

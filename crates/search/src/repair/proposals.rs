@@ -1,0 +1,117 @@
+//! The moves worth an exact check, best first.
+
+use super::editor::{Editor, Move};
+use super::gains::Gains;
+use crate::sample::Words;
+
+/// Splits are not proposed when their table would have more entries than this.
+pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
+
+/// The targets proposed for each edge and state.
+const BREADTH: usize = 1;
+
+/// For each edge its best few redirections, and for each state its best few merges.
+pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
+    let (gains, slope) = (Gains::of_edges(&editor.machine, words), editor.slope());
+    let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
+    let mut merge_savings = vec![0.0; states * states];
+    let (mut proposals, mut savings) = (Vec::new(), Vec::new());
+    for edge in editor.edges() {
+        let current = editor.target(edge);
+        let current_bits = editor.edge_bits(edge, current);
+        savings.clear();
+        savings.extend(
+            gains
+                .against(edge, current)
+                .map(|(target, gain)| slope * gain + current_bits - editor.edge_bits(edge, target)),
+        );
+        if edge.checked_div(symbols) != Some(current as usize) {
+            let sums = &mut merge_savings[current as usize * states..][..states];
+            sums.iter_mut()
+                .zip(&savings)
+                .for_each(|(sum, saving)| *sum += saving);
+        }
+        let best = best_targets(&mut savings, current, BREADTH).filter(|&(saving, _)| saving > 0.0);
+        proposals.extend(best.map(|(saving, target)| (saving, Move::Redirect { edge, target })));
+    }
+    for (state, savings) in (0..).zip(merge_savings.chunks_mut(states)) {
+        let own_bits = editor.state_bits(state);
+        // A word passes a state many times, which overstates the loss: so these are all checked.
+        let best = best_targets(savings, state, BREADTH);
+        proposals.extend(
+            best.map(|(saving, target)| (saving + own_bits, Move::Merge { state, target })),
+        );
+    }
+    best_first(proposals)
+}
+
+/// For each edge, a new state of its own: a copy of its target, with whichever edges and label
+/// would suit the words that come this way.
+pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
+    let machine = &editor.machine;
+    let (states, symbols) = (machine.states(), machine.symbols);
+    if (machine.targets.len() * symbols).saturating_mul(states) > MAX_PAIR_ENTRIES {
+        return Vec::new();
+    }
+    let (gains, slope, new) = (
+        Gains::of_edge_pairs(machine, words),
+        editor.slope(),
+        states as u32,
+    );
+    let mut proposals = Vec::new();
+    for (edge, endings) in editor.edges().zip(editor.endings_by_edge()) {
+        let old = editor.target(edge);
+        let wrong = endings[usize::from(!machine.accepting[old as usize])];
+        let mut errors_saved = (wrong - endings[0].min(endings[1])) as f64;
+        let mut bits =
+            editor.code.state_bits + editor.edge_bits(edge, new) - editor.edge_bits(edge, old);
+        let mut row = Vec::with_capacity(symbols);
+        for symbol in 0..symbols {
+            let current = machine.targets[old as usize * symbols + symbol];
+            let loop_instead = (current == old).then_some((new, 0.0));
+            let options = gains
+                .against(edge * symbols + symbol, current)
+                .chain(loop_instead);
+            let priced = options
+                .map(|(target, gain)| (target, gain, editor.code.edge_bits(new, symbol, target)));
+            let saving =
+                |&(target, gain, bits): &(u32, f64, f64)| (slope * gain - bits, target == current);
+            let best =
+                priced.max_by(|a, b| saving(a).partial_cmp(&saving(b)).expect("bits are finite"));
+            let (target, gain, edge_bits) = best.expect("there is a state");
+            row.push(target);
+            errors_saved += gain;
+            bits += edge_bits;
+        }
+        if errors_saved > 0.0 && slope * errors_saved > bits / 2.0 {
+            proposals.push((slope * errors_saved - bits, Move::Split { edge, row }));
+        }
+    }
+    best_first(proposals)
+}
+
+fn best_targets(
+    savings: &mut [f64],
+    except: u32,
+    count: usize,
+) -> impl Iterator<Item = (f64, u32)> {
+    savings[except as usize] = f64::NEG_INFINITY;
+    (0..count.min(savings.len() - 1)).map(move |_| {
+        let best = (0..savings.len()).fold(0, |best, target| {
+            if savings[target] > savings[best] {
+                target
+            } else {
+                best
+            }
+        });
+        (
+            std::mem::replace(&mut savings[best], f64::NEG_INFINITY),
+            best as u32,
+        )
+    })
+}
+
+fn best_first(mut proposals: Vec<(f64, Move)>) -> Vec<Move> {
+    proposals.sort_by(|a, b| b.0.total_cmp(&a.0));
+    proposals.into_iter().map(|(_, change)| change).collect()
+}

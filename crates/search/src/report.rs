@@ -1,0 +1,116 @@
+use std::fmt;
+
+use serde::Serialize;
+
+/// What [`Auto`](crate::Auto) found, and how far to trust it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AutoReport {
+    /// Whether to trust the automaton.
+    pub verdict: Verdict,
+    /// Each reason not to. Empty when the verdict is [`Verdict::Trusted`].
+    pub doubts: Vec<Doubt>,
+    /// Why the search ended.
+    pub stop: Stop,
+    /// The estimated share of wrong labels, if the automaton is right. `None` with no structure.
+    pub wrong_label_share: Option<f64>,
+    /// The bits to state the automaton and the labels that it disputes.
+    pub description_bits: f64,
+    /// How much shorter that is than stating the labels alone. Chance saves `b` bits at most
+    /// once in `2^b` times.
+    pub saved_bits: f64,
+    /// The training runs that were begun.
+    pub starts: usize,
+    /// The independent attempts that reached this same automaton.
+    pub agreeing_starts: usize,
+    /// The transitions that too few traces take to be sure of.
+    pub thin_transitions: usize,
+}
+
+/// How far the evidence supports an automaton.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing speaks against it.
+    Trusted,
+    /// It explains the labels, and there are [`Doubt`]s.
+    Doubtful,
+    /// It explains the labels no better than chance would.
+    NoStructure,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Trusted => "trusted: independent starts agree, and the traces back every transition",
+            Self::Doubtful => "doubtful: check it on held-out traces before relying on it",
+            Self::NoStructure => {
+                "found no structure: the labels look random, or the automaton is too large for these traces"
+            }
+        })
+    }
+}
+
+/// A reason not to trust an automaton.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Doubt {
+    /// An automaton of this size would fit as many random labels.
+    FewTraces,
+    /// Only one attempt reached it.
+    Unconfirmed,
+    /// Some transitions rest on few traces or none.
+    ThinTransitions,
+    /// The disputed labels are not spread like noise.
+    ClusteredErrors,
+    /// Another automaton describes the labels nearly as well.
+    CloseRival,
+    /// The search did not finish.
+    CutShort,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::FewTraces => "there are too few traces to tell this fit from chance; add more",
+            Self::Unconfirmed => "no second start reached this automaton; compare it with another seed's",
+            Self::ThinTransitions => "few traces or none take some transitions, which are guesses; add varied traces",
+            Self::ClusteredErrors => {
+                "the disputed labels cluster, so the automaton may miss a rule or the noise is uneven; read the suspects"
+            }
+            Self::CloseRival => "another automaton explains the labels nearly as well; add more traces",
+            Self::CutShort => "the search was cut short; give it more time",
+        })
+    }
+}
+
+/// Why the search ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// Independent starts agreed, and further work found nothing better.
+    Agreement,
+    /// Nothing better was found for a long while.
+    NoProgress,
+    /// It did the most work that it gives to data of this size.
+    WorkLimit,
+    /// The time was up.
+    TimeLimit,
+    /// The caller cancelled it.
+    Cancelled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Agreement => "independent starts agreed, and more work found nothing better",
+            Self::NoProgress => "nothing better was found for a long while",
+            Self::WorkLimit => "it did the most work that it gives to data of this size",
+            Self::TimeLimit => "the time limit was reached",
+            Self::Cancelled => "it was cancelled",
+        })
+    }
+}

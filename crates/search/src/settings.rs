@@ -1,0 +1,37 @@
+use serde::{Deserialize, Serialize};
+
+/// Settings for [`Auto`](crate::Auto). The defaults are meant for every problem.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AutoSettings {
+    /// Fit every trace, or fail.
+    pub trust_labels: bool,
+    /// The most states that the answer may have.
+    pub states: Option<usize>,
+    /// Parts to leave out, to measure what they earn.
+    pub without: Vec<Ingredient>,
+}
+
+/// A part of the default learner that can be left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ingredient {
+    /// Shrinking the logits at each step.
+    WeightDecay,
+    /// Learning rates far above the paper's 0.01.
+    HighRate,
+    /// Starting some models with a bias towards self-loops.
+    LoopBias,
+    /// Training some models on the shortest traces first.
+    ShortFirst,
+    /// All local search on the crisp automaton.
+    Repair,
+    /// Repair's move that adds a state.
+    Splitting,
+    /// Training again from the best automaton, with spare states.
+    Retraining,
+    /// State merging as one more candidate.
+    Edsm,
+}

@@ -1,0 +1,41 @@
+//! When the search ends by itself.
+
+use crate::Stop;
+use crate::problem::{Problem, SECOND, Work};
+
+/// The most work for a sample of ordinary size, in seconds of one core.
+const MOST_WORK: f64 = 64.0;
+/// Samples with this many steps are of ordinary size. Others get work in proportion.
+const ORDINARY_STEPS: (f64, f64) = (15_000.0, 1_000_000.0);
+const LEAST_SCALE: f64 = 0.02;
+
+/// The facts that the rule goes by.
+pub(crate) struct Standing {
+    pub work: Work,
+    /// The work done when the best description last got much shorter.
+    pub work_at_progress: Work,
+    /// The share of the baseline's bits that the best automaton still spends on labels.
+    pub unexplained: f64,
+    /// Whether independent starts agree on it, and its errors look like noise.
+    pub is_confirmed: bool,
+}
+
+/// Waits for progress at least as long as the last took to come, and longer the more there is
+/// left to explain: many starts share the same poor optimum when the real one is hard to find.
+pub(crate) fn stop(problem: &Problem<'_>, standing: &Standing) -> Option<Stop> {
+    let steps = problem.sample.all().steps() as f64;
+    let scale = (steps / ORDINARY_STEPS.0).clamp(LEAST_SCALE, 1.0)
+        * (steps / ORDINARY_STEPS.1).max(1.0)
+        * SECOND;
+    let (work, at_progress) = (standing.work as f64, standing.work_at_progress as f64);
+    let (stop, least, share) = if standing.is_confirmed {
+        (Stop::Agreement, 0.5, 6)
+    } else {
+        (Stop::NoProgress, 8.0, 2)
+    };
+    let patience = scale * (least + MOST_WORK * standing.unexplained.powi(share));
+    if work - at_progress >= patience.max(at_progress) {
+        return Some(stop);
+    }
+    (work >= scale * MOST_WORK).then_some(Stop::WorkLimit)
+}

@@ -1,0 +1,116 @@
+//! The evidence for and against an automaton.
+
+use crate::code::adaptive_bits;
+use crate::machine::Machine;
+use crate::problem::Problem;
+use crate::search::Findings;
+use crate::{AutoReport, Doubt, Stop, Verdict};
+
+/// Evidence counts from this many bits: odds of a thousand to one.
+const CONVINCING_BITS: f64 = 10.0;
+/// A rival within this many bits is nearly as likely.
+const RIVAL_BITS: f64 = 3.0;
+/// An edge is thin when fewer distinct traces take it.
+const WELL_USED: u32 = 5;
+/// Up to this many labels, a perfect fit that chance could explain is not called random.
+const FEW_TRACES: usize = 32;
+
+pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
+    let (best, baseline, labels, words) = (
+        &findings.best,
+        &problem.baseline,
+        problem.labels(),
+        problem.sample.all(),
+    );
+    let saved_bits = labels.fair_bits(baseline.errors)
+        - (best.bits - labels.bits(best.errors) + labels.fair_bits(best.errors));
+    let thin_transitions = best
+        .machine
+        .traffic(words)
+        .uses
+        .iter()
+        .filter(|&&uses| uses < WELL_USED)
+        .count();
+    let is_chance = saved_bits < CONVINCING_BITS;
+    let has_structure =
+        !is_chance || (best.errors < 0.5 && (1..=FEW_TRACES).contains(&words.len()));
+
+    let evidence = [
+        (Doubt::FewTraces, has_structure && is_chance),
+        (
+            Doubt::Unconfirmed,
+            has_structure && findings.finders.len() < 2,
+        ),
+        (
+            Doubt::ThinTransitions,
+            has_structure && thin_transitions > 0,
+        ),
+        (
+            Doubt::ClusteredErrors,
+            has_structure && errors_cluster(problem, &best.machine),
+        ),
+        (
+            Doubt::CloseRival,
+            has_structure && findings.rival_bits < best.bits + RIVAL_BITS,
+        ),
+        (
+            Doubt::CutShort,
+            matches!(findings.stop, Stop::TimeLimit | Stop::Cancelled),
+        ),
+    ];
+    let doubts: Vec<_> = evidence
+        .iter()
+        .filter(|(_, holds)| *holds)
+        .map(|&(doubt, _)| doubt)
+        .collect();
+    AutoReport {
+        verdict: match (has_structure, doubts.is_empty()) {
+            (false, _) => Verdict::NoStructure,
+            (true, false) => Verdict::Doubtful,
+            (true, true) => Verdict::Trusted,
+        },
+        doubts,
+        stop: findings.stop,
+        wrong_label_share: has_structure.then(|| best.errors / labels.labels),
+        description_bits: best.bits,
+        saved_bits,
+        starts: findings.starts,
+        agreeing_starts: findings.finders.len(),
+        thin_transitions,
+    }
+}
+
+/// Whether a separate error rate for each final state, last edge or answer describes the errors
+/// better than one rate does. Noise has one rate; a missing rule does not.
+pub(crate) fn errors_cluster(problem: &Problem<'_>, machine: &Machine) -> bool {
+    if problem.sample.traces.has_beliefs() {
+        // Errors on rounded symbols cluster by nature.
+        return false;
+    }
+    let words = problem.sample.all();
+    let (mut by_answer, mut by_state) = (vec![[0.0; 2]; 2], vec![[0.0; 2]; machine.states()]);
+    let mut by_edge = vec![[0.0; 2]; machine.targets.len() + 1];
+    let mut overall = vec![[0.0; 2]];
+    for index in 0..words.len() {
+        let mut last_edge = machine.targets.len();
+        let end = machine.walk(words.word(index), |edge| last_edge = edge) as usize;
+        let answer = machine.accepting[end];
+        for counts in [
+            &mut overall[0],
+            &mut by_answer[usize::from(answer)],
+            &mut by_state[end],
+            &mut by_edge[last_edge],
+        ] {
+            counts[usize::from(answer != words.label(index))] += 1.0;
+        }
+    }
+    let bits = |groups: &[[f64; 2]]| {
+        groups
+            .iter()
+            .map(|counts| adaptive_bits(counts))
+            .sum::<f64>()
+    };
+    [by_answer, by_state, by_edge]
+        .iter()
+        .any(|groups| bits(groups) + CONVINCING_BITS < bits(&overall))
+}
