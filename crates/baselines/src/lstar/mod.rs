@@ -21,6 +21,9 @@ use teacher::{Abstraction, NetworkOracle};
 /// Training may use this share of a run's time limit, so that there is time to extract.
 const TRAINING_SHARE: f64 = 0.75;
 
+/// Scoring the network may use this share of what training leaves.
+const SCORING_SHARE: f64 = 0.5;
+
 /// L* extraction from a GRU or an LSTM. Cut short, it returns its last hypothesis.
 #[derive(Debug, Clone)]
 pub struct Lstar {
@@ -137,12 +140,11 @@ impl Learner for Lstar {
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<LstarReport>, LearnError> {
         require_both_classes(traces)?;
         let started = run.elapsed();
-        let training_run = run.time_limit().map_or(*run, |limit| {
-            run.with_time_limit(limit - limit.saturating_sub(started).mul_f64(1.0 - TRAINING_SHARE))
-        });
+        let training_run = share_of_time_left(run, TRAINING_SHARE);
         let (rnn, training) = rnn::train(&self.recipe(traces), traces, &training_run)?;
         let trained = run.elapsed();
-        let answers = rnn.answers(traces, &mut Pacer::new(run)).ok();
+        let scoring_run = share_of_time_left(run, SCORING_SHARE);
+        let answers = rnn.answers(traces, &mut Pacer::new(&scoring_run)).ok();
 
         let extraction_started = run.elapsed();
         let deadline =
@@ -176,6 +178,12 @@ impl Learner for Lstar {
             .interrupted_by(interruption)
             .with_network(rnn))
     }
+}
+
+fn share_of_time_left<'a>(run: &Run<'a>, share: f64) -> Run<'a> {
+    run.time_limit().map_or(*run, |limit| {
+        run.with_time_limit(limit - limit.saturating_sub(run.elapsed()).mul_f64(1.0 - share))
+    })
 }
 
 fn shortest_of_each_class(traces: &Traces) -> Vec<&[Symbol]> {

@@ -55,11 +55,15 @@ impl Tape {
             .collect();
         for (step, symbols) in batch.symbols.chunks(rows).enumerate().rev() {
             pacer.spend(Frame::len(shape, rows) * shape.width() / LANES)?;
-            let frames = (&self.frames[step], &self.frames[step + 1]);
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || through_step(shape, &transposed, symbols, frames, &mut flows, gradient),
-            );
+            pulp::Arch::new().dispatch(StepBack {
+                shape,
+                transposed: &transposed,
+                symbols,
+                before: &self.frames[step],
+                after: &self.frames[step + 1],
+                flows: &mut flows,
+                gradient,
+            });
         }
         Ok(loss)
     }
@@ -149,60 +153,77 @@ fn through_readout(
     loss
 }
 
-#[inline(always)]
-fn through_step(
+/// Takes the flows back through one step.
+struct StepBack<'a> {
     shape: Shape,
-    transposed: &[Transposed],
-    symbols: &[Symbol],
-    (before, after): (&Frame, &Frame),
-    flows: &mut [Flow],
-    gradient: &mut [f32],
-) {
-    let (width, row_width) = (shape.width(), shape.row_width());
-    for index in (0..shape.layers).rev() {
-        let (lower_flows, flows) = flows.split_at_mut(index);
-        let (flow, layer) = (&mut flows[0], shape.layer(index));
-        let (old, new) = (before.layer(index), after.layer(index));
-        for row in 0..symbols.len() {
-            for unit in (0..width).step_by(LANES) {
-                let place = Place::new(shape, row, unit);
-                match shape.cell {
-                    RnnCell::Gru => through_gru(place, &old, &new, flow),
-                    RnnCell::Lstm => through_lstm(place, &old, &new, flow),
+    transposed: &'a [Transposed],
+    symbols: &'a [Symbol],
+    before: &'a Frame,
+    after: &'a Frame,
+    flows: &'a mut [Flow],
+    gradient: &'a mut [f32],
+}
+
+impl pulp::WithSimd for StepBack<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self {
+            shape,
+            transposed,
+            symbols,
+            before,
+            after,
+            flows,
+            gradient,
+        } = self;
+        let (width, row_width) = (shape.width(), shape.row_width());
+        for index in (0..shape.layers).rev() {
+            let (lower_flows, flows) = flows.split_at_mut(index);
+            let (flow, layer) = (&mut flows[0], shape.layer(index));
+            let (old, new) = (before.layer(index), after.layer(index));
+            for row in 0..symbols.len() {
+                for unit in (0..width).step_by(LANES) {
+                    let place = Place::new(shape, row, unit);
+                    match shape.cell {
+                        RnnCell::Gru => through_gru(place, &old, &new, flow),
+                        RnnCell::Lstm => through_lstm(place, &old, &new, flow),
+                    }
                 }
             }
-        }
 
-        let sums = match shape.cell {
-            RnnCell::Gru => &flow.recurrent_sums,
-            RnnCell::Lstm => &flow.input_sums,
-        };
-        let source = Left::new(old.hidden, width).transposed();
-        add_product(&mut gradient[layer.recurrent], source, sums, row_width);
-        add_product(
-            &mut flow.hidden,
-            Left::new(sums, row_width),
-            &transposed[index].recurrent,
-            width,
-        );
-
-        for (sums, &symbol) in flow.input_sums.chunks(row_width).zip(symbols) {
-            add(&mut gradient[layer.bias.clone()], sums);
-            if index == 0 {
-                let row = layer.input.start + usize::from(symbol) * row_width;
-                add(&mut gradient[row..][..row_width], sums);
-            }
-        }
-        if let Some(below) = lower_flows.last_mut() {
-            let source = Left::new(after.layer(index - 1).hidden, width).transposed();
+            let sums = match shape.cell {
+                RnnCell::Gru => &flow.recurrent_sums,
+                RnnCell::Lstm => &flow.input_sums,
+            };
+            let source = Left::Transposed(old.hidden);
+            add_product(&mut gradient[layer.recurrent], source, sums, row_width);
             add_product(
-                &mut gradient[layer.input],
-                source,
-                &flow.input_sums,
-                row_width,
+                &mut flow.hidden,
+                Left::Plain(sums),
+                &transposed[index].recurrent,
+                width,
             );
-            let sums = Left::new(&flow.input_sums, row_width);
-            add_product(&mut below.hidden, sums, &transposed[index].input, width);
+
+            for (sums, &symbol) in flow.input_sums.chunks(row_width).zip(symbols) {
+                add(&mut gradient[layer.bias.clone()], sums);
+                if index == 0 {
+                    let row = layer.input.start + usize::from(symbol) * row_width;
+                    add(&mut gradient[row..][..row_width], sums);
+                }
+            }
+            if let Some(below) = lower_flows.last_mut() {
+                let source = Left::Transposed(after.layer(index - 1).hidden);
+                add_product(
+                    &mut gradient[layer.input],
+                    source,
+                    &flow.input_sums,
+                    row_width,
+                );
+                let sums = Left::Plain(&flow.input_sums);
+                add_product(&mut below.hidden, sums, &transposed[index].input, width);
+            }
         }
     }
 }

@@ -131,47 +131,69 @@ pub(super) fn step(
     pacer: &mut Pacer<'_>,
 ) -> Result<(), Interruption> {
     let shape = weights.shape;
-    let (width, row_width) = (shape.width(), shape.row_width());
-    pacer.spend(before.values.len() * width / LANES)?;
-    scratch.resize(symbols.len() * row_width, 0.0);
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            let mut below: Option<&[f32]> = None;
-            for (index, mut after) in after.layers_mut().enumerate() {
-                let (layer, before) = (shape.layer(index), before.layer(index));
-                let input = &weights.values[layer.input];
-                for (gates, &symbol) in after.gates.chunks_mut(row_width).zip(symbols) {
-                    gates.copy_from_slice(&weights.values[layer.bias.clone()]);
-                    if below.is_none() {
-                        add(gates, &input[usize::from(symbol) * row_width..]);
-                    }
-                }
-                if let Some(below) = below {
-                    add_product(after.gates, Left::new(below, width), input, row_width);
-                }
-                let recurrent = &weights.values[layer.recurrent];
-                scratch.fill(0.0);
-                add_product(
-                    scratch,
-                    Left::new(before.hidden, width),
-                    recurrent,
-                    row_width,
-                );
-                for row in 0..symbols.len() {
-                    for unit in (0..width).step_by(LANES) {
-                        let place = Place::new(shape, row, unit);
-                        match shape.cell {
-                            RnnCell::Gru => gru(place, scratch, &before, &mut after),
-                            RnnCell::Lstm => lstm(place, scratch, &before, &mut after),
-                        }
-                    }
-                }
-                below = Some(after.hidden);
-            }
-        },
-    );
+    pacer.spend(before.values.len() * shape.width() / LANES)?;
+    scratch.resize(symbols.len() * shape.row_width(), 0.0);
+    pulp::Arch::new().dispatch(Step {
+        weights,
+        symbols,
+        before,
+        after,
+        scratch,
+    });
     Ok(())
+}
+
+/// A closure would not be inlined into `pulp`'s choice of instruction set.
+struct Step<'a> {
+    weights: &'a Weights,
+    symbols: &'a [Symbol],
+    before: &'a Frame,
+    after: &'a mut Frame,
+    scratch: &'a mut [f32],
+}
+
+impl pulp::WithSimd for Step<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        let Self {
+            weights,
+            symbols,
+            before,
+            after,
+            scratch,
+        } = self;
+        let shape = weights.shape;
+        let (width, row_width) = (shape.width(), shape.row_width());
+        let mut below: Option<&[f32]> = None;
+        for (index, mut after) in after.layers_mut().enumerate() {
+            let (layer, before) = (shape.layer(index), before.layer(index));
+            let input = &weights.values[layer.input];
+            for (gates, &symbol) in after.gates.chunks_mut(row_width).zip(symbols) {
+                gates.copy_from_slice(&weights.values[layer.bias.clone()]);
+                if below.is_none() {
+                    add(gates, &input[usize::from(symbol) * row_width..]);
+                }
+            }
+            if let Some(below) = below {
+                add_product(after.gates, Left::Plain(below), input, row_width);
+            }
+            let recurrent = &weights.values[layer.recurrent];
+            scratch.fill(0.0);
+            add_product(scratch, Left::Plain(before.hidden), recurrent, row_width);
+            for row in 0..symbols.len() {
+                for unit in (0..width).step_by(LANES) {
+                    let place = Place::new(shape, row, unit);
+                    match shape.cell {
+                        RnnCell::Gru => gru(place, scratch, &before, &mut after),
+                        RnnCell::Lstm => lstm(place, scratch, &before, &mut after),
+                    }
+                }
+            }
+            below = Some(after.hidden);
+        }
+    }
 }
 
 /// Where a group of one row's units is, among hidden vectors and among each of the gates.

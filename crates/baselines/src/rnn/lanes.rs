@@ -7,6 +7,9 @@ use std::ops::{Add, Mul, Sub};
 
 pub(super) const LANES: usize = 16;
 
+/// The rows of a product that are summed at once. They fit the registers of AVX2.
+const BLOCK_ROWS: usize = 4;
+
 #[derive(Clone, Copy)]
 pub(super) struct Lanes([f32; LANES]);
 
@@ -90,30 +93,9 @@ fn exp(x: f32) -> f32 {
 
 /// The left factor of a product: a matrix stored by rows, or the transpose of one.
 #[derive(Clone, Copy)]
-pub(super) struct Left<'a> {
-    values: &'a [f32],
-    row_stride: usize,
-    column_stride: usize,
-}
-
-impl<'a> Left<'a> {
-    #[inline(always)]
-    pub(super) fn new(values: &'a [f32], columns: usize) -> Self {
-        Self {
-            values,
-            row_stride: columns,
-            column_stride: 1,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn transposed(self) -> Self {
-        Self {
-            row_stride: self.column_stride,
-            column_stride: self.row_stride,
-            ..self
-        }
-    }
+pub(super) enum Left<'a> {
+    Plain(&'a [f32]),
+    Transposed(&'a [f32]),
 }
 
 /// `sums += left · right`, where `sums` and `right` have `columns`, a multiple of [`LANES`].
@@ -121,15 +103,14 @@ impl<'a> Left<'a> {
 /// A row's result does not depend on the rows beside it.
 #[inline(always)]
 pub(super) fn add_product(sums: &mut [f32], left: Left<'_>, right: &[f32], columns: usize) {
-    let (rows, inner) = (sums.len() / columns, right.len() / columns);
+    let sizes = [sums.len() / columns, right.len() / columns, columns];
+    let in_blocks = sizes[0] - sizes[0] % BLOCK_ROWS;
     for column in (0..columns).step_by(LANES) {
-        let mut row = 0;
-        while row + 4 <= rows {
-            add_block::<4>(sums, left, right, (row, column), (inner, columns));
-            row += 4;
+        for row in (0..in_blocks).step_by(BLOCK_ROWS) {
+            add_block::<BLOCK_ROWS>(sums, left, right, (row, column), sizes);
         }
-        for row in row..rows {
-            add_block::<1>(sums, left, right, (row, column), (inner, columns));
+        for row in in_blocks..sizes[0] {
+            add_block::<1>(sums, left, right, (row, column), sizes);
         }
     }
 }
@@ -140,14 +121,31 @@ fn add_block<const ROWS: usize>(
     left: Left<'_>,
     right: &[f32],
     (row, column): (usize, usize),
-    (inner, columns): (usize, usize),
+    [rows, inner, columns]: [usize; 3],
 ) {
     let mut block = [Lanes::splat(0.0); ROWS];
-    for step in 0..inner {
-        let factors = Lanes::load(right, step * columns + column);
-        for (offset, sum) in block.iter_mut().enumerate() {
-            let entry = left.values[(row + offset) * left.row_stride + step * left.column_stride];
-            *sum = *sum + Lanes::splat(entry) * factors;
+    match left {
+        Left::Plain(values) => {
+            // Slicing first leaves the inner loop no bounds to check.
+            let mut lines = [values; ROWS];
+            for (offset, line) in lines.iter_mut().enumerate() {
+                *line = &values[(row + offset) * inner..][..inner];
+            }
+            for step in 0..inner {
+                let factors = Lanes::load(right, step * columns + column);
+                for (sum, line) in block.iter_mut().zip(&lines) {
+                    *sum = *sum + Lanes::splat(line[step]) * factors;
+                }
+            }
+        }
+        Left::Transposed(values) => {
+            for step in 0..inner {
+                let factors = Lanes::load(right, step * columns + column);
+                let entries = &values[step * rows + row..][..ROWS];
+                for (sum, &entry) in block.iter_mut().zip(entries) {
+                    *sum = *sum + Lanes::splat(entry) * factors;
+                }
+            }
         }
     }
     for (offset, sum) in block.into_iter().enumerate() {

@@ -52,7 +52,7 @@ fn a_network_that_imitates_no_automaton_leaves_the_last_hypothesis() {
 
 #[test]
 fn training_leaves_time_for_extraction() {
-    let run = Run::new(0).with_time_limit(Duration::from_secs(2));
+    let run = Run::new(0).with_time_limit(Duration::from_secs(1));
     let learned = learn(
         json!({"epochs": 1_000_000}),
         &random_labels(2, 30, 2000, 0),

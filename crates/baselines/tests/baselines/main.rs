@@ -3,6 +3,7 @@
 mod edsm;
 mod generator;
 mod lstar;
+mod public_data;
 mod sat;
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol, Tomita, random_target};

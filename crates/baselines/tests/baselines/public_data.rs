@@ -1,0 +1,100 @@
+//! The results that `docs/baselines.md` reports on public benchmarks.
+
+use std::path::{Path, PathBuf};
+
+use deepdfa_automata::Dfa;
+use deepdfa_baselines::{Edsm, Generator, Lstar, Sat};
+use deepdfa_datasets::files::{ReadOptions, read_path};
+use deepdfa_datasets::learner::{Learner, Run};
+use deepdfa_datasets::{Score, Traces};
+
+fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared/data")
+        .join(name)
+}
+
+fn read(name: &str) -> Traces {
+    read_path(data(name), &ReadOptions::default())
+        .unwrap()
+        .traces
+}
+
+fn is_exact(learner: &impl Learner, set: &str, seed: u64) -> bool {
+    let target = std::fs::read_to_string(data(&format!("paper/{set}.target.json"))).unwrap();
+    let traces = read(&format!("paper/{set}.train.abd"));
+    let learned = learner.learn(&traces, &Run::new(seed)).unwrap();
+    learned
+        .dfa
+        .separating_word(&Dfa::from_json(&target).unwrap())
+        .is_none()
+}
+
+fn tomita_sets() -> impl Iterator<Item = String> {
+    (1..=7).map(|number| format!("tomita{number}"))
+}
+
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn edsm_is_exact_on_the_papers_sets() {
+    let edsm = Edsm::new(Default::default()).unwrap();
+    let kinds = ["q10p2", "q10p3", "q20p2", "q20p3", "q30p2", "q30p3"];
+    let random = kinds
+        .iter()
+        .flat_map(|kind| (0..3).map(move |n| format!("{kind}n{n}")));
+    for set in tomita_sets().chain(random) {
+        assert!(is_exact(&edsm, &set, 0), "{set}");
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn edsm_solves_the_dense_abbadingo_problems_in_300_mb() {
+    let edsm = Edsm::new(Default::default()).unwrap();
+    let run = Run::new(0).with_memory_limit(300_000_000);
+    let sizes = [
+        ("a", 61),
+        ("1", 63),
+        ("4", 68),
+        ("b", 119),
+        ("2", 138),
+        ("3", 260),
+        ("r", 499),
+    ];
+    for (problem, published) in sizes {
+        let traces = read(&format!("abbadingo/train.{problem}"));
+        let dfa = edsm.learn(&traces, &run).unwrap().dfa;
+        assert_eq!(Score::of(&dfa, &traces).errors(), 0);
+        assert!(dfa.state_count().abs_diff(published) <= 3, "{problem}");
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn sat_is_exact_on_tomita_and_20_states() {
+    let sat = Sat::new(Default::default()).unwrap();
+    for set in tomita_sets().chain(["q20p3n0".to_owned()]) {
+        assert!(is_exact(&sat, &set, 0), "{set}");
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn lstar_is_exact_on_tomita_3_4_and_7() {
+    let lstar = Lstar::new(Default::default()).unwrap();
+    for set in ["tomita3", "tomita4", "tomita7"] {
+        assert!(is_exact(&lstar, set, 0), "{set}");
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn the_generator_is_exact_on_tomita_6_for_most_seeds() {
+    let generator = Generator::new(Default::default()).unwrap();
+    assert!(
+        (0..5)
+            .filter(|&seed| is_exact(&generator, "tomita6", seed))
+            .count()
+            >= 3
+    );
+}
