@@ -12,8 +12,8 @@ pub use model_files::{LoadError, load_model, save_model, write_atomically};
 /// Every [`Learner`], with its settings and its report.
 pub mod methods {
     pub use deepdfa_baselines::{
-        Edsm, EdsmReport, EdsmSettings, Generator, GeneratorReport, GeneratorSettings, Sat,
-        SatEncoding, SatReport, SatSettings,
+        Edsm, EdsmReport, EdsmSettings, Generator, GeneratorReport, GeneratorSettings, Lstar,
+        LstarReport, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatReport, SatSettings,
     };
     pub use deepdfa_model::{Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss};
 }

@@ -8,7 +8,7 @@ pub const FILE_BYTES: usize = 1_000_000_000;
 pub const LINE_BYTES: usize = 50_000_000;
 
 /// Traces in a file.
-pub const TRACES: usize = 10_000_000;
+pub const TRACES: usize = 5_000_000;
 
 /// Events in one trace.
 pub const TRACE_LENGTH: usize = 10_000_000;

@@ -60,7 +60,7 @@ pub fn read_path(path: impl AsRef<Path>, options: &ReadOptions) -> Result<TraceF
 
 /// Reads traces from a stream, which may be compressed with gzip.
 pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadError> {
-    parse(&text::read_all(reader)?, options)
+    parse(&text::read_all(reader, 0)?, options)
 }
 
 fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {

@@ -17,19 +17,20 @@ const PAST_LIMIT: u64 = FILE_BYTES as u64 + 1;
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
     let read = || {
         let file = File::open(path)?;
-        check_size(file.metadata()?.len())?;
-        read_all(file)
+        let size = file.metadata()?.len();
+        read_all(file, size)
     };
     read().map_err(|error| error.in_file(path))
 }
 
-pub(super) fn read_all(reader: impl Read) -> Result<String, ReadError> {
-    let mut bytes = read_bytes(reader)?;
+/// `expected` is the size in bytes if it is known, and otherwise 0.
+pub(super) fn read_all(reader: impl Read, expected: u64) -> Result<String, ReadError> {
+    let mut bytes = read_bytes(reader, expected)?;
     if bytes.starts_with(&GZIP_MAGIC) {
         // Measured before it is kept, so that a bomb costs no memory.
         let unzipped = || MultiGzDecoder::new(&bytes[..]).take(PAST_LIMIT);
-        check_size(io::copy(&mut unzipped(), &mut io::sink()).map_err(Problem::Gzip)?)?;
-        bytes = read_bytes(unzipped())?;
+        let size = io::copy(&mut unzipped(), &mut io::sink()).map_err(Problem::Gzip)?;
+        bytes = read_bytes(unzipped(), size)?;
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let fault = if malformed {
@@ -53,8 +54,12 @@ pub(super) fn read_all(reader: impl Read) -> Result<String, ReadError> {
     Ok(text)
 }
 
-fn read_bytes(reader: impl Read) -> Result<Vec<u8>, ReadError> {
+fn read_bytes(reader: impl Read, expected: u64) -> Result<Vec<u8>, ReadError> {
+    check_size(expected)?;
     let mut bytes = Vec::new();
+    bytes
+        .try_reserve_exact(expected as usize)
+        .map_err(io::Error::from)?;
     reader.take(PAST_LIMIT).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64)?;
     Ok(bytes)

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use deepdfa::learner::{Interruption, Network, SettingError};
-use deepdfa::methods::{DeepDfaReport, EdsmReport, GeneratorReport, SatReport};
+use deepdfa::methods::{DeepDfaReport, EdsmReport, GeneratorReport, LstarReport, SatReport};
 use deepdfa::{Dfa, Learner, Run, Traces};
 use serde::Serialize;
 use serde_json::Value;
@@ -90,6 +90,20 @@ impl Account for DeepDfaReport {
 impl Account for GeneratorReport {
     fn ending(&self) -> String {
         training_ended(self.converged, self.epochs)
+    }
+}
+
+impl Account for LstarReport {
+    fn ending(&self) -> String {
+        "no word was found on which the automaton and the network differ".to_owned()
+    }
+
+    fn add_findings(&self, summary: &mut Summary) {
+        let (epochs, seconds) = (count(self.epochs, "epoch"), self.extraction_seconds);
+        summary.add(
+            "network",
+            format_args!("{epochs} of training, then {seconds:.1} s of extraction"),
+        );
     }
 }
 

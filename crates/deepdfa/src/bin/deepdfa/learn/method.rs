@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use deepdfa::learner::Device;
 use deepdfa::methods::{
-    Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator, GeneratorSettings, Loss, Sat,
-    SatEncoding, SatSettings,
+    Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator, GeneratorSettings, Loss,
+    Lstar, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatSettings,
 };
 
 use super::account::{Configured, configured};
@@ -16,6 +16,7 @@ use crate::input::one_of;
 const DEVICES: &[(&str, Device)] = &[("cpu", Device::Cpu), ("cuda", Device::Cuda)];
 const BACKENDS: &[(&str, Backend)] = &[("fused", Backend::Fused), ("candle", Backend::Candle)];
 const LOSSES: &[(&str, Loss)] = &[("paper", Loss::Paper), ("released", Loss::Released)];
+const CELLS: &[(&str, RnnCell)] = &[("gru", RnnCell::Gru), ("lstm", RnnCell::Lstm)];
 const ENCODINGS: &[(&str, SatEncoding)] = &[
     ("counterexample-guided", SatEncoding::CounterexampleGuided),
     ("breadth-first", SatEncoding::BreadthFirst),
@@ -30,6 +31,8 @@ pub enum Method {
     Sat,
     /// State merging: fast, and fits every trace
     Edsm,
+    /// Train a recurrent network, then extract an automaton from it with L*
+    Lstar,
     /// DFA Generator
     Generator,
 }
@@ -47,7 +50,7 @@ pub struct MethodFlags {
     /// How to learn
     #[arg(long, value_enum, default_value_t = Method::Deepdfa)]
     pub method: Method,
-    /// The model's size for deepdfa [default: 100] and generator [10]; the most to try for the others
+    /// The model's size for deepdfa [default: 100] and generator [10]; the most to try for sat and edsm
     #[arg(long, value_name = "N")]
     states: Option<usize>,
     /// deepdfa: train exactly this many epochs; lstar and generator: at most this many
@@ -59,7 +62,7 @@ pub struct MethodFlags {
     /// deepdfa and lstar: where to train; cuda needs a build with `--features cuda` [default: cpu]
     #[arg(long, value_parser = one_of(DEVICES))]
     device: Option<Device>,
-    /// deepdfa: what computes the model on the CPU [default: fused]
+    /// deepdfa and lstar: what computes the model on the CPU [default: fused]
     #[arg(long, value_parser = one_of(BACKENDS))]
     backend: Option<Backend>,
     /// deepdfa: the loss of the paper's text, or of its released code [default: paper]
@@ -68,6 +71,18 @@ pub struct MethodFlags {
     /// sat: how the question is put to the solver [default: counterexample-guided]
     #[arg(long, value_parser = one_of(ENCODINGS))]
     encoding: Option<SatEncoding>,
+    /// lstar: the recurrent unit [default: gru]
+    #[arg(long, value_parser = one_of(CELLS))]
+    cell: Option<RnnCell>,
+    /// lstar: 1 or 2 layers [default: 1]
+    #[arg(long, value_name = "N")]
+    layers: Option<usize>,
+    /// lstar: the units in each layer [default: 30]
+    #[arg(long, value_name = "N")]
+    hidden: Option<usize>,
+    /// lstar: a time limit on extraction alone [default: 50]
+    #[arg(long, value_name = "SECONDS")]
+    extraction_seconds: Option<f64>,
 }
 
 impl MethodFlags {
@@ -88,6 +103,18 @@ impl MethodFlags {
             Method::Edsm => configured(Edsm::new, |settings: &mut EdsmSettings| {
                 settings.max_states = self.states;
             }),
+            Method::Lstar => configured(Lstar::new, |settings: &mut LstarSettings| {
+                set(&mut settings.cell, self.cell);
+                set(&mut settings.layers, self.layers);
+                set(&mut settings.hidden, self.hidden);
+                set(&mut settings.epochs, self.epochs);
+                set(&mut settings.extraction_seconds, self.extraction_seconds);
+                set(&mut settings.device, self.device);
+                set(
+                    &mut settings.cpu_backend,
+                    self.uses_candle().then_some(RnnBackend::Candle),
+                );
+            }),
             Method::Generator => configured(Generator::new, |settings: &mut GeneratorSettings| {
                 set(&mut settings.states, self.states);
                 set(&mut settings.epochs, self.epochs);
@@ -97,17 +124,34 @@ impl MethodFlags {
 
     /// A flag that the method would ignore is a mistake, and better found now.
     fn check_flags_apply(&self) -> Result<()> {
-        use Method::{Deepdfa, Generator, Sat};
+        use Method::{Deepdfa, Edsm, Generator, Lstar, Sat};
         let flags: &[(&str, bool, &[Method])] = &[
-            ("--epochs", self.epochs.is_some(), &[Deepdfa, Generator]),
+            (
+                "--states",
+                self.states.is_some(),
+                &[Deepdfa, Sat, Edsm, Generator],
+            ),
+            (
+                "--epochs",
+                self.epochs.is_some(),
+                &[Deepdfa, Lstar, Generator],
+            ),
             (
                 "--device cuda",
                 self.device == Some(Device::Cuda),
-                &[Deepdfa],
+                &[Deepdfa, Lstar],
             ),
-            ("--backend", self.backend.is_some(), &[Deepdfa]),
+            ("--backend", self.backend.is_some(), &[Deepdfa, Lstar]),
             ("--loss", self.loss.is_some(), &[Deepdfa]),
             ("--encoding", self.encoding.is_some(), &[Sat]),
+            ("--cell", self.cell.is_some(), &[Lstar]),
+            ("--layers", self.layers.is_some(), &[Lstar]),
+            ("--hidden", self.hidden.is_some(), &[Lstar]),
+            (
+                "--extraction-seconds",
+                self.extraction_seconds.is_some(),
+                &[Lstar],
+            ),
         ];
         for &(flag, is_given, methods) in flags {
             let names: Vec<_> = methods.iter().map(Method::to_string).collect();

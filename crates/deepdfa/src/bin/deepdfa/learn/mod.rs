@@ -265,23 +265,27 @@ impl Args {
         let run = self
             .time_limit
             .map_or(run, |limit| run.with_time_limit(limit));
-        let outcome = pool
-            .install(|| learner.run(traces, &run))
-            .map_err(|error| match error.downcast_ref() {
-                Some(&LearnError::Interrupted(interruption)) => {
-                    anyhow!(
-                        "{}, before there was an automaton to save",
-                        report::cause(interruption)
-                    )
-                }
-                Some(LearnError::Contradiction { .. }) => {
-                    anyhow!(
-                        "{}: {error}; the default method allows for wrong labels",
-                        input::name(&self.traces)
-                    )
-                }
-                _ => error,
-            })?;
+        let mut outcome =
+            pool.install(|| learner.run(traces, &run))
+                .map_err(|error| match error.downcast_ref() {
+                    Some(&LearnError::Interrupted(interruption)) => {
+                        anyhow!(
+                            "{}, before there was an automaton to save",
+                            report::cause(interruption)
+                        )
+                    }
+                    Some(LearnError::Contradiction { .. }) => {
+                        anyhow!(
+                            "{}: {error}; the default method allows for wrong labels",
+                            input::name(&self.traces)
+                        )
+                    }
+                    _ => error,
+                })?;
+        if run.check().is_err() {
+            // Scoring it would keep the user waiting.
+            outcome.network = None;
+        }
         Ok((outcome, run.elapsed().as_secs_f64()))
     }
 }
@@ -336,11 +340,8 @@ fn check_fit(outcome: &Outcome, traces: &Traces) -> Result<()> {
 }
 
 fn scores(outcome: &Outcome, traces: &Traces) -> Scores {
-    // A network cannot score traces over another alphabet, and one cut short has no time to.
-    let network = outcome
-        .network
-        .as_ref()
-        .filter(|_| outcome.interruption.is_none());
+    // A network cannot score traces over another alphabet.
+    let network = outcome.network.as_ref();
     let answers = network.and_then(|network| network.classify(traces).ok());
     Scores {
         automaton: Figures::of(&outcome.dfa, traces),

@@ -89,10 +89,10 @@ pub fn cut_short(interruption: Interruption) -> String {
     format!("{}; this is the best automaton so far", cause(interruption))
 }
 
-/// The interruption by name, with the flag behind it.
+/// The interruption by name, for a person.
 pub fn cause(interruption: Interruption) -> String {
     match interruption {
-        Interruption::OutOfTime => "out of time at the time limit (--time-limit)".to_owned(),
+        Interruption::OutOfTime => "out of time: the time limit was reached".to_owned(),
         Interruption::OutOfMemory { .. } => format!("{interruption} (--memory-limit)"),
         Interruption::Cancelled => "interrupted".to_owned(),
         other => other.to_string(),

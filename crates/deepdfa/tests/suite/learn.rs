@@ -1,0 +1,134 @@
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use crate::shell::{PROGRAM, Shell, cases};
+
+/// Flags for a run that only a limit can end.
+const ENDLESS: &str = "--method deepdfa --states 8 --epochs 1000000 --threads 1 -o model.json";
+
+#[test]
+fn the_default_learner_recovers_the_sample_protocol_and_lists_the_flipped_labels() {
+    let shell = Shell::new();
+    let ran = shell.succeed("deepdfa learn \"$SAMPLES/sessions.csv\" --suspects suspects.csv");
+    assert_eq!(ran.stderr, "", "a pipe gets no progress");
+    shell.succeed("deepdfa compare model.json \"$SAMPLES/protocol.dot\"");
+    let suspects = shell.read("suspects.csv");
+    assert_eq!(suspects.lines().count(), 1 + 12);
+    assert!(
+        suspects.starts_with("id,label,prediction,trace\nrun-044,"),
+        "{suspects}"
+    );
+}
+
+#[test]
+fn each_methods_flags_reach_its_settings() {
+    let shell = Shell::new();
+    for (flags, settings) in [
+        (
+            "sat --encoding naive --states 3",
+            &[("encoding", "\"naive\""), ("max_states", "3")][..],
+        ),
+        (
+            "deepdfa --backend candle --loss released --states 3 --epochs 2",
+            &[
+                ("backend", "\"candle\""),
+                ("loss", "\"released\""),
+                ("epochs", "2"),
+            ],
+        ),
+        (
+            "lstar --cell lstm --layers 2 --hidden 3 --epochs 2 --extraction-seconds 0.1",
+            &[("cell", "\"lstm\""), ("layers", "2"), ("hidden", "3")],
+        ),
+        (
+            "generator --states 4 --epochs 3",
+            &[("states", "4"), ("epochs", "3")],
+        ),
+    ] {
+        let report = shell
+            .succeed(&format!(
+                "deepdfa learn \"$CASES/plain.abd\" --json --method {flags}"
+            ))
+            .json();
+        for (name, value) in settings {
+            assert_eq!(report["settings"][name].to_string(), *value, "{flags}");
+        }
+    }
+    assert!(
+        shell.path("model-3.json").exists(),
+        "a default name is never reused"
+    );
+}
+
+#[test]
+fn held_out_traces_are_unseen_whatever_the_files_order_and_repeats() {
+    let shell = Shell::new();
+    shell.succeed(
+        "tail -n +2 \"$CASES/signs.txt\" > once && cat once once > twice && sort -r twice > turned",
+    );
+    let learn = |name| {
+        let line = format!(
+            "deepdfa learn {name} --method edsm --holdout 0.34 --dev once --json -o {name}.json"
+        );
+        shell.succeed(&line).json()
+    };
+    let (report, turned) = (learn("twice"), learn("turned"));
+    assert_eq!(
+        ["training", "holdout", "dev"].map(|set| report[set]["traces"].as_u64()),
+        [16, 8, 12].map(Some)
+    );
+    assert_eq!(report["holdout"], turned["holdout"]);
+    assert_eq!(shell.read("twice.json"), shell.read("turned.json"));
+}
+
+#[test]
+fn a_symbol_of_unlabelled_traces_alone_stays_out_of_the_model() {
+    let report = Shell::new()
+        .succeed("printf '+ a\\n- c\\n? b\\n' | deepdfa learn - --method edsm --json")
+        .json();
+    assert_eq!(
+        (&report["symbols"], &report["training"]["accuracy"]),
+        (&2.into(), &1.0.into())
+    );
+}
+
+#[test]
+fn rounding_beliefs_is_announced() {
+    let ran = Shell::new().succeed("deepdfa learn \"$CASES/beliefs.jsonl\" --method edsm --json");
+    ran.assert_told(&["beliefs are rounded"]);
+    assert_eq!(ran.json()["rounded_beliefs"], true);
+}
+
+#[test]
+fn the_time_limit_saves_the_best_so_far() {
+    let shell = Shell::new();
+    let ran = shell.succeed(&format!(
+        "deepdfa learn \"$CASES/plain.abd\" {ENDLESS} --time-limit 0.3 --json"
+    ));
+    ran.assert_told(&["time limit", "best automaton so far"]);
+    assert_eq!(ran.json()["interruption"], "out_of_time");
+    deepdfa::load_model(shell.path("model.json")).unwrap();
+}
+
+#[test]
+fn ctrl_c_saves_the_best_so_far() {
+    let shell = Shell::new();
+    let mut child = Command::new(PROGRAM)
+        .arg("learn")
+        .arg(cases().join("beliefs.jsonl"))
+        .args(ENDLESS.split(' '))
+        .current_dir(shell.path(""))
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // The note on beliefs comes just before training.
+    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
+    messages.next().unwrap().unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    shell.succeed(&format!("kill -INT {}", child.id()));
+    assert!(child.wait_with_output().unwrap().status.success());
+    assert!(messages.next().unwrap().unwrap().contains("interrupted"));
+    deepdfa::load_model(shell.path("model.json")).unwrap();
+}

@@ -1,0 +1,12 @@
+//! The command as users run it, and every learner through the library. One binary, since
+//! linking is slow.
+
+mod cases;
+mod documentation;
+mod export;
+mod failures;
+mod generate;
+mod learn;
+mod learners;
+mod scoring;
+mod shell;
