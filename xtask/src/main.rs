@@ -1,3 +1,77 @@
 //! Experiments, tables, plots and benchmarks.
 
-fn main() {}
+mod catalog;
+mod report;
+mod run;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use deepdfa_harness::Command;
+
+use catalog::Catalog;
+
+/// Runs the experiments and draws their results. See docs/experiments.md.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run a comparison of methods: table1 to table4, appendix, frontier, or all
+    Reproduce(run::Options),
+    /// Run an ablation: noise, states, symbols, recipe, or all
+    Ablation(run::Options),
+    /// Redraw every table and figure from the recorded runs
+    Report {
+        /// Write nothing, and fail if a file is stale
+        #[arg(long)]
+        check: bool,
+        #[command(flatten)]
+        folders: Folders,
+    },
+}
+
+#[derive(Args)]
+struct Folders {
+    /// Where results go, a folder for each experiment
+    #[arg(long, value_name = "DIR", default_value_os_t = in_repository("results"))]
+    out: PathBuf,
+    /// Where the experiment files are
+    #[arg(long, value_name = "DIR", default_value_os_t = in_repository("experiments"))]
+    experiments: PathBuf,
+}
+
+fn in_repository(folder: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(folder)
+}
+
+fn main() -> ExitCode {
+    match perform(Task::parse()) {
+        Err(error) if !is_closed_pipe(&error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn perform(task: Task) -> Result<()> {
+    match task {
+        Task::Reproduce(options) => run::run(Command::Reproduce, &options),
+        Task::Ablation(options) => run::run(Command::Ablation, &options),
+        Task::Report { check, folders } => {
+            let report = report::Report::draw(&Catalog::load(&folders.experiments)?, &folders.out)?;
+            if check {
+                report.check()
+            } else {
+                report.write()
+            }
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind == Some(io::ErrorKind::BrokenPipe)
+}

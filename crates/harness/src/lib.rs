@@ -1,1 +1,30 @@
 //! Experiment files to jobs, and jobs to run records.
+//!
+//! An [`Experiment`] lists problems and methods. At one [`Profile`] they expand into jobs, which a
+//! [`Sweep`] runs, keeping each [`Record`] on disk as soon as it is made. `docs/experiments.md`
+//! describes the files.
+
+mod dataset;
+mod digest;
+mod error;
+mod expand;
+mod experiment;
+mod job;
+mod journal;
+mod learners;
+mod method;
+mod problem;
+mod record;
+mod sweep;
+
+pub use error::HarnessError;
+pub use experiment::{Command, Experiment, Profile};
+pub use record::{Outcome, Record, Source};
+pub use sweep::{Selection, Shard, Sweep};
+
+/// The package version, then a digest of the sources that a run's result depends on.
+const PROGRAM: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    "+",
+    env!("DEEPDFA_SOURCE_DIGEST")
+);

@@ -1,0 +1,265 @@
+//! A problem's traces, sampled or read.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
+use deepdfa_datasets::files::{ReadOptions, read_path};
+use deepdfa_datasets::{Traces, sample_balanced, sample_by_length, sample_by_word};
+use rand::Rng;
+use rand::seq::IndexedRandom;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::error::Cause;
+use crate::problem::{Files, Problem, Recipe, Sample, Sampler, Samples, Target};
+use crate::{HarnessError, digest};
+
+/// What the jobs of one problem share. Only `train` is noisy, and only it reaches a learner.
+pub(crate) struct Dataset {
+    pub train: Traces,
+    pub dev: Option<Traces>,
+    pub test: Option<Traces>,
+    pub mixed: Option<Traces>,
+    pub target: Option<Dfa>,
+    pub digest: String,
+}
+
+impl Dataset {
+    pub fn new(problem: &Problem, data: &Path) -> Result<Self, HarnessError> {
+        let clean = match &problem.recipe {
+            Recipe::Sampled(samples) => Self::sampled(samples, problem.instance),
+            Recipe::Files(files) => Self::read(files, problem, data),
+        };
+        let dataset = clean.and_then(|clean| clean.with_noise(problem));
+        dataset.map_err(|cause| HarnessError::Data {
+            problem: problem.name.clone(),
+            cause,
+        })
+    }
+
+    /// The seeds leave out the problem's name and noise, so that every experiment and every level
+    /// of noise sees the same target and words.
+    fn sampled(samples: &Samples, instance: usize) -> Result<Self, Cause> {
+        let rng = |part: &str| digest::rng(&(samples.target, instance, part));
+        let target = make_target(samples.target, &mut rng("target"))?;
+        let train = draw(
+            &target,
+            &samples.train,
+            samples.train.size,
+            &mut rng("train"),
+        )?;
+        let held_out = |sample: &Option<Sample>, part| {
+            let draw = |sample| draw_held_out(&target, sample, &train, &mut rng(part));
+            sample.as_ref().map(draw).transpose()
+        };
+        Ok(Self {
+            dev: held_out(&samples.dev, "dev")?,
+            test: held_out(&samples.test, "test")?,
+            mixed: held_out(&samples.mixed, "mixed")?,
+            train,
+            target: Some(target),
+            digest: String::new(),
+        })
+    }
+
+    fn read(files: &Files, problem: &Problem, data: &Path) -> Result<Self, Cause> {
+        let traces = |file: &str| read_traces(&data.join(problem.file(file)));
+        let target = |file: &str| {
+            let path = data.join(problem.file(file));
+            let text = fs::read_to_string(&path).map_err(HarnessError::in_file(&path))?;
+            Dfa::from_json(&text).map_err(HarnessError::in_file(&path))
+        };
+        let train = traces(&files.train)?;
+        let mut test = files.test.as_deref().map(traces).transpose()?;
+        if files.unseen {
+            test = test.map(|test| test.select(distinct_unseen(&test, &train)));
+        }
+        Ok(Self {
+            dev: files.dev.as_deref().map(traces).transpose()?,
+            test,
+            mixed: None,
+            target: files.target.as_deref().map(target).transpose()?,
+            train,
+            digest: String::new(),
+        })
+    }
+
+    fn with_noise(mut self, problem: &Problem) -> Result<Self, Cause> {
+        let clean = digest_of([Some(&self.train)], None);
+        let mut rng = digest::rng(&(
+            clean,
+            problem.instance,
+            problem.flipped,
+            problem.symbol_noise,
+        ));
+        self.train.flip_labels(problem.flipped, &mut rng)?;
+        if let Some(variance) = problem.symbol_noise {
+            self.train = self.train.with_symbol_noise(variance, &mut rng)?;
+        }
+        let parts = [
+            Some(&self.train),
+            self.dev.as_ref(),
+            self.test.as_ref(),
+            self.mixed.as_ref(),
+        ];
+        self.digest = digest_of(parts, self.target.as_ref());
+        Ok(self)
+    }
+
+    /// The dev traces in the training alphabet, as a network needs them. `None` if they hold a
+    /// symbol that it was not trained on.
+    pub fn dev_for_network(&self) -> Option<Traces> {
+        let (dev, alphabet) = (self.dev.as_ref()?, self.train.alphabet());
+        if dev.alphabet() == alphabet {
+            return Some(dev.clone());
+        }
+        let mut traces = Traces::new(alphabet.clone());
+        for example in dev.labelled() {
+            let symbols = example
+                .word
+                .iter()
+                .map(|&symbol| alphabet.symbol(dev.alphabet().name(symbol)));
+            traces
+                .push(&symbols.collect::<Option<Vec<_>>>()?, Some(example.label))
+                .ok()?;
+        }
+        Some(traces)
+    }
+}
+
+fn read_traces(path: &Path) -> Result<Traces, Cause> {
+    let file = read_path(path, &ReadOptions::default()).map_err(HarnessError::in_file(path))?;
+    Ok(file.traces)
+}
+
+/// Draws again when the language is everything or nothing, which leaves nothing to learn.
+fn make_target(target: Target, rng: &mut impl Rng) -> Result<Dfa, Cause> {
+    loop {
+        let dfa = match target {
+            Target::Tomita(number) => Tomita::new(number).expect("checked when loaded").dfa(),
+            Target::Paper { states, symbols } => {
+                random_target(states, Alphabet::numbered(symbols)?, rng)?
+            }
+            Target::Uniform { states, symbols } => {
+                let accepting = (0..states).map(|_| rng.random()).collect();
+                let transitions = (0..states * symbols).map(|_| rng.random_range(0..states));
+                Dfa::new(
+                    Alphabet::numbered(symbols)?,
+                    0,
+                    accepting,
+                    transitions.collect(),
+                )?
+                .minimized()
+            }
+        };
+        if dfa.state_count() > 1 {
+            return Ok(dfa);
+        }
+    }
+}
+
+fn draw(target: &Dfa, sample: &Sample, size: usize, rng: &mut impl Rng) -> Result<Traces, Cause> {
+    let lengths = sample.lengths[0]..=sample.lengths[1];
+    Ok(match sample.sampler {
+        Sampler::Balanced => sample_balanced(target, lengths, size, rng),
+        Sampler::ByWord => sample_by_word(target, lengths, size, rng),
+        Sampler::ByLength => sample_by_length(target, lengths, size, rng),
+    }?)
+}
+
+fn draw_held_out(
+    target: &Dfa,
+    sample: &Sample,
+    train: &Traces,
+    rng: &mut impl Rng,
+) -> Result<Traces, Cause> {
+    if !sample.unseen {
+        return draw(target, sample, sample.size, rng);
+    }
+    // Enough to leave `size` even if every training word of these lengths is drawn again.
+    let lengths = sample.lengths[0]..=sample.lengths[1];
+    let clashes = train
+        .labelled()
+        .filter(|example| lengths.contains(&example.word.len()));
+    let pool = draw(target, sample, sample.size + clashes.count(), rng)?;
+    let unseen = distinct_unseen(&pool, train);
+    Ok(pool.select(unseen.choose_multiple(rng, sample.size).copied()))
+}
+
+/// The position of the first trace of each word that is not in `train`, matching symbols by name.
+fn distinct_unseen(traces: &Traces, train: &Traces) -> Vec<usize> {
+    fn names(traces: &Traces, index: usize) -> Vec<&str> {
+        let symbols = traces.word(index).iter();
+        symbols
+            .map(|&symbol| traces.alphabet().name(symbol))
+            .collect()
+    }
+    let mut seen: HashSet<_> = (0..train.len()).map(|index| names(train, index)).collect();
+    (0..traces.len())
+        .filter(|&index| seen.insert(names(traces, index)))
+        .collect()
+}
+
+fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Dfa>) -> String {
+    let mut hasher = Xxh3::new();
+    let mut absorb = |digest: u64| hasher.update(&digest.to_le_bytes());
+    for part in parts {
+        absorb(digest::of(
+            &part.map(|traces| (traces.alphabet().names(), traces.len())),
+        ));
+        let Some(traces) = part else { continue };
+        for index in 0..traces.len() {
+            absorb(digest::of(&(
+                traces.word(index),
+                traces.beliefs(index),
+                traces.label(index),
+            )));
+        }
+    }
+    absorb(digest::of(&target.map(Dfa::to_json)));
+    format!("{:016x}", hasher.digest())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn dataset(entry: &str) -> Dataset {
+        let problems = Problem::instances(entry.parse().unwrap(), false).unwrap();
+        Dataset::new(&problems[0], Path::new("")).unwrap()
+    }
+
+    fn words(traces: &Traces) -> HashSet<&[u16]> {
+        traces.labelled().map(|example| example.word).collect()
+    }
+
+    #[test]
+    fn an_unseen_test_set_shares_no_word_with_training() {
+        for sampler in ["balanced", "by_word", "by_length"] {
+            // 127 words have these lengths, so a blind draw would repeat most of the training set.
+            let data = dataset(&format!(
+                "name = 'p'\ntarget = 'uniform'\nstates = 8\nsymbols = 2
+                 train = {{ sampler = '{sampler}', lengths = [0, 6], size = 80 }}
+                 test = {{ sampler = '{sampler}', lengths = [0, 6], size = 40, unseen = true }}"
+            ));
+            let test = data.test.unwrap();
+            assert_eq!(words(&test).len(), 40, "{sampler}");
+            assert!(words(&test).is_disjoint(&words(&data.train)), "{sampler}");
+        }
+    }
+
+    #[test]
+    fn noise_changes_only_the_training_labels() {
+        let entry = "target = 'paper'\nstates = 10\nsymbols = 2
+                     train = { lengths = [0, 12], size = 200 }\ntest = { lengths = [20, 20], size = 50 }";
+        let clean = dataset(&format!("name = 'clean'\n{entry}"));
+        let noisy = dataset(&format!("name = 'noisy'\nflipped = 0.1\n{entry}"));
+        let pairs = clean.train.labelled().zip(noisy.train.labelled());
+        assert!(pairs.clone().all(|(a, b)| a.word == b.word));
+        assert_eq!(pairs.filter(|(a, b)| a.label != b.label).count(), 20);
+        assert!(clean.train.word(0).is_empty());
+        assert_eq!((clean.test, clean.target), (noisy.test, noisy.target));
+        assert_ne!(clean.digest, noisy.digest);
+    }
+}

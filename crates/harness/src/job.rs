@@ -1,0 +1,184 @@
+//! One run of one method on one dataset.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::Duration;
+
+use deepdfa_datasets::learner::{Interruption, LearnError, Run};
+use deepdfa_datasets::{Score, Traces};
+
+use crate::dataset::Dataset;
+use crate::learners::Answer;
+use crate::method::Method;
+use crate::problem::Problem;
+use crate::{Outcome, PROGRAM, Profile, Record, digest};
+
+/// candle's backward pass recurses once for each step of a trace.
+const STACK_BYTES: usize = 256 << 20;
+
+pub(crate) struct Job {
+    pub profile: Profile,
+    pub problem: Arc<Problem>,
+    pub method: Arc<Method>,
+    pub repeat: usize,
+}
+
+impl Job {
+    /// A hash of the job's identity, which leaves out the profile and the order of jobs.
+    pub fn seed(&self) -> u64 {
+        let (problem, method) = (&self.problem, &self.method);
+        digest::of(&(
+            (
+                &problem.name,
+                problem.instance,
+                problem.flipped,
+                problem.symbol_noise,
+            ),
+            (method.name, &method.variant, self.repeat),
+        ))
+    }
+
+    /// All that the experiment file says of the job.
+    pub fn not_run(&self) -> Record {
+        let (problem, method) = (&self.problem, &self.method);
+        Record {
+            format: Record::FORMAT,
+            profile: self.profile,
+            problem: problem.name.clone(),
+            group: problem.group.clone(),
+            instance: problem.instance,
+            flipped: problem.flipped,
+            symbol_noise: problem.symbol_noise,
+            source: problem.source(),
+            method: method.name.to_string(),
+            label: method.label.clone(),
+            variant: method.variant.clone(),
+            addition: method.addition,
+            repeat: self.repeat,
+            seed: self.seed(),
+            nominal_states: problem.nominal_states,
+            time_limit: method.time_limit,
+            memory_limit_mb: method.memory_limit_mb,
+            threads: method.threads,
+            settings: method.learner.settings.clone(),
+            ..Record::default()
+        }
+    }
+
+    /// All that is known before the learner starts.
+    pub fn about_to_run(&self, data: &Dataset) -> Record {
+        let count = |traces: &Traces| traces.labelled().count();
+        let positive = data
+            .train
+            .labelled()
+            .filter(|example| example.label)
+            .count();
+        Record {
+            target_states: data
+                .target
+                .as_ref()
+                .map(|target| target.minimized().state_count()),
+            symbols: Some(data.train.alphabet().len()),
+            train_traces: Some(count(&data.train)),
+            train_positive: share(positive as f64 / count(&data.train) as f64),
+            train_length: data
+                .train
+                .labelled()
+                .map(|example| example.word.len())
+                .max(),
+            dev_traces: data.dev.as_ref().map(count),
+            test_traces: data.test.as_ref().map(count),
+            data: Some(data.digest.clone()),
+            program: Some(PROGRAM.to_owned()),
+            ..self.not_run()
+        }
+    }
+
+    /// Runs the learner on threads of its own. Whatever goes wrong becomes the record's outcome.
+    pub fn run(&self, data: &Dataset) -> Record {
+        let mut record = self.about_to_run(data);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.method.threads)
+            .stack_size(STACK_BYTES)
+            .build();
+        let attempt = AssertUnwindSafe(|| {
+            let pool = pool.map_err(LearnError::backend)?;
+            pool.install(|| self.learn(data, &mut record))
+        });
+        let (outcome, message) = match catch_unwind(attempt) {
+            Ok(Ok(None)) => (Outcome::Finished, None),
+            Ok(Ok(Some(interruption))) => (Outcome::CutShort, Some(interruption.to_string())),
+            Ok(Err(error)) => (outcome_of(&error), Some(error.to_string())),
+            Err(_) => (Outcome::Failed, Some("the learner panicked".to_owned())),
+        };
+        Record {
+            outcome,
+            message,
+            ..record
+        }
+    }
+
+    fn learn(
+        &self,
+        data: &Dataset,
+        record: &mut Record,
+    ) -> Result<Option<Interruption>, LearnError> {
+        let run = Run::new(self.seed())
+            .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
+            .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
+        let answer = (self.method.learner.learn)(&data.train, &run);
+        record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
+        let answer = answer?;
+        score(&answer, data, record)?;
+        Ok(answer.interruption)
+    }
+}
+
+fn score(answer: &Answer, data: &Dataset, record: &mut Record) -> Result<(), LearnError> {
+    if let Some(network) = &answer.network {
+        let accuracy = |traces: &Traces| {
+            let answers = network.classify(traces)?;
+            Ok::<_, LearnError>(share(Score::of_answers(&answers, traces).accuracy()))
+        };
+        record.network_train_accuracy = accuracy(&data.train)?;
+        if let Some(dev) = data.dev_for_network() {
+            record.network_dev_accuracy = accuracy(&dev)?;
+        }
+        record.weights = Some(network.weights());
+    }
+    let dfa = &answer.dfa;
+    let accuracy = |traces: Option<&Traces>| share(Score::of(dfa, traces?).accuracy());
+    record.states = Some(dfa.state_count());
+    record.exact = data
+        .target
+        .as_ref()
+        .map(|target| dfa.separating_word(target).is_none());
+    record.train_accuracy = accuracy(Some(&data.train));
+    record.dev_accuracy = accuracy(data.dev.as_ref());
+    record.test_accuracy = accuracy(data.test.as_ref());
+    record.mixed_accuracy = accuracy(data.mixed.as_ref());
+    record.balanced_accuracy = data
+        .test
+        .as_ref()
+        .and_then(|test| share(Score::of(dfa, test).balanced_accuracy()));
+    if let Some(opinion) = &answer.opinion {
+        record.verdict = Some(opinion.verdict.clone());
+        record.trusted = Some(opinion.trusted);
+        record.estimated_flipped = share(opinion.wrong_labels);
+    }
+    Ok(())
+}
+
+/// To six places; `None` for the share of no traces.
+fn share(value: f64) -> Option<f64> {
+    value.is_finite().then(|| (value * 1e6).round() / 1e6)
+}
+
+fn outcome_of(error: &LearnError) -> Outcome {
+    match error {
+        LearnError::Interrupted(Interruption::OutOfTime) => Outcome::OutOfTime,
+        LearnError::Interrupted(Interruption::OutOfMemory { .. }) => Outcome::OutOfMemory,
+        LearnError::Contradiction { .. } | LearnError::NoFit { .. } => Outcome::NoFit,
+        _ => Outcome::Failed,
+    }
+}

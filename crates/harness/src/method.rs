@@ -1,0 +1,107 @@
+//! A method as an experiment file describes it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use deepdfa_datasets::learner::{Run, SettingError};
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use crate::error::Cause;
+use crate::expand::Expanded;
+use crate::learners::{AnyLearner, LearnerName};
+use crate::problem::Problem;
+
+const YEAR_IN_SECONDS: f64 = 31_536_000.0;
+
+/// One learner with one set of settings, and how to run it.
+pub(crate) struct Method {
+    pub name: LearnerName,
+    pub label: String,
+    pub variant: String,
+    pub addition: bool,
+    pub learner: AnyLearner,
+    /// With 0, the method is listed as not run.
+    pub seeds: usize,
+    pub time_limit: f64,
+    pub memory_limit_mb: usize,
+    pub threads: usize,
+    groups: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: LearnerName,
+    label: Option<String>,
+    variant: Option<String>,
+    #[serde(default)]
+    addition: bool,
+    #[serde(default)]
+    settings: Table,
+    seeds: Option<usize>,
+    time_limit: f64,
+    memory_limit_mb: Option<usize>,
+    threads: Option<usize>,
+    groups: Option<Vec<String>>,
+    #[serde(rename = "cases")]
+    _cases: Option<Expanded>,
+    #[serde(rename = "vary")]
+    _vary: Option<Expanded>,
+    #[serde(rename = "standard")]
+    _standard: Option<Expanded>,
+    #[serde(rename = "quick")]
+    _quick: Option<Expanded>,
+}
+
+impl Method {
+    pub fn new(table: Table) -> Result<Self, Cause> {
+        let entry: Entry = Value::Table(table).try_into()?;
+        let label = entry.label.unwrap_or_else(|| entry.name.label().to_owned());
+        let method = Self {
+            name: entry.name,
+            variant: entry.variant.unwrap_or_else(|| label.clone()),
+            label,
+            addition: entry.addition,
+            learner: AnyLearner::new(entry.name, entry.settings)?,
+            seeds: entry.seeds.unwrap_or(1),
+            time_limit: entry.time_limit,
+            memory_limit_mb: entry
+                .memory_limit_mb
+                .unwrap_or(Run::DEFAULT_MEMORY_LIMIT / 1_000_000),
+            threads: entry.threads.unwrap_or(1),
+            groups: entry.groups,
+        };
+        SettingError::check("seeds", method.seeds, 0..=10_000)?;
+        SettingError::check("time_limit", method.time_limit, 0.0..=YEAR_IN_SECONDS)?;
+        SettingError::check("memory_limit_mb", method.memory_limit_mb, 0..=100_000_000)?;
+        SettingError::check("threads", method.threads, 1..=1024)?;
+        Ok(method)
+    }
+
+    pub fn runs_on(&self, problem: &Problem) -> bool {
+        let includes = |groups: &Vec<String>| {
+            problem
+                .group
+                .as_ref()
+                .is_some_and(|group| groups.contains(group))
+        };
+        self.groups.as_ref().is_none_or(includes)
+    }
+
+    /// Fails if `groups` names one that no problem is in.
+    pub fn check_groups(&self, problems: &[Arc<Problem>]) -> Result<(), Cause> {
+        let known: BTreeSet<_> = problems.iter().flat_map(|problem| &problem.group).collect();
+        match self
+            .groups
+            .iter()
+            .flatten()
+            .find(|group| !known.contains(group))
+        {
+            Some(group) => {
+                Err(format!("unknown group `{group}`, expected one of {known:?}").into())
+            }
+            None => Ok(()),
+        }
+    }
+}

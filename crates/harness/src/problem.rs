@@ -1,0 +1,227 @@
+//! A problem as an experiment file describes it.
+
+use std::path::Path;
+
+use deepdfa_automata::Tomita;
+use deepdfa_datasets::learner::SettingError;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::Source;
+use crate::error::Cause;
+use crate::expand::Expanded;
+
+const MAX_INSTANCES: usize = 10_000;
+const MAX_LENGTH: usize = 10_000;
+/// Of one sample, if every word had the greatest length.
+const MAX_SAMPLE_SYMBOLS: usize = 1_000_000_000;
+
+/// One instance of a problem at one level of noise: what one dataset is made from.
+#[derive(Debug)]
+pub(crate) struct Problem {
+    pub name: String,
+    pub group: Option<String>,
+    pub instance: usize,
+    pub flipped: f64,
+    pub symbol_noise: Option<f64>,
+    pub nominal_states: Option<usize>,
+    pub recipe: Recipe,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Recipe {
+    Sampled(Samples),
+    Files(Files),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Samples {
+    pub target: Target,
+    pub train: Sample,
+    pub dev: Option<Sample>,
+    pub test: Option<Sample>,
+    pub mixed: Option<Sample>,
+}
+
+/// Serialised, it is part of each seed.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) enum Target {
+    Tomita(usize),
+    Paper { states: usize, symbols: usize },
+    Uniform { states: usize, symbols: usize },
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sample {
+    #[serde(default)]
+    pub sampler: Sampler,
+    pub lengths: [usize; 2],
+    pub size: usize,
+    /// Leaves out the words of the training sample.
+    #[serde(default)]
+    pub unseen: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Sampler {
+    #[default]
+    Balanced,
+    ByWord,
+    ByLength,
+}
+
+/// Paths from the folder given by `--data`.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Files {
+    pub train: String,
+    pub dev: Option<String>,
+    pub test: Option<String>,
+    pub target: Option<String>,
+    /// Scores only the distinct test traces that are not in the training file.
+    #[serde(default)]
+    pub unseen: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: String,
+    group: Option<String>,
+    #[serde(rename = "id")]
+    _id: Option<Value>,
+    instances: Option<usize>,
+    target: Option<TargetKind>,
+    language: Option<usize>,
+    states: Option<usize>,
+    symbols: Option<usize>,
+    train: Option<Sample>,
+    dev: Option<Sample>,
+    test: Option<Sample>,
+    mixed: Option<Sample>,
+    files: Option<Files>,
+    #[serde(default)]
+    flipped: f64,
+    symbol_noise: Option<f64>,
+    #[serde(rename = "cases")]
+    _cases: Option<Expanded>,
+    #[serde(rename = "vary")]
+    _vary: Option<Expanded>,
+    #[serde(rename = "standard")]
+    _standard: Option<Expanded>,
+    #[serde(rename = "quick")]
+    _quick: Option<Expanded>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum TargetKind {
+    Tomita,
+    Paper,
+    Uniform,
+}
+
+impl Problem {
+    /// The instances of one expanded entry. One that can be either sampled or read is read if
+    /// `prefer_files`.
+    pub fn instances(table: Table, prefer_files: bool) -> Result<Vec<Self>, Cause> {
+        let entry: Entry = Value::Table(table).try_into()?;
+        let instances = entry.instances.unwrap_or(1);
+        SettingError::check("instances", instances, 0..=MAX_INSTANCES)?;
+        SettingError::check("flipped", entry.flipped, 0.0..=1.0)?;
+        SettingError::check("symbol_noise", entry.symbol_noise.unwrap_or(0.0), 0.0..=1e6)?;
+        let recipe = match (entry.samples()?, entry.files) {
+            (Some(_), Some(files)) if prefer_files => Recipe::Files(files),
+            (Some(samples), _) => Recipe::Sampled(samples),
+            (None, Some(files)) => Recipe::Files(files),
+            (None, None) => return Err("a problem needs a `target` to sample, or `files`".into()),
+        };
+        let instance = |instance| Self {
+            name: entry.name.clone(),
+            group: entry.group.clone(),
+            instance,
+            flipped: entry.flipped,
+            symbol_noise: entry.symbol_noise,
+            nominal_states: entry.states,
+            recipe: recipe.clone(),
+        };
+        Ok((0..instances).map(instance).collect())
+    }
+
+    pub fn source(&self) -> Source {
+        match self.recipe {
+            Recipe::Sampled(_) => Source::Sampled,
+            Recipe::Files(_) => Source::Files,
+        }
+    }
+
+    /// Whether it is sampled, or its training file is in the folder.
+    pub fn is_available(&self, data: Option<&Path>) -> bool {
+        let is_there = |file| data.is_some_and(|data| data.join(file).exists());
+        self.training_file().is_none_or(is_there)
+    }
+
+    pub fn training_file(&self) -> Option<String> {
+        match &self.recipe {
+            Recipe::Sampled(_) => None,
+            Recipe::Files(files) => Some(self.file(&files.train)),
+        }
+    }
+
+    /// This instance's name for one of the files.
+    pub fn file(&self, template: &str) -> String {
+        template.replace("{instance}", &self.instance.to_string())
+    }
+}
+
+impl Entry {
+    fn samples(&self) -> Result<Option<Samples>, Cause> {
+        let Some(kind) = self.target else {
+            return Ok(None);
+        };
+        let needed = |value: Option<usize>, key, range| -> Result<usize, Cause> {
+            let value = value.ok_or_else(|| format!("this `target` needs `{key}`"))?;
+            SettingError::check(key, value, range)?;
+            Ok(value)
+        };
+        let size = || -> Result<_, Cause> {
+            Ok((
+                needed(self.states, "states", 2..=100_000)?,
+                needed(self.symbols, "symbols", 1..=1000)?,
+            ))
+        };
+        let target = match kind {
+            TargetKind::Tomita => Target::Tomita(needed(
+                self.language,
+                "language",
+                1..=Tomita::all().count(),
+            )?),
+            TargetKind::Paper => {
+                size().map(|(states, symbols)| Target::Paper { states, symbols })?
+            }
+            TargetKind::Uniform => {
+                size().map(|(states, symbols)| Target::Uniform { states, symbols })?
+            }
+        };
+        for sample in [&self.train, &self.dev, &self.test, &self.mixed]
+            .into_iter()
+            .flatten()
+        {
+            let [shortest, longest] = sample.lengths;
+            SettingError::check("lengths", longest, shortest..=MAX_LENGTH)?;
+            SettingError::check("size", sample.size, 1..=MAX_SAMPLE_SYMBOLS / longest.max(1))?;
+        }
+        Ok(Some(Samples {
+            target,
+            train: self
+                .train
+                .clone()
+                .ok_or("a `target` needs a `train` sample")?,
+            dev: self.dev.clone(),
+            test: self.test.clone(),
+            mixed: self.mixed.clone(),
+        }))
+    }
+}

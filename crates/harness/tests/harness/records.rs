@@ -1,0 +1,76 @@
+use std::fs;
+use std::path::Path;
+
+use deepdfa_harness::{Outcome, Profile, Record, Selection, Source};
+
+use crate::{Lab, TINY};
+
+/// A real first row, then a made-up one for each other kind of run. Never edit it: add another
+/// file for each new format.
+const VERSION_1: &str = "tests/harness/runs-v1.csv";
+
+#[test]
+fn version_1_records_open() {
+    let records = Record::read(Path::new(VERSION_1)).unwrap();
+    let outcomes: Vec<_> = records.iter().map(|record| record.outcome).collect();
+    use Outcome::{CutShort, Failed, Finished, NoFit, NotRun, OutOfMemory, OutOfTime};
+    assert_eq!(
+        outcomes,
+        [
+            Finished,
+            Finished,
+            CutShort,
+            OutOfTime,
+            OutOfMemory,
+            NoFit,
+            Failed,
+            NotRun
+        ]
+    );
+    let (edsm, auto, deepdfa) = (&records[0], &records[1], &records[2]);
+    assert_eq!(
+        (edsm.profile, edsm.source, edsm.problem.as_str()),
+        (Profile::Standard, Source::Sampled, "T4")
+    );
+    assert_eq!(
+        (edsm.states, edsm.exact, edsm.mixed_accuracy),
+        (Some(4), Some(true), Some(1.0))
+    );
+    assert_eq!((auto.trusted, auto.flipped), (Some(true), 0.1));
+    assert_eq!(
+        (deepdfa.weights, deepdfa.network_dev_accuracy),
+        (Some(36), Some(0.55))
+    );
+    assert_eq!(records[7].data, None);
+}
+
+#[test]
+fn seeds_and_data_are_those_of_the_first_release() {
+    let lab = Lab::new();
+    lab.run(TINY, &Selection::default()).unwrap();
+    let (old, new) = (
+        &Record::read(Path::new(VERSION_1)).unwrap()[0],
+        &lab.records()[0],
+    );
+    assert_eq!((new.seed, &new.data), (old.seed, &old.data));
+}
+
+#[test]
+fn columns_may_be_added_and_a_later_format_is_refused() {
+    let (lab, text) = (Lab::new(), fs::read_to_string(VERSION_1).unwrap());
+    let read = |text: &str| {
+        lab.write("runs.csv", text);
+        Record::read(&lab.path("runs.csv"))
+    };
+    let original = read(&text).unwrap();
+    assert_eq!(read(&text.replace('\n', ",later\r\n")).unwrap(), original);
+    assert_eq!(
+        read(&text.replacen(",verdict,", ",gone,", 1)).unwrap()[1].verdict,
+        None
+    );
+    let message = read(&text.replace("\n1,", "\n2,")).unwrap_err().to_string();
+    assert!(
+        message.contains("format 2") && message.contains("runs.csv"),
+        "{message}"
+    );
+}

@@ -1,0 +1,132 @@
+//! A `[[figures]]` entry, and the numbers that it takes from some runs.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::axis::Axis;
+use super::key::{Filter, Key, check_filter};
+use super::measure::Measure;
+use super::plot::{Kind, Panel, Plot};
+use super::{Runs, notes};
+
+/// Past this ratio of the largest value to the smallest, a linear axis hides the small ones.
+const LOGARITHMIC_FROM: f64 = 20.0;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Figure {
+    pub name: String,
+    pub title: String,
+    kind: Kind,
+    #[serde(default, rename = "where")]
+    filter: Filter,
+    x: Key,
+    x_title: Option<String>,
+    y: Measure,
+    /// A panel for each value of this key.
+    panels: Option<Key>,
+}
+
+impl Figure {
+    pub fn check(&self, planned: &Runs) -> Result<()> {
+        check_filter(&self.filter, planned)
+    }
+
+    /// As SVG, with a series for each method.
+    pub fn draw(&self, runs: &Runs) -> Result<String> {
+        let keys: Vec<_> = [self.x].into_iter().chain(self.panels).collect();
+        let all = runs.filtered(&self.filter)?;
+        let runs = all.chosen_on_dev(&keys)?;
+        let (places, methods) = (runs.split(&[self.x])?, runs.split(&[Key::Method])?);
+
+        let mut panels = Vec::new();
+        for runs in runs.split(self.panels.as_slice())? {
+            let title = self.panels.map(|key| {
+                Ok::<_, anyhow::Error>(format!("{}: {}", key.title(), key.label(&runs)?))
+            });
+            let mut panel = Panel {
+                title: title.transpose()?,
+                values: Vec::new(),
+                targets: Vec::new(),
+            };
+            for place in &places {
+                let here = runs.like(place, self.x)?;
+                let values = methods
+                    .iter()
+                    .map(|method| self.y.values(&here.like(method, Key::Method)?));
+                panel.values.push(values.collect::<Result<_>>()?);
+                let target = Measure::TargetStates.summary(&here.datasets()?)?.mean;
+                panel
+                    .targets
+                    .push(target.filter(|_| self.y == Measure::States));
+            }
+            panels.push(panel);
+        }
+
+        let y_axis = self.y_axis(&panels);
+        let unit = match self.y {
+            y if y.is_yes_or_no() => " (% of runs)",
+            y if y.is_percentage() => " (%)",
+            _ if y_axis.is_logarithmic() => " (log scale)",
+            _ => "",
+        };
+        let plot = Plot {
+            title: self.title.clone(),
+            kind: self.kind,
+            x_title: self.x_title.as_deref().unwrap_or(self.x.title()).to_owned(),
+            places: places
+                .iter()
+                .map(|place| self.x.label(place))
+                .collect::<Result<_>>()?,
+            y_title: format!("{}{unit}", self.y.title()),
+            y_axis,
+            series: methods
+                .iter()
+                .map(|method| Key::Method.label(method))
+                .collect::<Result<_>>()?,
+            panels,
+            with_range: !self.y.is_yes_or_no(),
+            notes: [self.notes(&runs, &methods)?, notes::protocol(&all, &keys)?].concat(),
+        };
+        plot.to_svg()
+    }
+
+    fn y_axis(&self, panels: &[Panel]) -> Axis {
+        let values = panels.iter().flat_map(|panel| {
+            let values = panel.values.iter().flatten().flatten();
+            values.chain(panel.targets.iter().flatten()).copied()
+        });
+        let (low, high) = (
+            values.clone().fold(f64::MAX, f64::min),
+            values.fold(1.0, f64::max),
+        );
+        match self.y {
+            y if y.is_yes_or_no() => Axis::linear(0.0, 100.0),
+            y if y.is_percentage() => Axis::linear(low.min(50.0), 100.0),
+            _ if low > 0.0 && high / low >= LOGARITHMIC_FROM => Axis::logarithmic(low, high),
+            _ => Axis::linear(low.min(0.0), high),
+        }
+    }
+
+    fn notes(&self, runs: &Runs, methods: &[Runs]) -> Result<Vec<String>> {
+        let mut notes = vec![match self.kind {
+            Kind::Box => "Boxes: quartiles and median. Whiskers: the furthest runs within 1.5 box heights. Circles: the others.",
+            Kind::Line if self.y.is_yes_or_no() => "Points: the share of the runs that were made.",
+            Kind::Line => "Points: means. Whiskers: the lowest and the highest run.",
+        }
+        .to_owned()];
+        notes.extend(self.y.explanation());
+        for method in methods {
+            notes.push(format!(
+                "Runs of {}: {}.",
+                Key::Method.label(method)?,
+                method.tally()?
+            ));
+        }
+        if !self.y.is_yes_or_no() && self.y.values(runs)?.len() < runs.made()?.len() {
+            notes.push("A run with no automaton is not drawn.".to_owned());
+        }
+        notes.extend(notes::marks(runs)?);
+        Ok(notes)
+    }
+}

@@ -1,0 +1,100 @@
+//! The small print under a table or figure.
+
+use anyhow::Result;
+use deepdfa_harness::Outcome;
+
+use super::Runs;
+use super::key::{ADDITION, Key};
+
+/// The profile, the data, and each method's variants, seeds and limits.
+pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
+    let data = match runs.distinct("source")?[..] {
+        ["files"] => "data from files",
+        ["sampled"] => "sampled data",
+        _ => "sampled data and files",
+    };
+    let mut notes = vec![format!(
+        "Profile {}, on {data}.",
+        runs.distinct("profile")?.join(" and ")
+    )];
+    for method in runs.made()?.split(&[Key::Method])? {
+        let listed = |column| -> Result<String> {
+            let values = method
+                .distinct(column)?
+                .into_iter()
+                .map(|text| text.trim_end_matches(".0"));
+            Ok(values.collect::<Vec<_>>().join(" or "))
+        };
+        let seeds = method.distinct("repeat")?.len().to_string();
+        notes.push(format!(
+            "{}{}: {}, up to {} s and {} MB on {}.",
+            Key::Method.label(&method)?,
+            variants(&method, keys)?,
+            counted(&seeds, "seed"),
+            listed("time_limit")?,
+            listed("memory_limit_mb")?,
+            counted(&listed("threads")?, "thread"),
+        ));
+    }
+    if runs.distinct("addition")?.contains(&"true") {
+        notes.push(format!("{ADDITION} Not in the paper."));
+    }
+    Ok(notes)
+}
+
+/// Whether some method ran several variants on one problem, and `keys` do not show them all.
+pub fn has_choice(runs: &Runs, keys: &[Key]) -> Result<bool> {
+    let made = runs.made()?;
+    Ok(made.chosen_on_dev(keys)?.len() < made.len())
+}
+
+fn variants(method: &Runs, keys: &[Key]) -> Result<String> {
+    let variants = method.distinct("variant")?;
+    Ok(
+        if keys.contains(&Key::Variant) || variants == [method.first("label")?] {
+            String::new()
+        } else if has_choice(method, keys)? {
+            format!(", chosen on dev accuracy from {}", variants.join(" and "))
+        } else {
+            format!(", as {}", variants.join(" or "))
+        },
+    )
+}
+
+/// What each mark that occurs means.
+pub fn marks(runs: &Runs) -> Result<Vec<String>> {
+    let meanings = [
+        (
+            Outcome::CutShort,
+            "Cut short: reached a limit, and its last automaton is scored.",
+        ),
+        (
+            Outcome::OutOfTime,
+            "o.o.t.: out of time, with no automaton.",
+        ),
+        (
+            Outcome::OutOfMemory,
+            "o.o.m.: out of memory, with no automaton.",
+        ),
+        (Outcome::NoFit, "No fit: no automaton fits the traces."),
+        (
+            Outcome::Failed,
+            "Failed: an error, which the run's record names.",
+        ),
+        (
+            Outcome::NotRun,
+            "Not run: left out of the profile or the sweep, or its files were not given.",
+        ),
+    ];
+    let mut notes = Vec::new();
+    for (outcome, meaning) in meanings {
+        if runs.count(outcome)? > 0 {
+            notes.push(meaning.to_owned());
+        }
+    }
+    Ok(notes)
+}
+
+fn counted(count: &str, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == "1" { "" } else { "s" })
+}

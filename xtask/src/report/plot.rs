@@ -1,0 +1,320 @@
+//! Box plots and line plots as SVG.
+
+use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::series::DashedLineSeries;
+use serde::Deserialize;
+
+use super::axis::Axis;
+use super::measure::trimmed;
+
+/// Okabe and Ito's palette for colour-blind readers, without its yellow.
+const COLOURS: [RGBColor; 6] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(213, 94, 0),
+    RGBColor(86, 180, 233),
+];
+/// Each series has a shape too, as the corners of its marker.
+const MARKERS: [&[(i32, i32)]; 6] = [
+    &[(-3, -3), (3, -3), (3, 3), (-3, 3)],
+    &[(0, -5), (5, 4), (-5, 4)],
+    &[(0, -5), (5, 0), (0, 5), (-5, 0)],
+    &[(0, 5), (5, -4), (-5, -4)],
+    &[(5, 0), (-4, 5), (-4, -5)],
+    &[(-5, 0), (4, 5), (4, -5)],
+];
+const FONT: &str = "sans-serif";
+const WIDTH: u32 = 1000;
+const HEAD: u32 = 70;
+const NOTE_LINE: u32 = 16;
+const NOTE_CHARACTERS: usize = 150;
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Box,
+    Line,
+}
+
+pub struct Plot {
+    pub title: String,
+    pub kind: Kind,
+    pub x_title: String,
+    /// The labels along the x axis.
+    pub places: Vec<String>,
+    pub y_title: String,
+    pub y_axis: Axis,
+    pub series: Vec<String>,
+    pub panels: Vec<Panel>,
+    /// Whether a line's points have whiskers.
+    pub with_range: bool,
+    pub notes: Vec<String>,
+}
+
+pub struct Panel {
+    pub title: Option<String>,
+    /// For each place, for each series, a value for each run.
+    pub values: Vec<Vec<Vec<f64>>>,
+    /// The target's size at each place.
+    pub targets: Vec<Option<f64>>,
+}
+
+impl Plot {
+    pub fn to_svg(&self) -> Result<String> {
+        let columns = match self.panels.len() {
+            4 => 2,
+            count => count.clamp(1, 3),
+        };
+        let rows = self.panels.len().div_ceil(columns).max(1);
+        let body = rows as u32 * if columns == 1 { 420 } else { 300 };
+        let notes = wrapped(&self.notes.join(" "));
+        let height = HEAD + body + NOTE_LINE * (notes.len() as u32 + 1);
+
+        let mut svg = String::new();
+        {
+            let root = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+            root.fill(&WHITE)?;
+            let (head, rest) = root.split_vertically(HEAD);
+            let (body, foot) = rest.split_vertically(body);
+            head.draw(&Text::new(self.title.as_str(), (15, 12), (FONT, 22)))?;
+            self.draw_legend(&head)?;
+            for (panel, area) in self.panels.iter().zip(body.split_evenly((rows, columns))) {
+                self.draw_panel(panel, &area)?;
+            }
+            for (line, text) in (0..).zip(&notes) {
+                foot.draw(&Text::new(
+                    text.as_str(),
+                    (15, 6 + line * NOTE_LINE as i32),
+                    (FONT, 14),
+                ))?;
+            }
+            root.present()?;
+        }
+        Ok(svg)
+    }
+
+    fn draw_legend(&self, head: &Area<'_>) -> Result<()> {
+        let (mut x, y) = (15, 52);
+        let mut label = |text: &str| -> Result<i32> {
+            let start = x;
+            head.draw(&Text::new(text, (start + 32, y - 6), (FONT, 16)))?;
+            x += 55 + 8 * text.chars().count() as i32;
+            Ok(start)
+        };
+        for (series, name) in self.series.iter().enumerate() {
+            let x = label(name)?;
+            head.draw(&PathElement::new(
+                [(x, y), (x + 26, y)],
+                colour(series).stroke_width(2),
+            ))?;
+            head.draw(&(EmptyElement::at((x + 13, y)) + marker(series)))?;
+        }
+        if self
+            .panels
+            .iter()
+            .any(|panel| panel.targets.iter().any(Option::is_some))
+        {
+            let x = label("Target's size")?;
+            for dash in [x, x + 10, x + 20] {
+                head.draw(&PathElement::new([(dash, y), (dash + 6, y)], BLACK))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_panel(&self, panel: &Panel, area: &Area<'_>) -> Result<()> {
+        let mut builder = ChartBuilder::on(area);
+        if let Some(title) = &panel.title {
+            builder.caption(title, (FONT, 17));
+        }
+        let mut chart = builder
+            .margin(10)
+            .x_label_area_size(42)
+            .y_label_area_size(56)
+            .build_cartesian_2d(Axis::of_places(self.places.len()), self.y_axis.clone())?;
+        chart
+            .configure_mesh()
+            .disable_x_mesh()
+            .light_line_style(TRANSPARENT)
+            .bold_line_style(BLACK.mix(0.12))
+            .label_style((FONT, 14))
+            .axis_desc_style((FONT, 16))
+            .x_desc(&self.x_title)
+            .y_desc(&self.y_title)
+            .x_label_formatter(&|&place| self.places[place as usize].clone())
+            .y_label_formatter(&|&value| trimmed(value, 6))
+            .draw()?;
+
+        let targets = (0..)
+            .zip(&panel.targets)
+            .filter_map(|(place, target)| Some((f64::from(place), (*target)?)));
+        for (x, target) in targets {
+            chart.draw_series(DashedLineSeries::new(
+                [(x - 0.5, target), (x + 0.5, target)],
+                6,
+                4,
+                BLACK.into(),
+            ))?;
+        }
+        match self.kind {
+            Kind::Box => draw_boxes(panel, &mut chart),
+            Kind::Line => (0..self.series.len())
+                .try_for_each(|series| self.draw_line(panel, series, &mut chart)),
+        }
+    }
+
+    fn draw_line(&self, panel: &Panel, series: usize, chart: &mut Chart<'_, '_>) -> Result<()> {
+        // Side by side, since several methods are often all at 100%.
+        let shift = 0.08 * (series as f64 - (self.series.len() - 1) as f64 / 2.0);
+        let mut means = Vec::new();
+        for (place, values) in panel.values.iter().enumerate() {
+            let (x, values) = (place as f64 + shift, sorted(&values[series]));
+            means.push(
+                (!values.is_empty()).then(|| (x, values.iter().sum::<f64>() / values.len() as f64)),
+            );
+            if let ([low, .., high], true) = (&values[..], self.with_range) {
+                chart.draw_series([PathElement::new([(x, *low), (x, *high)], colour(series))])?;
+            }
+        }
+        // The line breaks where there is nothing to draw.
+        for stretch in means.split(Option::is_none) {
+            let points = stretch.iter().flatten().copied();
+            chart.draw_series(LineSeries::new(
+                points.clone(),
+                colour(series).stroke_width(2),
+            ))?;
+            chart.draw_series(points.map(|point| EmptyElement::at(point) + marker(series)))?;
+        }
+        Ok(())
+    }
+}
+
+/// plotters' own box plot puts its whiskers at the fences, where there is no data.
+fn draw_boxes(panel: &Panel, chart: &mut Chart<'_, '_>) -> Result<()> {
+    let present =
+        |values: &Vec<Vec<f64>>| values.iter().filter(|values| !values.is_empty()).count();
+    let slot = 0.8 / panel.values.iter().map(present).fold(2, usize::max) as f64;
+    for (place, values) in panel.values.iter().enumerate() {
+        let mut x = place as f64 - slot * (present(values) as f64 + 1.0) / 2.0;
+        for (series, values) in values
+            .iter()
+            .enumerate()
+            .filter(|(_, values)| !values.is_empty())
+        {
+            x += slot;
+            let (shape, colour, half) = (BoxShape::of(values), colour(series), 0.4 * slot);
+            let [lower, median, upper] = shape.quartiles;
+            let corners = [(x - half, upper), (x + half, lower)];
+            chart.draw_series(
+                [colour.mix(0.25).filled(), colour.into()]
+                    .map(|style| Rectangle::new(corners, style)),
+            )?;
+            for (from, end) in [lower, upper].into_iter().zip(shape.whiskers) {
+                let lines = [
+                    [(x, from), (x, end)],
+                    [(x - half / 2.0, end), (x + half / 2.0, end)],
+                ];
+                chart.draw_series(lines.map(|line| PathElement::new(line, colour)))?;
+            }
+            chart.draw_series([PathElement::new(
+                [(x - half, median), (x + half, median)],
+                colour.stroke_width(2),
+            )])?;
+            chart.draw_series([EmptyElement::at((x, median)) + marker(series)])?;
+            chart.draw_series(
+                shape
+                    .outliers
+                    .iter()
+                    .map(|&value| Circle::new((x, value), 3, colour)),
+            )?;
+        }
+    }
+    Ok(())
+}
+
+#[derive(Debug, PartialEq)]
+struct BoxShape {
+    quartiles: [f64; 3],
+    whiskers: [f64; 2],
+    outliers: Vec<f64>,
+}
+
+impl BoxShape {
+    /// Quartiles interpolate between neighbouring values. There must be a value.
+    fn of(values: &[f64]) -> Self {
+        let values = sorted(values);
+        let quartiles = [0.25, 0.5, 0.75].map(|share| {
+            let rank = share * (values.len() - 1) as f64;
+            let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
+            below + rank.fract() * (above - below)
+        });
+        let [lower, _, upper] = quartiles;
+        let fences = lower - 1.5 * (upper - lower)..=upper + 1.5 * (upper - lower);
+        let (inside, outliers): (Vec<f64>, _) =
+            values.into_iter().partition(|value| fences.contains(value));
+        Self {
+            quartiles,
+            whiskers: [
+                inside.iter().copied().fold(lower, f64::min),
+                inside.iter().copied().fold(upper, f64::max),
+            ],
+            outliers,
+        }
+    }
+}
+
+fn sorted(values: &[f64]) -> Vec<f64> {
+    let mut values = values.to_vec();
+    values.sort_by(f64::total_cmp);
+    values
+}
+
+fn colour(series: usize) -> RGBColor {
+    COLOURS[series % COLOURS.len()]
+}
+
+fn marker(series: usize) -> Polygon<(i32, i32)> {
+    Polygon::new(MARKERS[series % MARKERS.len()], colour(series).filled())
+}
+
+fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < NOTE_CHARACTERS => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::BoxShape;
+
+    #[test]
+    fn whiskers_end_on_data_and_outliers_stay() {
+        let expected = BoxShape {
+            quartiles: [90.0, 97.0, 100.0],
+            whiskers: [90.0, 100.0],
+            outliers: vec![50.0],
+        };
+        assert_eq!(BoxShape::of(&[100.0, 50.0, 97.0, 90.0, 100.0]), expected);
+    }
+
+    #[test]
+    fn quartiles_interpolate() {
+        let shape = BoxShape::of(&[1.0, 2.0, 3.0, 5.0]);
+        assert_eq!(
+            (shape.quartiles, shape.whiskers),
+            ([1.75, 2.5, 3.5], [1.0, 5.0])
+        );
+    }
+}

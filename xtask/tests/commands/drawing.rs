@@ -1,0 +1,254 @@
+//! Tables, claims and figures from made-up records, whose summaries are worked out by hand.
+
+use deepdfa_harness::{Experiment, Outcome, Profile, Record};
+
+use crate::{Lab, assert_has};
+
+const SHOWN: &str = r#"
+title = "Shown"
+command = "reproduce"
+
+[[problems]]
+name = "a|b_<i> 5%"
+target = "tomita"
+language = 4
+train = { lengths = [0, 8], size = 150 }
+
+[every_method]
+time_limit = 10
+seeds = 4
+
+[[methods]]
+name = "deepdfa"
+variant = "D{settings.states}"
+vary.settings.states = [30, 10, 5]
+
+[[methods]]
+name = "sat"
+
+[[methods]]
+name = "edsm"
+addition = true
+
+[[tables]]
+title = "Main"
+rows = ["problem", "method"]
+best_half = ["test_accuracy"]
+columns = ["test_accuracy", "exact"]
+published = { heading = "Paper", columns = ["test_accuracy"], rows = [["a|b_<i> 5%", "deepdfa", "99 ± 1"]] }
+
+[[tables]]
+name = "wide"
+title = "Wide"
+rows = ["flipped"]
+across = "method"
+columns = ["trusted_wrong"]
+
+[[figures]]
+name = "states"
+title = "States"
+kind = "box"
+x = "problem"
+y = "states"
+
+[[claims]]
+text = "Perfect."
+method = "deepdfa"
+each = "variant"
+where.method = ["deepdfa"]
+measure = "test_accuracy"
+rule = { at_least = 100 }
+
+[[claims]]
+text = "Beats SAT."
+method = "deepdfa"
+each = "problem"
+measure = "test_accuracy"
+rule = { at_least = "sat" }
+
+[[claims]]
+text = "Small."
+method = "deepdfa"
+each = "problem"
+measure = "extra_states"
+rule = { at_most = -1 }
+
+[[claims]]
+text = "Beats EDSM."
+method = "deepdfa"
+each = "problem"
+measure = "exact"
+rule = { at_least = "edsm" }
+"#;
+
+/// D30 ties with D10 on dev and has more weights. D5 is perfect when it answers, and mostly does not.
+fn recorded() -> Lab {
+    let lab = Lab::new(SHOWN);
+    let experiment = Experiment::load(&lab.path("experiments/tiny.toml")).unwrap();
+    let mut records = experiment.planned(Profile::Standard).unwrap();
+    for record in records.iter_mut().filter(|record| record.method != "edsm") {
+        (record.target_states, record.dev_traces) = (Some(4), Some(20));
+        record.data = Some("digest".to_owned());
+        let (weights, dev, test) = match (record.variant.as_str(), record.repeat) {
+            ("D30", _) => (1830, 0.75, 1.0),
+            ("D10", repeat) => (
+                210,
+                [0.5, 1.0, 0.5, 1.0][repeat],
+                [1.0, 0.9, 0.6, 0.7][repeat],
+            ),
+            ("D5", 0) => (55, 1.0, 1.0),
+            (_, repeat) => {
+                record.outcome = if repeat == 0 {
+                    Outcome::OutOfMemory
+                } else {
+                    Outcome::OutOfTime
+                };
+                continue;
+            }
+        };
+        (record.outcome, record.states, record.weights) =
+            (Outcome::Finished, Some(4), Some(weights));
+        (
+            record.dev_accuracy,
+            record.test_accuracy,
+            record.balanced_accuracy,
+        ) = (Some(dev), Some(test), Some(test));
+        (record.exact, record.trusted) = (Some(test == 1.0), Some(test > 0.8));
+    }
+    lab.write("results/tiny/runs.csv", Record::to_csv(&records));
+    lab.succeed("report");
+    lab
+}
+
+#[test]
+fn a_table_chooses_on_dev_and_owns_up_to_every_missing_run() {
+    let lab = recorded();
+    assert_has(
+        &lab.read("results/tiny/table.md"),
+        &[
+            "| DeepDFA | D10 | 4 | 80 ± 14.1 | 99 ± 1 | 80 ± 18.3 | 1/4 |",
+            "| SAT | | 4 (3 o.o.t., 1 o.o.m.) | o.o.t., o.o.m. | | o.o.t., o.o.m. | 0/4 |",
+            "| EDSM† | | 0 | not run | | not run | not run |",
+            "Profile standard",
+            "DeepDFA, chosen on dev accuracy from D30 and D10 and D5: 4 seeds, up to 10 s",
+        ],
+    );
+    assert_has(
+        &lab.read("results/tiny/table.csv"),
+        &["deepdfa,D10,4,0,0,0,0,0,0,80.0,14.142136,99 ± 1,80.0,18.257419,25.0"],
+    );
+    assert_has(
+        &lab.read("results/tiny/wide.md"),
+        &["| 0% | D10 | 4 | 1/2 | | 4 (3 o.o.t., 1 o.o.m.) |"],
+    );
+}
+
+#[test]
+fn each_claim_gets_a_verdict_from_the_records() {
+    assert_has(
+        &recorded().read("results/README.md"),
+        &[
+            "| Perfect. | **holds in part** |",
+            "D5: 100, from 4 runs (3 o.o.t.). Missed at D10: 80 ± 18.3.",
+            "| Beats SAT. | **holds** |",
+            "| Small. | **does not hold** |",
+            "| Beats EDSM. | **not tested** |",
+        ],
+    );
+}
+
+#[test]
+fn a_name_stays_text_in_every_format() {
+    let lab = recorded();
+    assert_has(&lab.read("results/tiny/table.md"), &[r"| a\|b\_\<i\> 5% |"]);
+    assert_has(
+        &lab.read("results/tiny/table.tex"),
+        &[r"a$|$b\_$<$i$>$ 5\% & DeepDFA & D10 & 4 & 80 $\pm$ 14.1"],
+    );
+    assert_has(
+        &lab.read("results/tiny/states.svg"),
+        &["a|b_&lt;i&gt; 5%", "Target&apos;s size"],
+    );
+}
+
+#[test]
+fn the_check_finds_stale_missing_and_left_over_files() {
+    let lab = recorded();
+    lab.succeed("report --check");
+    lab.write("results/tiny/table.md", "edited");
+    lab.write("results/tiny/old.svg", "");
+    std::fs::remove_file(lab.path("results/tiny/states.svg")).unwrap();
+    lab.fail(
+        "report --check",
+        &[
+            "table.md is stale",
+            "states.svg is stale",
+            "old.svg is drawn by no",
+        ],
+    );
+    assert_eq!(lab.read("results/tiny/table.md"), "edited");
+}
+
+#[test]
+fn an_experiment_can_show_the_runs_of_another() {
+    let lab = recorded();
+    let borrower = "title = 'Borrower'\ncommand = 'reproduce'
+        tables = [{ title = 'Data', from = 'tiny', rows = ['flipped'], columns = ['dev_traces'] }]";
+    lab.write("experiments/borrower.toml", borrower);
+    lab.write(
+        "experiments/idle.toml",
+        "title = 'Idle'\ncommand = 'ablation'\nextends = 'tiny'",
+    );
+    lab.succeed("report");
+    assert_has(&lab.read("results/borrower/table.md"), &["| 0% | 20 |"]);
+    assert_has(
+        &lab.read("results/README.md"),
+        &["| Idle | `cargo xtask ablation idle` | not run |"],
+    );
+    assert_has(
+        &lab.succeed("reproduce borrower --dry-run").0,
+        &["tiny: 20 jobs"],
+    );
+}
+
+#[test]
+fn a_mistake_in_what_to_show_stops_the_command_before_any_run() {
+    let cases: &[(&str, &str, &[&str])] = &[
+        (
+            r#"["trusted_wrong"]"#,
+            r#"["wrong"]"#,
+            &["`wrong`", "`test_accuracy`"],
+        ),
+        (r#"["flipped"]"#, r#"["noise"]"#, &["`noise`", "`flipped`"]),
+        (r#""box""#, r#""pie""#, &["`pie`", "`line`"]),
+        (
+            r#"["deepdfa"]"#,
+            r#"["deep"]"#,
+            &[r#"unknown method "deep""#, r#""edsm""#],
+        ),
+        (
+            r#""deepdfa", "99"#,
+            r#""dfa", "99"#,
+            &[r#"unknown method "dfa""#],
+        ),
+        (r#", "99 ± 1""#, "", &["2 keys, then 1 figures"]),
+        (
+            r#"at_least = "sat""#,
+            r#"at_least = "lstar""#,
+            &[r#"unknown method "lstar""#],
+        ),
+        (r#""wide""#, r#""runs""#, &[r#""runs" is taken"#]),
+        (r#""wide""#, r#""../wide""#, &["names a file"]),
+        (
+            r#"name = "wide""#,
+            "name = 'wide'\nfrom = 'other'",
+            &["`other`", "tiny"],
+        ),
+    ];
+    for (from, to, expected) in cases {
+        assert!(SHOWN.contains(from), "{from}");
+        let lab = Lab::new(&SHOWN.replacen(from, to, 1));
+        lab.fail("reproduce tiny", &[expected, &["tiny.toml"][..]].concat());
+        assert!(!lab.path("results").exists());
+    }
+}

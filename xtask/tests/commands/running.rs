@@ -1,0 +1,124 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use deepdfa_harness::{Outcome, Record};
+
+use crate::{Lab, assert_has, succeed, xtask};
+
+const TINY: &str = r#"
+title = "Tiny"
+command = "reproduce"
+
+[[problems]]
+name = "T4"
+target = "tomita"
+language = 4
+train = { lengths = [0, 8], size = 150 }
+test = { lengths = [16, 16], size = 20 }
+files.train = "t4.abd"
+
+[[methods]]
+name = "edsm"
+seeds = 3
+time_limit = 100
+
+# It always runs to its limit, so a sweep is still going when the test kills it.
+[[methods]]
+name = "deepdfa"
+settings = { states = 32, epochs = 1000000 }
+time_limit = 2
+
+[[tables]]
+title = "Tiny"
+rows = ["method"]
+columns = ["test_accuracy", "exact"]
+"#;
+
+#[test]
+fn a_killed_sweep_resumes_losing_no_run_and_repeating_none() {
+    let lab = Lab::new(TINY);
+    let mut child = lab
+        .command("reproduce tiny --jobs 1")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().starts_with("[3/4]")));
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+
+    let journal = fs::read_dir(lab.path("results/tiny/journal"))
+        .unwrap()
+        .map(|file| file.unwrap().path());
+    let files = journal.filter(|path| path.extension().is_some_and(|ending| ending == "csv"));
+    let survivors: Vec<_> = files
+        .flat_map(|path| Record::read(&path).unwrap())
+        .collect();
+    assert_eq!(survivors.len(), 3);
+
+    let (table, progress) = lab.succeed("reproduce tiny --jobs 1");
+    assert_has(&progress, &["1 run and 3 reused"]);
+    assert_has(
+        &table,
+        &[
+            "| EDSM | 3 | 100 ± 0 | 3/3 |",
+            "| DeepDFA | 1 (1 cut short) |",
+        ],
+    );
+    let records = Record::read(&lab.path("results/tiny/runs.csv")).unwrap();
+    assert!(survivors.iter().all(|record| records.contains(record)));
+    assert_eq!(records[3].outcome, Outcome::CutShort);
+}
+
+#[test]
+fn a_dry_run_lists_the_jobs_and_writes_nothing() {
+    let lab = Lab::new(TINY);
+    let (list, _) = lab.succeed("reproduce all --dry-run --jobs 1");
+    assert_eq!(list.lines().count(), 5);
+    assert_has(
+        &list,
+        &["edsm [EDSM], seed #2, at most 100 s", "4 jobs", "5 min 2 s"],
+    );
+    assert_has(
+        &lab.succeed("reproduce tiny --dry-run --shard 2/3").0,
+        &["1 jobs"],
+    );
+    assert!(!lab.path("results").exists());
+}
+
+#[test]
+fn a_failed_run_is_recorded_and_fails_the_command() {
+    let lab = Lab::new(TINY);
+    lab.write("data/t4.abd", "1 1\n1 1 a\n");
+    lab.fail(
+        "reproduce tiny --data data --methods edsm",
+        &["3 of the runs failed"],
+    );
+    assert_has(
+        &lab.read("results/tiny/table.md"),
+        &["| 3 (3 failed) | failed |", "| DeepDFA | 0 | not run |"],
+    );
+}
+
+#[test]
+fn a_bad_argument_is_named_with_the_valid_choices() {
+    let lab = Lab::new(TINY);
+    lab.fail("reproduce tinny", &["`tinny`", "tiny, all"]);
+    lab.fail("ablation tiny", &["`ablation` has no experiment `tiny`"]);
+    lab.fail(
+        "reproduce tiny --methods edsm,sat",
+        &["`sat`", "deepdfa, edsm"],
+    );
+    lab.fail("reproduce tiny --profile fast", &["fast", "`quick`"]);
+    lab.fail("reproduce tiny --shard 0/2", &["from 1 to N"]);
+    lab.fail("reproduce tiny --data nowhere", &["nowhere", "t4.abd"]);
+    assert!(!lab.path("results").exists());
+}
+
+#[test]
+fn the_experiments_of_the_project_load() {
+    let (list, _) = succeed(xtask("reproduce all --dry-run --profile paper"));
+    // 7 languages, each with 5 seeds of 3 + 6 + 3 + 1 stochastic variants, and 2 exact methods.
+    assert_has(&list, &["table1: 434 jobs", "table2: 434 jobs"]);
+}
