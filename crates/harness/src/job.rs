@@ -164,7 +164,7 @@ fn score(answer: &Answer, data: &Dataset, record: &mut Record) -> Result<(), Lea
     if let Some(opinion) = &answer.opinion {
         record.verdict = Some(opinion.verdict.clone());
         record.trusted = Some(opinion.trusted);
-        record.estimated_flipped = share(opinion.wrong_labels);
+        record.estimated_flipped = opinion.wrong_labels.and_then(share);
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use deepdfa_baselines::{Edsm, Generator, Lstar, Sat};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Network, Run, SettingError};
 use deepdfa_model::DeepDfa;
+use deepdfa_search::{Auto, AutoReport, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -17,6 +18,7 @@ use crate::error::Cause;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LearnerName {
+    Auto,
     Deepdfa,
     Edsm,
     Generator,
@@ -27,6 +29,7 @@ pub(crate) enum LearnerName {
 impl LearnerName {
     pub fn label(self) -> &'static str {
         match self {
+            Self::Auto => "Default learner",
             Self::Deepdfa => "DeepDFA",
             Self::Edsm => "EDSM",
             Self::Generator => "DFA Generator",
@@ -61,12 +64,23 @@ pub(crate) struct Answer {
 pub(crate) struct Opinion {
     pub verdict: String,
     pub trusted: bool,
-    pub wrong_labels: f64,
+    pub wrong_labels: Option<f64>,
+}
+
+impl Opinion {
+    fn of(report: &AutoReport) -> Option<Self> {
+        Some(Self {
+            verdict: serde_json::to_value(report.verdict).ok()?.as_str()?.to_owned(),
+            trusted: report.verdict == Verdict::Trusted,
+            wrong_labels: report.wrong_label_share,
+        })
+    }
 }
 
 impl AnyLearner {
     pub fn new(name: LearnerName, settings: Table) -> Result<Self, Cause> {
         match name {
+            LearnerName::Auto => Self::of(Auto::new, settings, Opinion::of),
             LearnerName::Deepdfa => Self::of(DeepDfa::new, settings, |_| None),
             LearnerName::Edsm => Self::of(Edsm::new, settings, |_| None),
             LearnerName::Generator => Self::of(Generator::new, settings, |_| None),

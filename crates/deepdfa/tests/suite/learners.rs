@@ -211,6 +211,8 @@ table! {
         progress_is_reported,
         a_seed_gives_one_model_at_1_and_2_threads,
     ]
+    auto: Auto::new(AutoSettings::default()), exact: false;
+    trusting: Auto::new(with(|s: &mut AutoSettings| s.trust_labels = true)), exact: true;
     recipe: DeepDfa::new(with(|s: &mut DeepDfaSettings| s.states = 16)), exact: false;
     sat: Sat::new(SatSettings::default()), exact: true;
     edsm: Edsm::new(EdsmSettings::default()), exact: true;

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, anyhow};
 use deepdfa::learner::{Interruption, Network, SettingError};
-use deepdfa::methods::{DeepDfaReport, EdsmReport, GeneratorReport, LstarReport, SatReport};
+use deepdfa::methods::{AutoReport, DeepDfaReport, EdsmReport, GeneratorReport, LstarReport, SatReport};
 use deepdfa::{Dfa, Learner, Run, Traces};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::wording::{Summary, count};
+use crate::wording::{Summary, count, percent};
 
 /// A learner with its settings.
 pub trait Configured: Sync {
@@ -78,6 +78,22 @@ fn training_ended(converged: bool, epochs: usize) -> String {
         format!("training converged after {epochs}")
     } else {
         format!("training reached its limit of {epochs}")
+    }
+}
+
+impl Account for AutoReport {
+    fn ending(&self) -> String {
+        self.stop.to_string()
+    }
+
+    fn add_findings(&self, summary: &mut Summary) {
+        if let Some(share) = self.wrong_label_share {
+            summary.add("noise", format_args!("about {} of labels look wrong", percent(share)));
+        }
+        summary.add("verdict", self.verdict);
+        for doubt in &self.doubts {
+            summary.add("doubt", doubt);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use deepdfa::learner::Device;
 use deepdfa::methods::{
-    Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator, GeneratorSettings, Loss,
+    Auto, AutoSettings, Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator, GeneratorSettings, Loss,
     Lstar, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatSettings,
 };
 
@@ -25,6 +25,8 @@ const ENCODINGS: &[(&str, SatEncoding)] = &[
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Method {
+    /// Finds the size and the wrong labels by itself, and says how far to trust the result
+    Auto,
     /// The paper's recipe: one training run of a fixed size
     Deepdfa,
     /// A smallest automaton that fits every trace
@@ -48,9 +50,9 @@ impl fmt::Display for Method {
 #[command(next_help_heading = "Methods")]
 pub struct MethodFlags {
     /// How to learn
-    #[arg(long, value_enum, default_value_t = Method::Deepdfa)]
+    #[arg(long, value_enum, default_value_t = Method::Auto)]
     pub method: Method,
-    /// The model's size for deepdfa [default: 100] and generator [10]; the most to try for sat and edsm
+    /// The model's size for deepdfa [default: 100] and generator [10]; the most that auto, sat and edsm may return
     #[arg(long, value_name = "N")]
     states: Option<usize>,
     /// deepdfa: train exactly this many epochs; lstar and generator: at most this many
@@ -89,6 +91,10 @@ impl MethodFlags {
     pub fn learner(&self) -> Result<Box<dyn Configured>> {
         self.check_flags_apply()?;
         match self.method {
+            Method::Auto => configured(Auto::new, |settings: &mut AutoSettings| {
+                settings.states = self.states;
+                settings.trust_labels = self.trust_labels;
+            }),
             Method::Deepdfa => configured(DeepDfa::new, |settings: &mut DeepDfaSettings| {
                 set(&mut settings.states, self.states);
                 set(&mut settings.device, self.device);
@@ -124,12 +130,12 @@ impl MethodFlags {
 
     /// A flag that the method would ignore is a mistake, and better found now.
     fn check_flags_apply(&self) -> Result<()> {
-        use Method::{Deepdfa, Edsm, Generator, Lstar, Sat};
+        use Method::{Auto, Deepdfa, Edsm, Generator, Lstar, Sat};
         let flags: &[(&str, bool, &[Method])] = &[
             (
                 "--states",
                 self.states.is_some(),
-                &[Deepdfa, Sat, Edsm, Generator],
+                &[Auto, Deepdfa, Sat, Edsm, Generator],
             ),
             (
                 "--epochs",
@@ -166,7 +172,7 @@ impl MethodFlags {
     }
 
     pub fn rounds_beliefs(&self) -> bool {
-        !matches!(self.method, Method::Deepdfa)
+        !matches!(self.method, Method::Auto | Method::Deepdfa)
     }
 
     pub fn uses_candle(&self) -> bool {
