@@ -101,7 +101,9 @@ impl Dfa {
     /// The state after reading `symbol` in `state`.
     #[inline]
     pub fn next(&self, state: StateId, symbol: Symbol) -> StateId {
-        self.successors(state)[usize::from(symbol)]
+        let (symbols, symbol) = (self.alphabet.len(), usize::from(symbol));
+        assert!(symbol < symbols, "the symbol is outside the alphabet");
+        self.transitions[state.index() * symbols + symbol]
     }
 
     /// The next state for each symbol in turn.

@@ -1,5 +1,6 @@
 //! Labelled traces: sampling, noise, trace files, scoring and the shape of a learner.
 
+mod classify;
 pub mod files;
 pub mod learner;
 mod noise;
@@ -7,7 +8,8 @@ mod sampling;
 mod score;
 mod traces;
 
+pub use classify::classify;
 pub use noise::NoiseError;
 pub use sampling::{SamplingError, sample_balanced, sample_by_length, sample_by_word};
-pub use score::{Score, classify};
+pub use score::Score;
 pub use traces::{Example, Origin, TraceError, Traces};

@@ -1,16 +1,7 @@
 use deepdfa_automata::Dfa;
 use serde::{Deserialize, Serialize};
 
-use crate::Traces;
-
-/// The automaton's answer for each trace. Symbols are matched by name, a symbol that the
-/// automaton lacks rejects its trace, and beliefs are rounded.
-pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
-    let dfa = dfa.over(traces.alphabet());
-    (0..traces.len())
-        .map(|index| dfa.accepts(traces.word(index)))
-        .collect()
-}
+use crate::{Traces, classify};
 
 /// How answers compare with labels. Unlabelled traces are not counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,0 +1,74 @@
+//! Runs an automaton on many traces.
+
+use deepdfa_automata::{Dfa, Symbol};
+
+use crate::Traces;
+
+/// Each step waits for the table lookup before it, so this many traces are run side by side.
+const LANES: usize = 8;
+/// Shorter traces run beside others of their own length; longer ones, of up to twice it.
+const EXACT_LENGTHS: usize = 64;
+
+/// The automaton's answer for each trace. Symbols are matched by name, a symbol that the
+/// automaton lacks rejects its trace, and beliefs are rounded.
+pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
+    let dfa = dfa.over(traces.alphabet());
+    let mut answers = vec![false; traces.len()];
+    let mut waiting = vec![Vec::new(); length_class(usize::MAX) + 1];
+    for index in 0..traces.len() {
+        let class = &mut waiting[length_class(traces.word(index).len())];
+        class.push(index);
+        if let Ok(members) = <[usize; LANES]>::try_from(&class[..]) {
+            let accepted = accepts_each(&dfa, members.map(|member| traces.word(member)));
+            for (member, answer) in members.into_iter().zip(accepted) {
+                answers[member] = answer;
+            }
+            class.clear();
+        }
+    }
+    for index in waiting.concat() {
+        answers[index] = dfa.accepts(traces.word(index));
+    }
+    answers
+}
+
+fn length_class(length: usize) -> usize {
+    if length < EXACT_LENGTHS {
+        length
+    } else {
+        EXACT_LENGTHS + length.ilog2() as usize
+    }
+}
+
+fn accepts_each(dfa: &Dfa, words: [&[Symbol]; LANES]) -> [bool; LANES] {
+    let shortest = words.iter().map(|word| word.len()).min().unwrap_or(0);
+    let heads = words.map(|word| &word[..shortest]);
+    let mut states = [dfa.initial(); LANES];
+    for position in 0..shortest {
+        for (state, head) in states.iter_mut().zip(&heads) {
+            *state = dfa.next(*state, head[position]);
+        }
+    }
+    std::array::from_fn(|lane| {
+        dfa.is_accepting(dfa.run_from(states[lane], &words[lane][shortest..]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use deepdfa_automata::{Alphabet, random_target};
+
+    use super::*;
+    use crate::learner::Run;
+    use crate::sample_by_length;
+
+    #[test]
+    fn side_by_side_answers_are_those_of_each_trace_alone() {
+        let rng = &mut Run::new(0).rng(0);
+        let target = random_target(20, Alphabet::numbered(3).unwrap(), rng).unwrap();
+        let traces = sample_by_length(&target, 0..=200, 3001, rng).unwrap();
+        let labels: Vec<_> = traces.labelled().map(|example| example.label).collect();
+        assert!(labels.contains(&true) && labels.contains(&false));
+        assert_eq!(classify(&target, &traces), labels);
+    }
+}
