@@ -1,5 +1,6 @@
 //! Experiments, tables, plots and benchmarks.
 
+mod bench;
 mod catalog;
 mod report;
 mod run;
@@ -22,6 +23,11 @@ enum Task {
     Reproduce(run::Options),
     /// Run an ablation: noise, states, symbols, recipe, or all
     Ablation(run::Options),
+    /// Measure speed and memory beside the peers. See docs/speed.md
+    Bench(bench::Options),
+    /// Train in a process that does nothing else, and print its peak memory
+    #[command(hide = true)]
+    BenchMemory(bench::MemoryCase),
     /// Redraw every table and figure from the recorded runs
     Report {
         /// Write nothing, and fail if a file is stale
@@ -60,6 +66,8 @@ fn perform(task: Task) -> Result<()> {
     match task {
         Task::Reproduce(options) => run::run(Command::Reproduce, &options),
         Task::Ablation(options) => run::run(Command::Ablation, &options),
+        Task::Bench(options) => bench::run(&options),
+        Task::BenchMemory(case) => case.print_peak(),
         Task::Report { check, folders } => {
             let report = report::Report::draw(&Catalog::load(&folders.experiments)?, &folders.out)?;
             if check {

@@ -1,4 +1,4 @@
-//! A table of text as Markdown and as LaTeX.
+//! A table of text as Markdown, CSV and LaTeX.
 
 /// A finished table. Every string is plain text.
 pub struct Grid {
@@ -42,6 +42,15 @@ impl Grid {
             text += "|\n";
         }
         text + "\n" + &escape_markdown(&self.notes.join(" ")) + "\n"
+    }
+
+    /// The cells alone.
+    pub fn to_csv(&self) -> anyhow::Result<String> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for row in [&self.header].into_iter().chain(&self.rows) {
+            writer.write_record(row)?;
+        }
+        Ok(String::from_utf8(writer.into_inner()?)?)
     }
 
     /// A fragment to `\input`. Headings wrap at their spaces to keep the table narrow.

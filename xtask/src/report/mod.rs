@@ -1,6 +1,7 @@
 //! Run records to tables, figures and a page that shows them all.
 
 mod axis;
+mod bench;
 mod claim;
 mod figure;
 mod key;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use deepdfa_harness::Record;
 
+use crate::bench::Sample;
 use crate::catalog::{Catalog, Entry};
 pub use claim::Claim;
 pub use figure::Figure;
@@ -83,6 +85,14 @@ impl Report {
                 experiment.command()
             )?;
         }
+        let speed = report.bench_section()?;
+        let results = if speed.is_empty() {
+            "not run"
+        } else {
+            "[bench/](bench/)"
+        };
+        writeln!(index, "| Speed | `cargo xtask bench` | {results} |")?;
+        sections += &speed;
         let page = [INTRODUCTION, &index, &sections].concat();
         report.files.insert(folder.join("README.md"), page);
         Ok(report)
@@ -137,6 +147,40 @@ impl Report {
         } else {
             section + &absent
         })
+    }
+
+    /// Draws the benchmark's files, and returns its part of the page.
+    fn bench_section(&mut self) -> Result<String> {
+        let folder = self.folder.join(Sample::FOLDER);
+        let path = folder.join(Record::FILE);
+        if !path.exists() {
+            return Ok(String::new());
+        }
+        let samples = Sample::read(&path)?;
+        let mut section = "\n## Speed\n\ndocs/speed.md explains what is measured.\n".to_owned();
+        for (name, grid) in [
+            ("ratios", bench::ratios(&samples)),
+            ("table", bench::table(&samples)),
+        ] {
+            write!(section, "\n{}", grid.to_markdown())?;
+            for (ending, text) in [
+                ("md", grid.to_markdown()),
+                ("csv", grid.to_csv()?),
+                ("tex", grid.to_latex()),
+            ] {
+                self.files
+                    .insert(folder.join(name).with_extension(ending), text);
+            }
+        }
+        self.files
+            .insert(folder.join("epoch.svg"), bench::epoch_plot(&samples)?);
+        Ok(section + "\n![The time of an epoch](bench/epoch.svg)\n")
+    }
+
+    /// The benchmark's ratios as Markdown, if it has been run.
+    pub fn bench_ratios(&self) -> Option<&String> {
+        self.files
+            .get(&self.folder.join(Sample::FOLDER).join("ratios.md"))
     }
 
     fn path(&self, entry: &Entry, name: &str, ending: &str) -> PathBuf {

@@ -120,5 +120,8 @@ fn a_bad_argument_is_named_with_the_valid_choices() {
 fn the_experiments_of_the_project_load() {
     let (list, _) = succeed(xtask("reproduce all --dry-run --profile paper"));
     // 7 languages, each with 5 seeds of 3 + 6 + 3 + 1 stochastic variants, and 2 exact methods.
-    assert_has(&list, &["table1: 469 jobs", "table2: 469 jobs", "frontier: "]);
+    assert_has(
+        &list,
+        &["table1: 469 jobs", "table2: 469 jobs", "frontier: "],
+    );
 }
