@@ -68,39 +68,43 @@ impl Plan {
 
     fn grow(&mut self, side: Side, traces: &Traces, members: &[usize], share: bool) {
         let symbols = traces.alphabet().len();
+        let words: Vec<_> = members.iter().map(|&member| traces.word(member)).collect();
+        // The traces that go on, in the order of the nodes that they have reached.
         let mut active: Vec<_> = (0..members.len()).collect();
-        let mut level = Vec::new();
+        let (mut level, mut sorter) = (Vec::new(), SymbolSorter::new(symbols));
         for depth in 0.. {
+            level.clear();
             active.retain(|&slot| {
-                side.position(traces.word(members[slot]).len(), depth)
-                    .is_some()
+                let Some(position) = side.position(words[slot].len(), depth) else {
+                    return false;
+                };
+                let from = self.meetings[slot].nodes[side as usize];
+                if self.weighted {
+                    self.meetings[slot].nodes[side as usize] = self.new_node();
+                    let beliefs = traces
+                        .beliefs(members[slot])
+                        .expect("all traces have beliefs");
+                    let belief = &beliefs[position * symbols..][..symbols];
+                    let possible = (0..symbols).filter(|&symbol| belief[symbol] > 0.0);
+                    level.extend(possible.map(|symbol| Edge {
+                        weight: belief[symbol],
+                        ..Edge::new(symbol, from, slot)
+                    }));
+                } else {
+                    level.push(Edge::new(usize::from(words[slot][position]), from, slot));
+                }
+                true
             });
             if active.is_empty() {
                 break;
             }
-            level.clear();
-            for &slot in &active {
-                let word = traces.word(members[slot]);
-                let position = side
-                    .position(word.len(), depth)
-                    .expect("the trace is active");
-                let from = self.meetings[slot].nodes[side as usize];
-                match traces.beliefs(members[slot]) {
-                    None => level.push(Edge::new(usize::from(word[position]), from, slot)),
-                    Some(beliefs) => {
-                        self.meetings[slot].nodes[side as usize] = self.new_node();
-                        let belief = &beliefs[position * symbols..][..symbols];
-                        let possible = (0..symbols).filter(|&symbol| belief[symbol] > 0.0);
-                        level.extend(possible.map(|symbol| Edge {
-                            weight: belief[symbol],
-                            ..Edge::new(symbol, from, slot)
-                        }));
-                    }
-                }
-            }
-            level.sort_unstable_by_key(|edge| edge.key);
-            for edges in level.chunk_by(|a, b| a.symbol() == b.symbol()) {
+            sorter.sort(&mut level);
+            for edges in level.chunk_by(|a, b| a.symbol == b.symbol) {
                 self.add_group(side, edges, share);
+            }
+            if !self.weighted {
+                active.clear();
+                active.extend(level.iter().map(|edge| edge.slot as usize));
             }
         }
     }
@@ -108,7 +112,7 @@ impl Plan {
     fn add_group(&mut self, side: Side, edges: &[Edge], share: bool) {
         let first = self.links.len();
         for edge in edges {
-            let from = edge.key as u32;
+            let from = edge.from;
             let to = match self.links[first..].last() {
                 _ if self.weighted => self.meetings[edge.slot as usize].nodes[side as usize],
                 Some(last) if share && last.from == from => last.to,
@@ -124,7 +128,7 @@ impl Plan {
             self.meetings[edge.slot as usize].nodes[side as usize] = to;
         }
         self.groups.push(Group {
-            symbol: edges[0].symbol(),
+            symbol: edges[0].symbol as usize,
             side,
             links: first..self.links.len(),
         });
@@ -176,9 +180,10 @@ impl Side {
 }
 
 /// One trace's step at the depth being planned.
+#[derive(Clone, Copy)]
 struct Edge {
-    /// The symbol, above the node that it leaves, so that one sort groups by both.
-    key: u64,
+    symbol: u32,
+    from: u32,
     slot: u32,
     weight: f32,
 }
@@ -186,13 +191,47 @@ struct Edge {
 impl Edge {
     fn new(symbol: usize, from: u32, slot: usize) -> Self {
         Self {
-            key: (symbol as u64) << 32 | u64::from(from),
+            symbol: symbol as u32,
+            from,
             slot: slot as u32,
             weight: 1.0,
         }
     }
+}
 
-    fn symbol(&self) -> usize {
-        (self.key >> 32) as usize
+/// A stable sort, which leaves the edges from one node side by side. The default learner plans a
+/// new batch at every step, so this is a counting sort where that is cheaper.
+struct SymbolSorter {
+    places: Vec<usize>,
+    sorted: Vec<Edge>,
+}
+
+impl SymbolSorter {
+    fn new(symbols: usize) -> Self {
+        Self {
+            places: vec![0; symbols],
+            sorted: Vec::new(),
+        }
+    }
+
+    fn sort(&mut self, edges: &mut Vec<Edge>) {
+        if 4 * edges.len() < self.places.len() {
+            return edges.sort_by_key(|edge| edge.symbol);
+        }
+        self.places.fill(0);
+        for edge in edges.iter() {
+            self.places[edge.symbol as usize] += 1;
+        }
+        let mut total = 0;
+        for place in &mut self.places {
+            total += std::mem::replace(place, total);
+        }
+        self.sorted.clone_from(edges);
+        for &edge in edges.iter() {
+            let place = &mut self.places[edge.symbol as usize];
+            self.sorted[*place] = edge;
+            *place += 1;
+        }
+        std::mem::swap(edges, &mut self.sorted);
     }
 }
