@@ -70,7 +70,10 @@ pub(crate) struct Opinion {
 impl Opinion {
     fn of(report: &AutoReport) -> Option<Self> {
         Some(Self {
-            verdict: serde_json::to_value(report.verdict).ok()?.as_str()?.to_owned(),
+            verdict: serde_json::to_value(report.verdict)
+                .ok()?
+                .as_str()?
+                .to_owned(),
             trusted: report.verdict == Verdict::Trusted,
             wrong_labels: report.wrong_label_share,
         })

@@ -178,3 +178,62 @@ pub(crate) fn adaptive_bits(counts: &[f64]) -> f64 {
         .sum();
     (libm::lgamma(counts.iter().sum::<f64>() + prior) - libm::lgamma(prior) - each) / LN_2
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use deepdfa_automata::Alphabet;
+
+    use super::*;
+
+    fn bits(machine: &Machine) -> f64 {
+        MachineCode::fit(machine, |_| true).total_bits
+    }
+
+    /// Kraft's inequality, on which the claim that chance cannot save many bits rests.
+    #[test]
+    fn the_codes_of_all_small_automata_fit_in_one_code_space() {
+        let (alphabet, mut seen, mut total) = (Alphabet::numbered(2).unwrap(), HashSet::new(), 0.0);
+        for states in 1..=3_u32 {
+            for number in 0..states.pow(2 * states) << states {
+                let machine = Machine {
+                    symbols: 2,
+                    accepting: (0..states).map(|state| number >> state & 1 == 1).collect(),
+                    targets: (0..2 * states)
+                        .map(|edge| (number >> states) / states.pow(edge) % states)
+                        .collect(),
+                    initial: 0,
+                }
+                .minimized(&alphabet);
+                if seen.insert((machine.accepting.clone(), machine.targets.clone())) {
+                    total += (-bits(&machine)).exp2();
+                }
+            }
+        }
+        // 2, 24 and 1,028 languages need exactly 1, 2 and 3 states.
+        assert_eq!(seen.len(), 1054);
+        assert!(total <= 0.75, "{total}");
+    }
+
+    #[test]
+    fn loops_and_sinks_are_cheap() {
+        let chain = |otherwise: fn(u32) -> u32| Machine {
+            symbols: 30,
+            accepting: (0..10).map(|state| state == 8).collect(),
+            targets: (0..300)
+                .map(|edge| {
+                    if edge % 31 == 0 {
+                        (edge / 30 + 1).min(9)
+                    } else {
+                        otherwise(edge)
+                    }
+                })
+                .collect(),
+            initial: 0,
+        };
+        let tangled = bits(&chain(|edge| (edge * edge / 7 + edge / 30) % 10));
+        assert!(bits(&chain(|edge| edge / 30)) < tangled / 5.0);
+        assert!(bits(&chain(|_| 9)) < tangled / 5.0);
+    }
+}

@@ -43,7 +43,7 @@ impl Learner for Auto {
             Sample::new(traces)
         };
         let problem = Problem::new(sample, &self.settings, run);
-        let mut findings = Search::new(&problem)?.run()?;
+        let mut findings = Search::new(&problem).run()?;
         if self.settings.trust_labels && findings.best.errors > 0.0 {
             findings.best = exact_fit(&problem, findings.best)?;
             findings.finders.clear();

@@ -28,6 +28,7 @@ mod report;
 mod sample;
 mod search;
 mod settings;
+mod slots;
 mod start;
 mod stopping;
 mod verdict;

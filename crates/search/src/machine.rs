@@ -62,6 +62,13 @@ impl Machine {
         self.accepting.len()
     }
 
+    /// Whether most edges are loops, beyond the sinks that any small automaton has.
+    pub fn mostly_loops(&self) -> bool {
+        let loops = (0..self.targets.len())
+            .filter(|&edge| self.targets[edge] as usize == edge / self.symbols);
+        self.states() > 2 && 2 * loops.count() > self.targets.len()
+    }
+
     #[inline]
     pub fn edge(&self, state: u32, symbol: Symbol) -> usize {
         state as usize * self.symbols + usize::from(symbol)

@@ -8,7 +8,7 @@ use crate::machine::Machine;
 use crate::problem::{Problem, Work};
 
 /// The work of one node visited by a trial merge.
-const STEP_WORK: Work = 8;
+const STEP_WORK: Work = 12;
 
 /// EDSM's automaton and the work done, or no automaton if it would pass `budget`.
 pub(crate) fn merge_states(

@@ -50,7 +50,7 @@ impl<'a> Problem<'a> {
 
     /// How much shorter a description of this length must get for that to count as progress.
     pub fn significant_bits(&self, bits: f64) -> f64 {
-        (0.005 * bits).clamp(2.0, 20.0)
+        (0.01 * bits).clamp(2.0, 20.0)
     }
 
     pub fn repair<'s>(&'s self, words: Words<'s>) -> Repair<'s> {

@@ -1,5 +1,7 @@
 //! The settings of one start. No one choice suits every problem, so each start draws its own.
 
+use std::ops::RangeInclusive;
+
 use deepdfa_model::Weights;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -13,6 +15,10 @@ pub(crate) const STATE_STEP: usize = 16;
 /// Added to the diagonal logits. Without it, long traces wash out the gradient of a language in
 /// which most symbols change nothing.
 const LOOP_BIAS: f32 = 6.0;
+/// Added to the logit of a copied edge, and shared among the same target's other copies.
+const COPY_BIAS: f32 = 10.0;
+const CROSSING_BIAS: f32 = 5.0;
+const LABEL_BIAS: f32 = 2.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Recipe {
@@ -26,8 +32,6 @@ pub(crate) struct Recipe {
     pub ramp_steps: f32,
     pub loop_bias: bool,
     pub short_first: bool,
-    pub floor: f32,
-    pub sharp: f32,
 }
 
 fn log_uniform(low: f64, high: f64, rng: &mut ChaCha8Rng) -> f64 {
@@ -35,35 +39,47 @@ fn log_uniform(low: f64, high: f64, rng: &mut ChaCha8Rng) -> f64 {
 }
 
 impl Recipe {
-    /// The recipe of the `number`th start of its kind, with a size in the range given.
-    pub fn draw(
+    /// The recipe of the `number`th start from random weights. The loop bias gets two starts in
+    /// three if the best automaton so far mostly loops, and otherwise one.
+    pub fn fresh(
         problem: &Problem<'_>,
         number: usize,
-        states: (usize, usize),
+        states: RangeInclusive<usize>,
+        best: &Machine,
         rng: &mut ChaCha8Rng,
     ) -> Self {
-        let states = log_uniform(states.0 as f64, states.1 as f64, rng).round() as usize;
+        let states = log_uniform(*states.start() as f64, *states.end() as f64, rng);
         let batch = log_uniform(128.0, 512.0, rng);
         let learning_rate = log_uniform(0.3, 1.2, rng) as f32;
-        let first_decay = log_uniform(0.02, 0.15, rng) as f32;
+        let loop_bias = number % 3 == 1 || (number % 3 == 2 && best.mostly_loops());
         Self {
-            states: states.next_multiple_of(STATE_STEP),
+            states: (states.round() as usize).next_multiple_of(STATE_STEP),
             learning_rate: if problem.uses(Ingredient::HighRate) {
                 learning_rate
             } else {
                 0.01
             },
             batch: (batch as usize).min(problem.sample.traces.len().div_ceil(4)),
-            first_decay,
+            first_decay: log_uniform(0.015, 0.12, rng) as f32,
             ramp_steps: log_uniform(300.0, 1200.0, rng) as f32,
-            loop_bias: number % 3 == 1 && problem.uses(Ingredient::LoopBias),
+            loop_bias: loop_bias && problem.uses(Ingredient::LoopBias),
             short_first: number.is_multiple_of(2) && problem.uses(Ingredient::ShortFirst),
-            floor: if rng.random() { 0.1 } else { 0.02 },
-            sharp: rng.random_range(3.0..8.0),
         }
     }
 
-    /// Random logits, leaning towards `machine` if there is one. Its initial state must be 0.
+    /// The same for a start that begins near an answer, and so needs less time.
+    pub fn hurried(self) -> Self {
+        Self {
+            ramp_steps: self.ramp_steps / 3.0,
+            ..self
+        }
+    }
+
+    /// Random logits, on which as many copies of `machine` as fit are laid. Its initial state must
+    /// be 0.
+    ///
+    /// The copies behave as the machine does, so training loses nothing at first. To remember one
+    /// more fact, it then only has to find the edges that cross from copy to copy.
     pub fn weights(
         &self,
         symbols: usize,
@@ -71,26 +87,41 @@ impl Recipe {
         rng: &mut ChaCha8Rng,
     ) -> Weights {
         let mut weights = Weights::random(symbols, self.states, 1.0, rng);
-        let known = machine.map_or(0, Machine::states);
-        for state in 0..self.states {
-            for symbol in 0..symbols {
-                let row = weights.row_mut(symbol, state);
-                match machine {
-                    Some(machine) if state < known => {
-                        row[machine.targets[state * symbols + symbol] as usize] += self.sharp
-                    }
-                    _ if self.loop_bias => row[state] += LOOP_BIAS,
-                    _ => {}
+        let copied = machine.map_or(0, |machine| lay_copies(machine, self.states, &mut weights));
+        if self.loop_bias {
+            for state in copied..self.states {
+                for symbol in 0..symbols {
+                    weights.row_mut(symbol, state)[state] += LOOP_BIAS;
                 }
             }
         }
-        for (logit, &accepting) in weights
-            .outputs_mut()
-            .iter_mut()
-            .zip(machine.map_or(&[][..], |m| &m.accepting))
-        {
-            *logit = if accepting { 2.0 } else { -2.0 };
-        }
         weights
     }
+}
+
+/// Returns the number of states that the copies take.
+fn lay_copies(machine: &Machine, states: usize, weights: &mut Weights) -> usize {
+    let size = machine.states();
+    let copies = states / size;
+    let crossing_bias = CROSSING_BIAS - (copies as f32).ln();
+    for state in 0..copies * size {
+        let (own_copy, original) = (state / size, state % size);
+        let targets = &machine.targets[original * machine.symbols..][..machine.symbols];
+        for (symbol, &target) in targets.iter().enumerate() {
+            for copy in 0..copies {
+                weights.row_mut(symbol, state)[copy * size + target as usize] += if copy == own_copy
+                {
+                    COPY_BIAS
+                } else {
+                    crossing_bias
+                };
+            }
+        }
+        weights.outputs_mut()[state] += if machine.accepting[original] {
+            LABEL_BIAS
+        } else {
+            -LABEL_BIAS
+        };
+    }
+    copies * size
 }

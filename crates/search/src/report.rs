@@ -43,7 +43,7 @@ pub enum Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Trusted => "trusted: independent starts agree, and the traces back every transition",
+            Self::Trusted => "trusted: the answer is confirmed, and the traces back every transition",
             Self::Doubtful => "doubtful: check it on held-out traces before relying on it",
             Self::NoStructure => {
                 "found no structure: the labels look random, or the automaton is too large for these traces"
@@ -65,6 +65,8 @@ pub enum Doubt {
     ThinTransitions,
     /// The disputed labels are not spread like noise.
     ClusteredErrors,
+    /// So many labels are disputed that they may hide a larger automaton.
+    ManyDisputed,
     /// Another automaton describes the labels nearly as well.
     CloseRival,
     /// The search did not finish.
@@ -80,6 +82,7 @@ impl fmt::Display for Doubt {
             Self::ClusteredErrors => {
                 "the disputed labels cluster, so the automaton may miss a rule or the noise is uneven; read the suspects"
             }
+            Self::ManyDisputed => "over a quarter of the labels are disputed; unless the data is that noisy, a larger automaton was missed",
             Self::CloseRival => "another automaton explains the labels nearly as well; add more traces",
             Self::CutShort => "the search was cut short; give it more time",
         })
@@ -91,7 +94,7 @@ impl fmt::Display for Doubt {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
-    /// Independent starts agreed, and further work found nothing better.
+    /// Independent starts agreed or a tiny automaton fitted every label, and further work found nothing better.
     Agreement,
     /// Nothing better was found for a long while.
     NoProgress,
@@ -106,7 +109,7 @@ pub enum Stop {
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Agreement => "independent starts agreed, and more work found nothing better",
+            Self::Agreement => "the answer was confirmed, and more work found nothing better",
             Self::NoProgress => "nothing better was found for a long while",
             Self::WorkLimit => "it did the most work that it gives to data of this size",
             Self::TimeLimit => "the time limit was reached",

@@ -30,7 +30,7 @@ pub enum Ingredient {
     Repair,
     /// Repair's move that adds a state.
     Splitting,
-    /// Training again from the best automaton, with spare states.
+    /// Training again from copies of the best automaton.
     Retraining,
     /// State merging as one more candidate.
     Edsm,

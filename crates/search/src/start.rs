@@ -11,6 +11,8 @@ use crate::machine::Machine;
 use crate::problem::{Problem, Work};
 use crate::recipe::Recipe;
 
+/// The least probability of a label, which bounds what a wrong one can cost.
+const FLOOR: f32 = 0.02;
 /// The traces that a start begins with when it takes the shortest first.
 const FIRST_TRACES: usize = 400;
 /// A batch of long traces ends at this many symbols, so that one step stays short.
@@ -25,17 +27,16 @@ const RAMPS: f32 = 2.0;
 const CONVERGED_REPAIRS: usize = 2;
 
 pub(crate) struct Start {
-    pub recipe: Recipe,
-    /// Whether it began from random weights, so that what it finds is its own.
-    pub is_independent: bool,
+    pub number: usize,
     pub best: Candidate,
-    pub note: String,
+    recipe: Recipe,
+    /// The description length of the automaton that it began from.
+    source_bits: Option<f64>,
     engine: Fused,
     rng: ChaCha8Rng,
     /// How many of the shortest traces it trains on, and those that this epoch has yet to use.
     active: f64,
     unused: Vec<usize>,
-    steps: usize,
     /// How far the decay has risen, in ramps.
     age: f32,
     steps_since_repair: usize,
@@ -48,16 +49,21 @@ pub(crate) struct Start {
 impl Start {
     pub fn new(
         problem: &Problem<'_>,
+        number: usize,
         recipe: Recipe,
-        from: Option<&Machine>,
+        from: Option<&Candidate>,
         mut rng: ChaCha8Rng,
     ) -> Self {
         let traces = &problem.sample.traces;
-        let weights = recipe.weights(traces.alphabet().len(), from, &mut rng);
+        let weights = recipe.weights(
+            traces.alphabet().len(),
+            from.map(|from| &from.machine),
+            &mut rng,
+        );
         Self {
-            is_independent: from.is_none(),
+            number,
             best: problem.baseline.clone(),
-            note: String::new(),
+            source_bits: from.map(|from| from.bits),
             engine: Fused::new(&weights).with_layout(Layout::SharedOnOneThread),
             rng,
             active: if recipe.short_first {
@@ -66,7 +72,6 @@ impl Start {
                 traces.len()
             } as f64,
             unused: Vec::new(),
-            steps: 0,
             age: 0.0,
             steps_since_repair: 0,
             work_until_repair: 0,
@@ -75,6 +80,17 @@ impl Start {
             is_done: false,
             recipe,
         }
+    }
+
+    /// Whether it began from random weights, so that what it finds is its own.
+    pub fn is_independent(&self) -> bool {
+        self.source_bits.is_none()
+    }
+
+    /// The shortest description that it has found or was given.
+    pub fn least_bits(&self) -> f64 {
+        self.source_bits
+            .map_or(self.best.bits, |bits| bits.min(self.best.bits))
     }
 
     pub fn is_done(&self) -> bool {
@@ -125,9 +141,7 @@ impl Start {
         }
 
         let mut step = Step::default();
-        step.objective = Objective::CrossEntropy {
-            floor: self.recipe.floor,
-        };
+        step.objective = Objective::CrossEntropy { floor: FLOOR };
         step.learning_rate = self.recipe.learning_rate;
         step.beta2 = 0.95;
         step.weight_decay = if problem.uses(Ingredient::WeightDecay) {
@@ -141,13 +155,12 @@ impl Start {
         self.active = (self.active + (0.1 * members.len() as f64).max(self.active / 300.0))
             .min(traces.len() as f64);
         self.age += self.recipe.ramp_steps.recip();
-        self.steps += 1;
         self.steps_since_repair += 1;
-        let entries = self.recipe.states.pow(2);
-        let work = (batch.products() * (entries / 24 + 20)
-            + 30 * symbols
-            + 2 * traces.alphabet().len() * entries
-            + 5000) as Work;
+        let states = self.recipe.states;
+        let work = (batch.products() * (states * states / 24 + states + 16)
+            + 15 * symbols
+            + 5 * traces.alphabet().len() * states * states / 2
+            + 20_000) as Work;
         self.work_until_repair = self.work_until_repair.saturating_sub(work);
         Ok(work)
     }
@@ -178,7 +191,6 @@ impl Start {
         self.last_repaired = Some(repaired.machine.clone());
         if repaired.bits < self.best.bits && repaired.machine.states() <= problem.most_states() {
             self.best = repaired;
-            self.note = format!("at step {} wd {:.3}", self.steps, self.decay());
         }
         Ok(work)
     }

@@ -14,10 +14,12 @@ pub(crate) struct Standing {
     pub work: Work,
     /// The work done when the best description last got much shorter.
     pub work_at_progress: Work,
-    /// The share of the baseline's bits that the best automaton still spends on labels.
+    /// The best description's length, as a share of the baseline's.
+    pub whole_share: f64,
+    /// The same for only the part of it that states labels.
     pub unexplained: f64,
-    /// Whether independent starts agree on it, and its errors look like noise.
     pub is_confirmed: bool,
+    pub errors_cluster: bool,
 }
 
 /// Waits for progress at least as long as the last took to come, and longer the more there is
@@ -28,12 +30,14 @@ pub(crate) fn stop(problem: &Problem<'_>, standing: &Standing) -> Option<Stop> {
         * (steps / ORDINARY_STEPS.1).max(1.0)
         * SECOND;
     let (work, at_progress) = (standing.work as f64, standing.work_at_progress as f64);
-    let (stop, least, share) = if standing.is_confirmed {
-        (Stop::Agreement, 0.5, 6)
-    } else {
-        (Stop::NoProgress, 8.0, 2)
+    // A description that is already tiny leaves little to find.
+    let unsure = (10.0 * standing.whole_share).clamp(1.0 / 16.0, 1.0) * 8.0;
+    let (stop, least, power) = match (standing.errors_cluster, standing.is_confirmed) {
+        (true, _) => (Stop::NoProgress, unsure, 1),
+        (false, false) => (Stop::NoProgress, unsure, 2),
+        (false, true) => (Stop::Agreement, 0.5, 6),
     };
-    let patience = scale * (least + MOST_WORK * standing.unexplained.powi(share));
+    let patience = scale * (least + MOST_WORK * standing.unexplained.powi(power));
     if work - at_progress >= patience.max(at_progress) {
         return Some(stop);
     }

@@ -14,6 +14,18 @@ const RIVAL_BITS: f64 = 3.0;
 const WELL_USED: u32 = 5;
 /// Up to this many labels, a perfect fit that chance could explain is not called random.
 const FEW_TRACES: usize = 32;
+/// Past this share of disputed labels, a coarse sketch of a larger automaton looks just like noise.
+const MANY_DISPUTED: f64 = 0.25;
+/// An exact fit needs no second start if it has this many labels for each bit of its own. By
+/// Occam's bound its error is then about 1% at most.
+const LABELS_PER_BIT: f64 = 70.0;
+
+/// Whether the best automaton is more than one start's luck.
+pub(crate) fn is_confirmed(problem: &Problem<'_>, findings: &Findings) -> bool {
+    let Findings { best, finders, .. } = findings;
+    finders.len() >= 2
+        || (best.errors == 0.0 && LABELS_PER_BIT * best.bits <= problem.sample.all().len() as f64)
+}
 
 pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
     let (best, baseline, labels, words) = (
@@ -39,7 +51,7 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
         (Doubt::FewTraces, has_structure && is_chance),
         (
             Doubt::Unconfirmed,
-            has_structure && findings.finders.len() < 2,
+            has_structure && !is_confirmed(problem, findings),
         ),
         (
             Doubt::ThinTransitions,
@@ -48,6 +60,10 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
         (
             Doubt::ClusteredErrors,
             has_structure && errors_cluster(problem, &best.machine),
+        ),
+        (
+            Doubt::ManyDisputed,
+            has_structure && best.errors > MANY_DISPUTED * labels.labels,
         ),
         (
             Doubt::CloseRival,

@@ -76,3 +76,85 @@ impl Repair<'_> {
         Candidate::tidied(editor.machine, self.words, self.labels)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use deepdfa_automata::{Alphabet, random_target};
+    use deepdfa_datasets::sample_by_length;
+    use rand::Rng;
+
+    use super::*;
+    use crate::sample::Sample;
+
+    /// A random target, and what repair makes of it after `damage`.
+    fn repaired(seed: u64, damage: impl Fn(&Machine, usize, u32) -> Machine) -> [Candidate; 3] {
+        let (run, alphabet) = (Run::new(seed), Alphabet::numbered(3).unwrap());
+        let rng = &mut run.rng(0);
+        let target = random_target(12, alphabet, rng).unwrap().minimized();
+        let mut traces = sample_by_length(&target, 0..=10, 1500, rng).unwrap();
+        traces.flip_labels(0.02, rng).unwrap();
+        let (sample, target) = (Sample::new(&traces), Machine::from_dfa(&target));
+        let (words, labels) = (sample.all(), LabelCode::noisy(sample.all()));
+        let (edge, state) = (
+            rng.random_range(0..target.targets.len()),
+            rng.random_range(0..target.states()),
+        );
+        let damaged = damage(&target, edge, state as u32);
+        let repair = Repair {
+            words,
+            labels,
+            edits: true,
+            most_states: usize::MAX,
+            goal: f64::INFINITY,
+            run: &run,
+        };
+        let repaired = repair.apply(damaged.clone(), &mut 0);
+        assert_eq!(repaired.errors, repaired.machine.errors(words) as f64);
+        [
+            Candidate::tidied(target, words, labels),
+            Candidate::tidied(damaged, words, labels),
+            repaired,
+        ]
+    }
+
+    fn assert_mostly_undone(damage: impl Fn(&Machine, usize, u32) -> Machine + Copy) {
+        let outcomes: Vec<_> = (0..30).map(|seed| repaired(seed, damage)).collect();
+        assert!(
+            outcomes
+                .iter()
+                .all(|[_, damaged, repaired]| repaired.bits <= damaged.bits)
+        );
+        let undone = outcomes
+            .iter()
+            .filter(|[target, _, repaired]| repaired.bits <= target.bits);
+        assert!(undone.count() >= 24);
+    }
+
+    #[test]
+    fn a_wrong_edge_is_redirected() {
+        assert_mostly_undone(|target, edge, state| {
+            let mut damaged = target.clone();
+            damaged.targets[edge] = state;
+            damaged
+        });
+    }
+
+    #[test]
+    fn a_lost_state_is_split_off_again() {
+        assert_mostly_undone(|target, edge, state| target.merged(target.targets[edge], state));
+    }
+
+    #[test]
+    fn a_spare_state_is_removed() {
+        assert_mostly_undone(|target, edge, state| {
+            let (mut damaged, copied) = (target.clone(), target.targets[edge]);
+            damaged
+                .targets
+                .extend_from_within(target.edge(copied, 0)..target.edge(copied + 1, 0));
+            damaged.accepting.push(target.accepting[copied as usize]);
+            damaged.targets[edge] = target.states() as u32;
+            *damaged.targets.last_mut().unwrap() = state;
+            damaged
+        });
+    }
+}

@@ -7,10 +7,7 @@ use crate::sample::Words;
 /// Splits are not proposed when their table would have more entries than this.
 pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
 
-/// The targets proposed for each edge and state.
-const BREADTH: usize = 1;
-
-/// For each edge its best few redirections, and for each state its best few merges.
+/// For each edge its best redirection, and for each state its best merge.
 pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     let (gains, slope) = (Gains::of_edges(&editor.machine, words), editor.slope());
     let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
@@ -31,13 +28,13 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
                 .zip(&savings)
                 .for_each(|(sum, saving)| *sum += saving);
         }
-        let best = best_targets(&mut savings, current, BREADTH).filter(|&(saving, _)| saving > 0.0);
+        let best = best_target(&savings, current).filter(|&(saving, _)| saving > 0.0);
         proposals.extend(best.map(|(saving, target)| (saving, Move::Redirect { edge, target })));
     }
-    for (state, savings) in (0..).zip(merge_savings.chunks_mut(states)) {
+    for (state, savings) in (0..).zip(merge_savings.chunks(states)) {
         let own_bits = editor.state_bits(state);
         // A word passes a state many times, which overstates the loss: so these are all checked.
-        let best = best_targets(savings, state, BREADTH);
+        let best = best_target(savings, state);
         proposals.extend(
             best.map(|(saving, target)| (saving + own_bits, Move::Merge { state, target })),
         );
@@ -90,25 +87,14 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     best_first(proposals)
 }
 
-fn best_targets(
-    savings: &mut [f64],
-    except: u32,
-    count: usize,
-) -> impl Iterator<Item = (f64, u32)> {
-    savings[except as usize] = f64::NEG_INFINITY;
-    (0..count.min(savings.len() - 1)).map(move |_| {
-        let best = (0..savings.len()).fold(0, |best, target| {
-            if savings[target] > savings[best] {
-                target
-            } else {
-                best
-            }
-        });
-        (
-            std::mem::replace(&mut savings[best], f64::NEG_INFINITY),
-            best as u32,
-        )
-    })
+/// The largest saving, and the first target that has it.
+fn best_target(savings: &[f64], except: u32) -> Option<(f64, u32)> {
+    let others = savings
+        .iter()
+        .copied()
+        .zip(0..)
+        .filter(|&(_, target)| target != except);
+    others.reduce(|best, next| if next.0 > best.0 { next } else { best })
 }
 
 fn best_first(mut proposals: Vec<(f64, Move)>) -> Vec<Move> {

@@ -2,7 +2,9 @@
 
 use anyhow::{Result, anyhow};
 use deepdfa::learner::{Interruption, Network, SettingError};
-use deepdfa::methods::{AutoReport, DeepDfaReport, EdsmReport, GeneratorReport, LstarReport, SatReport};
+use deepdfa::methods::{
+    AutoReport, DeepDfaReport, EdsmReport, GeneratorReport, LstarReport, SatReport,
+};
 use deepdfa::{Dfa, Learner, Run, Traces};
 use serde::Serialize;
 use serde_json::Value;
@@ -88,7 +90,10 @@ impl Account for AutoReport {
 
     fn add_findings(&self, summary: &mut Summary) {
         if let Some(share) = self.wrong_label_share {
-            summary.add("noise", format_args!("about {} of labels look wrong", percent(share)));
+            summary.add(
+                "noise",
+                format_args!("about {} of labels look wrong", percent(share)),
+            );
         }
         summary.add("verdict", self.verdict);
         for doubt in &self.doubts {

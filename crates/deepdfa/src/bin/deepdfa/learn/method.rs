@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use deepdfa::learner::Device;
 use deepdfa::methods::{
-    Auto, AutoSettings, Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator, GeneratorSettings, Loss,
-    Lstar, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatSettings,
+    Auto, AutoSettings, Backend, DeepDfa, DeepDfaSettings, Edsm, EdsmSettings, Generator,
+    GeneratorSettings, Loss, Lstar, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding,
+    SatSettings,
 };
 
 use super::account::{Configured, configured};

@@ -1,0 +1,147 @@
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Observer, Progress, Run};
+use deepdfa_datasets::{Score, sample_balanced, sample_by_length};
+use deepdfa_search::{Auto, AutoSettings, Doubt, Stop};
+use rand::seq::SliceRandom;
+
+use crate::{learn, noisy_sample, random, tomita};
+
+#[test]
+fn random_targets_survive_wrong_labels() {
+    for seed in 0..3 {
+        let target = random(12, 2, seed);
+        let learned = learn(&noisy_sample(&target, 1500, 0.05));
+        assert_eq!(learned.dfa, target, "seed {seed}");
+        assert!((learned.report.wrong_label_share.unwrap() - 0.05).abs() < 0.001);
+    }
+}
+
+#[test]
+fn fourteen_clean_words_are_all_fitted() {
+    let alphabet = Alphabet::numbered(2).unwrap();
+    let rules = [
+        tomita(2),
+        tomita(6),
+        // Holds "11"; ends in "01".
+        Dfa::new(
+            alphabet.clone(),
+            0,
+            vec![false, false, true],
+            vec![0, 1, 0, 2, 2, 2],
+        )
+        .unwrap(),
+        Dfa::new(
+            alphabet,
+            0,
+            vec![false, false, true],
+            vec![1, 0, 1, 2, 1, 0],
+        )
+        .unwrap(),
+    ];
+    for (rule, seed) in rules
+        .iter()
+        .flat_map(|rule| (0..4).map(move |seed| (rule, seed)))
+    {
+        let traces = sample_balanced(rule, 0..=5, 14, &mut Run::new(seed).rng(0)).unwrap();
+        let dfa = learn(&traces).dfa;
+        assert_eq!(
+            Score::of(&dfa, &traces).errors(),
+            0,
+            "{rule:?}, seed {seed}"
+        );
+        assert!(dfa.state_count() <= 3, "{rule:?}, seed {seed}");
+    }
+}
+
+#[test]
+fn an_automaton_that_mostly_loops_is_found_among_many_symbols() {
+    // Symbols 3, 7 and 11 occur in that order, with anything between.
+    let next = |edge: usize| edge / 16 + usize::from([3, 7, 11, 16][edge / 16] == edge % 16);
+    let accepting = vec![false, false, false, true];
+    let alphabet = Alphabet::numbered(16).unwrap();
+    let target = Dfa::new(alphabet, 0, accepting, (0..64).map(next).collect()).unwrap();
+    assert_eq!(
+        learn(&noisy_sample(&target, 600, 0.03))
+            .dfa
+            .separating_word(&target),
+        None
+    );
+}
+
+#[test]
+fn beliefs_that_round_wrongly_still_give_the_target() {
+    let (target, rng) = (tomita(4), &mut Run::new(0).rng(0));
+    let beliefs = noisy_sample(&target, 600, 0.0)
+        .with_symbol_noise(0.15, rng)
+        .unwrap();
+    assert!(Score::of(&target, &beliefs.clone().rounded()).errors() > 20);
+    assert_eq!(learn(&beliefs).dfa, target);
+}
+
+/// So noisy that the answer depends on the path taken to it.
+#[test]
+fn the_order_of_traces_changes_nothing() {
+    let traces = noisy_sample(&random(10, 2, 0), 120, 0.1);
+    let mut order: Vec<_> = (0..traces.len()).collect();
+    order.shuffle(&mut Run::new(0).rng(0));
+    let (first, second) = (learn(&traces), learn(&traces.select(order)));
+    assert_eq!((first.dfa, first.report), (second.dfa, second.report));
+}
+
+#[test]
+fn trusted_labels_are_all_fitted_or_the_limit_is_named() {
+    let traces = noisy_sample(&tomita(4), 200, 0.02);
+    let mut settings = AutoSettings::default();
+    settings.trust_labels = true;
+    let run = |settings| Auto::new(settings).unwrap().learn(&traces, &Run::new(0));
+    assert_eq!(
+        Score::of(&run(settings.clone()).unwrap().dfa, &traces).errors(),
+        0
+    );
+
+    settings.states = Some(4);
+    assert!(matches!(
+        run(settings),
+        Err(LearnError::NoFit { states: 4 })
+    ));
+}
+
+#[test]
+fn the_answer_keeps_to_a_limit_on_states() {
+    let mut settings = AutoSettings::default();
+    settings.states = Some(3);
+    let traces = sample_by_length(&tomita(7), 0..=7, 150, &mut Run::new(0).rng(0)).unwrap();
+    let learned = Auto::new(settings).unwrap().learn(&traces, &Run::new(0));
+    assert!((2..=3).contains(&learned.unwrap().dfa.state_count()));
+}
+
+/// Cancels once the learner has reported some structure.
+#[derive(Default)]
+struct Impatient(AtomicUsize);
+
+impl Observer for Impatient {
+    fn progress(&self, progress: &Progress) {
+        self.0.fetch_add(
+            usize::from(!progress.detail.contains(": 1 state")),
+            Ordering::Relaxed,
+        );
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed) > 0
+    }
+}
+
+#[test]
+fn a_cancelled_search_keeps_its_best_automaton() {
+    let (observer, traces) = (Impatient::default(), noisy_sample(&tomita(3), 800, 0.05));
+    let learned = Auto::default()
+        .learn(&traces, &Run::new(0).with_observer(&observer))
+        .unwrap();
+    assert!(learned.dfa.state_count() > 1);
+    assert_eq!(learned.interruption, Some(Interruption::Cancelled));
+    assert_eq!(learned.report.stop, Stop::Cancelled);
+    assert!(learned.report.doubts.contains(&Doubt::CutShort));
+}
