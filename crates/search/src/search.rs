@@ -5,7 +5,7 @@ use deepdfa_datasets::learner::{Interruption, LearnError, Progress};
 use crate::Stop;
 use crate::candidate::Candidate;
 use crate::merging::Merging;
-use crate::problem::{Problem, SECOND, Work};
+use crate::problem::{Problem, Work};
 use crate::slots::Slots;
 use crate::stopping::{self, Standing};
 use crate::verdict::{errors_cluster, is_confirmed};
