@@ -47,11 +47,15 @@ impl Merging {
         }
     }
 
-    pub fn is_due(&self, work_so_far: Work) -> bool {
-        !self.is_done && work_so_far >= 4 * self.budget
-    }
-
-    pub fn attempt(&mut self, problem: &Problem<'_>) -> (Option<Candidate>, Work) {
+    /// Its candidate, if it has one now, and the work done.
+    pub fn attempt_if_due(
+        &mut self,
+        problem: &Problem<'_>,
+        work_so_far: Work,
+    ) -> (Option<Candidate>, Work) {
+        if self.is_done || work_so_far < 4 * self.budget {
+            return (None, 0);
+        }
         // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
         let outcome = merge_states(problem, Some(self.budget));
         self.budget *= 4;

@@ -73,12 +73,7 @@ impl<'a> Search<'a> {
                 .clamp(QUOTA.0, QUOTA.1)
                 .max(100 * problem.sample.all().steps());
             let (merged, advanced) = rayon::join(
-                || {
-                    merging
-                        .is_due(self.work)
-                        .then(|| merging.attempt(problem))
-                        .unwrap_or_default()
-                },
+                || merging.attempt_if_due(problem, self.work),
                 || slots.advance(quota),
             );
             self.work += merged.1 + advanced?;

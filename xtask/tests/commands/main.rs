@@ -1,5 +1,6 @@
 //! The commands as a person runs them, on tiny experiments.
 
+mod bench;
 mod drawing;
 mod running;
 

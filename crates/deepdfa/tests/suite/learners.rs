@@ -9,10 +9,11 @@ use deepdfa::{Alphabet, Dfa, LearnError, Learner, Run, Score, Traces};
 use deepdfa_datasets::sample_by_length;
 
 type Outcome = Result<(Dfa, Option<Interruption>), LearnError>;
+type Learn = dyn Fn(&Traces, &Run<'_>) -> Outcome + Sync;
 
 /// A learner, with what it promises.
 struct Subject {
-    learn: Box<dyn Fn(&Traces, &Run<'_>) -> Outcome + Sync>,
+    learn: Box<Learn>,
     /// It fits every trace or fails.
     is_exact: bool,
 }
