@@ -126,6 +126,27 @@ impl Dfa {
         self.is_accepting(self.run_from(self.initial, word))
     }
 
+    /// The probability of accepting beliefs: one distribution over the alphabet after another.
+    pub fn acceptance_of_beliefs(&self, beliefs: &[f32]) -> f64 {
+        let mut current = vec![0.0; self.state_count()];
+        let mut next = current.clone();
+        current[self.initial.index()] = 1.0;
+        for belief in beliefs.chunks(self.alphabet.len().max(1)) {
+            next.fill(0.0);
+            for (state, &mass) in self.states().zip(&current) {
+                for (target, &p) in self.successors(state).iter().zip(belief) {
+                    next[target.index()] += mass * f64::from(p);
+                }
+            }
+            std::mem::swap(&mut current, &mut next);
+        }
+        let accepting = self.states().filter(|&state| self.is_accepting(state));
+        accepting
+            .map(|state| current[state.index()])
+            .sum::<f64>()
+            .min(1.0)
+    }
+
     /// Whether the word of symbol names is accepted. A name outside the alphabet rejects it.
     pub fn accepts_names<S: AsRef<str>>(&self, word: impl IntoIterator<Item = S>) -> bool {
         word.into_iter()

@@ -47,14 +47,13 @@ pub(crate) fn finished(
 /// The description length when each label is coded by its probability under the beliefs.
 pub(crate) fn scored(problem: &Problem<'_>, machine: &Machine, work: &mut Work) -> Candidate {
     let (words, labels) = (problem.sample.all(), problem.labels());
-    let machine = machine.minimized(words.alphabet());
+    let dfa = machine.to_dfa(words.alphabet()).minimized();
+    let machine = Machine::from_dfa(&dfa);
     *work += words.steps() * (machine.targets.len() as u64 + 8) + 60 * words.len() as u64;
     let chances: Vec<_> = (0..words.len())
         .map(|index| {
-            let accepted = acceptance(
-                &machine,
-                problem.sample.traces.beliefs(index).unwrap_or_default(),
-            );
+            let accepted =
+                dfa.acceptance_of_beliefs(problem.sample.traces.beliefs(index).unwrap_or_default());
             (
                 if words.label(index) {
                     accepted
@@ -88,26 +87,4 @@ pub(crate) fn scored(problem: &Problem<'_>, machine: &Machine, work: &mut Work) 
         bits: candidate.bits + uncertainty,
         ..candidate
     }
-}
-
-/// Equation 6 for a crisp automaton.
-pub(crate) fn acceptance(machine: &Machine, beliefs: &[f32]) -> f64 {
-    let (mut current, mut next) = (vec![0.0; machine.states()], vec![0.0; machine.states()]);
-    current[machine.initial as usize] = 1.0;
-    for belief in beliefs.chunks(machine.symbols.max(1)) {
-        next.fill(0.0);
-        for (&mass, targets) in current.iter().zip(machine.targets.chunks(machine.symbols)) {
-            for (&target, &p) in targets.iter().zip(belief) {
-                next[target as usize] += mass * f64::from(p);
-            }
-        }
-        std::mem::swap(&mut current, &mut next);
-    }
-    current
-        .iter()
-        .zip(&machine.accepting)
-        .filter(|(_, accepting)| **accepting)
-        .map(|(mass, _)| mass)
-        .sum::<f64>()
-        .min(1.0)
 }

@@ -1,13 +1,14 @@
+use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
     Interruption, LearnError, Learned, Learner, Run, SettingError, require_both_classes,
     require_consistent_labels,
 };
-use deepdfa_datasets::{Score, Traces};
 
 use crate::candidate::Candidate;
 use crate::code::LabelCode;
+use crate::machine::Machine;
 use crate::merging::merge_states;
-use crate::problem::Problem;
+use crate::problem::{Problem, SECOND, Work};
 use crate::repair::Repair;
 use crate::sample::Sample;
 use crate::search::Search;
@@ -43,21 +44,22 @@ impl Learner for Auto {
             Sample::new(traces)
         };
         let problem = Problem::new(sample, &self.settings, run);
+        // An exact fit first, if one comes quickly, so that a search cut short has one to return.
+        let quick_fit = if self.settings.trust_labels {
+            merge_states(&problem, Some(2 * SECOND as Work))
+                .unwrap_or_default()
+                .0
+        } else {
+            None
+        };
         let mut findings = Search::new(&problem).run()?;
         if self.settings.trust_labels && findings.best.errors > 0.0 {
-            findings.best = exact_fit(&problem, findings.best)?;
+            findings.best = exact_fit(&problem, findings.best, quick_fit)?;
             findings.finders.clear();
         }
 
         let dfa = findings.best.machine.to_dfa(traces.alphabet());
-        let mut report = verdict::report(&problem, &findings);
-        if !traces.has_beliefs() {
-            // The sample has folded repeats away, and a person counts them.
-            let score = Score::of(&dfa, traces);
-            report.wrong_label_share = report
-                .wrong_label_share
-                .map(|_| score.errors() as f64 / score.traces() as f64);
-        }
+        let report = verdict::report(&problem, &findings, traces);
         let interruption = match findings.stop {
             Stop::TimeLimit => Some(Interruption::OutOfTime),
             Stop::Cancelled => Some(Interruption::Cancelled),
@@ -68,7 +70,11 @@ impl Learner for Auto {
 }
 
 /// The shorter exact fit of two: the best automaton grown to take in its errors, and EDSM's.
-fn exact_fit(problem: &Problem<'_>, best: Candidate) -> Result<Candidate, LearnError> {
+fn exact_fit(
+    problem: &Problem<'_>,
+    best: Candidate,
+    quick_fit: Option<Machine>,
+) -> Result<Candidate, LearnError> {
     let repair = Repair {
         labels: LabelCode {
             trusted: true,
@@ -77,10 +83,11 @@ fn exact_fit(problem: &Problem<'_>, best: Candidate) -> Result<Candidate, LearnE
         ..problem.repair(problem.sample.all())
     };
     let grown = repair.apply(best.machine, &mut 0);
-    let merged = match merge_states(problem, None) {
-        Err(error) if grown.errors > 0.0 => return Err(error),
-        outcome => outcome.unwrap_or_default().0,
-    };
+    let merged =
+        match quick_fit.map_or_else(|| merge_states(problem, None), |fit| Ok((Some(fit), 0))) {
+            Err(error) if grown.errors > 0.0 => return Err(error),
+            outcome => outcome.unwrap_or_default().0,
+        };
     let candidates = merged
         .into_iter()
         .chain((grown.errors == 0.0).then_some(grown.machine));

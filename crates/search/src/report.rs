@@ -46,7 +46,7 @@ impl fmt::Display for Verdict {
             Self::Trusted => "trusted: the answer is confirmed, and the traces back every transition",
             Self::Doubtful => "doubtful: check it on held-out traces before relying on it",
             Self::NoStructure => {
-                "found no structure: the labels look random, or the automaton is too large for these traces"
+                "found no structure: the labels look random, or the automaton is too large for these traces and limits"
             }
         })
     }
@@ -69,6 +69,8 @@ pub enum Doubt {
     ManyDisputed,
     /// Another automaton describes the labels nearly as well.
     CloseRival,
+    /// The limit on states may have kept out a better automaton.
+    StateLimit,
     /// The search did not finish.
     CutShort,
 }
@@ -84,6 +86,7 @@ impl fmt::Display for Doubt {
             }
             Self::ManyDisputed => "over a quarter of the labels are disputed; unless the data is that noisy, a larger automaton was missed",
             Self::CloseRival => "another automaton explains the labels nearly as well; add more traces",
+            Self::StateLimit => "the limit on states may keep out a better automaton; raise it",
             Self::CutShort => "the search was cut short; give it more time",
         })
     }

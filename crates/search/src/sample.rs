@@ -35,7 +35,7 @@ impl Sample {
         let mut examples: Vec<_> = traces.labelled().collect();
         examples.sort_unstable_by(order);
 
-        let (mut kept, mut weights) = (Vec::new(), Vec::new());
+        let (mut kept, mut margins) = (Vec::new(), Vec::new());
         for copies in examples.chunk_by(|a, b| order(a, b).is_eq()) {
             let positive = copies.iter().filter(|copy| copy.label).count();
             let margin = positive.abs_diff(copies.len() - positive);
@@ -44,12 +44,11 @@ impl Sample {
                 .find(|copy| copy.label == (2 * positive > copies.len()));
             if let Some(example) = majority.filter(|_| margin > 0) {
                 kept.push(example.index);
-                // Copies of a trace often copy its label too, so they are not independent votes.
-                weights.push(1 + margin.ilog(4));
+                margins.push(margin);
             }
         }
 
-        let traces = traces.select(kept);
+        let (traces, weights) = (traces.select(kept), weights(&margins));
         let mut totals = vec![(0, 0)];
         for (index, &weight) in weights.iter().enumerate() {
             let (weights, lengths) = totals[index];
@@ -75,6 +74,18 @@ impl Sample {
             count: count.min(self.traces.len()),
         }
     }
+}
+
+/// Copies of a trace often copy its label too, so they are not independent votes. A trace gains a
+/// little weight for being repeated more than most, and none when the whole file is.
+fn weights(margins: &[usize]) -> Vec<u32> {
+    let mut sorted = margins.to_vec();
+    sorted.sort_unstable();
+    let usual = sorted.get(sorted.len() / 2).unwrap_or(&1);
+    margins
+        .iter()
+        .map(|margin| 1 + (margin / usual).max(1).ilog(4))
+        .collect()
 }
 
 impl<'a> Words<'a> {

@@ -105,7 +105,9 @@ impl<'a> Slots<'a> {
     /// Gradient descent wants a few times the target's states. Sizes also grow with the work done,
     /// in case the target is out of reach of all so far.
     fn sizes(&self, known: usize, retrains: bool, work: Work) -> RangeInclusive<usize> {
-        let by_work = 48.0 * (1.0 + work as f64 / SECOND).sqrt();
+        // A step touches every symbol's matrix, so a wide alphabet starts smaller.
+        let width = (self.problem.sample.traces.alphabet().len() as f64 / 64.0).max(1.0);
+        let by_work = 48.0 * ((1.0 + work as f64 / SECOND) / width).sqrt();
         let by_data = 3.0 * (self.problem.sample.traces.len() as f64).sqrt();
         let most = (by_work.min(by_data).min(256.0) as usize).max(2 * known);
         let (least, most) = if retrains {

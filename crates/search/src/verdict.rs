@@ -1,5 +1,8 @@
 //! The evidence for and against an automaton.
 
+use deepdfa_datasets::{Score, Traces};
+
+use crate::candidate::Candidate;
 use crate::code::adaptive_bits;
 use crate::machine::Machine;
 use crate::problem::Problem;
@@ -12,7 +15,7 @@ const CONVINCING_BITS: f64 = 10.0;
 const RIVAL_BITS: f64 = 3.0;
 /// An edge is thin when fewer distinct traces take it.
 const WELL_USED: u32 = 5;
-/// Up to this many labels, a perfect fit that chance could explain is not called random.
+/// Up to this many labels, a perfect fit is not called random however large it is.
 const FEW_TRACES: usize = 32;
 /// Past this share of disputed labels, a coarse sketch of a larger automaton looks just like noise.
 const MANY_DISPUTED: f64 = 0.25;
@@ -27,15 +30,16 @@ pub(crate) fn is_confirmed(problem: &Problem<'_>, findings: &Findings) -> bool {
         || (best.errors == 0.0 && LABELS_PER_BIT * best.bits <= problem.sample.all().len() as f64)
 }
 
-pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
-    let (best, baseline, labels, words) = (
-        &findings.best,
-        &problem.baseline,
-        problem.labels(),
-        problem.sample.all(),
-    );
-    let saved_bits = labels.fair_bits(baseline.errors)
-        - (best.bits - labels.bits(best.errors) + labels.fair_bits(best.errors));
+/// `traces` are those given, with the repeats that the sample has folded away and a person counts.
+pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces) -> AutoReport {
+    let (best, words) = (&findings.best, problem.sample.all());
+    let saved_bits = saved_bits(problem, best);
+    let disputed = if traces.has_beliefs() {
+        best.errors / problem.labels().labels
+    } else {
+        let score = Score::of(&best.machine.to_dfa(traces.alphabet()), traces);
+        score.errors() as f64 / score.traces() as f64
+    };
     let thin_transitions = best
         .machine
         .traffic(words)
@@ -44,8 +48,13 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
         .filter(|&&uses| uses < WELL_USED)
         .count();
     let is_chance = saved_bits < CONVINCING_BITS;
-    let has_structure =
-        !is_chance || (best.errors < 0.5 && (1..=FEW_TRACES).contains(&words.len()));
+    let is_small_fit = best.errors < 0.5
+        && best.machine.states() > 1
+        && (words.len() <= FEW_TRACES || saved_bits > -CONVINCING_BITS);
+    let has_structure = !is_chance || is_small_fit;
+    let is_capped = problem.settings.states.is_some_and(|most| {
+        best.errors >= 0.5 && (!has_structure || best.machine.states() == most)
+    });
 
     let evidence = [
         (Doubt::FewTraces, has_structure && is_chance),
@@ -63,12 +72,13 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
         ),
         (
             Doubt::ManyDisputed,
-            has_structure && best.errors > MANY_DISPUTED * labels.labels,
+            has_structure && disputed > MANY_DISPUTED,
         ),
         (
             Doubt::CloseRival,
             has_structure && findings.rival_bits < best.bits + RIVAL_BITS,
         ),
+        (Doubt::StateLimit, is_capped),
         (
             Doubt::CutShort,
             matches!(findings.stop, Stop::TimeLimit | Stop::Cancelled),
@@ -86,14 +96,31 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings) -> AutoReport {
             (true, true) => Verdict::Trusted,
         },
         doubts,
-        stop: findings.stop,
-        wrong_label_share: has_structure.then(|| best.errors / labels.labels),
+        stop: match findings.stop {
+            Stop::Agreement if !has_structure => Stop::NoProgress,
+            stop => stop,
+        },
+        wrong_label_share: has_structure.then_some(disputed),
         description_bits: best.bits,
         saved_bits,
         starts: findings.starts,
         agreeing_starts: findings.finders.len(),
         thin_transitions,
     }
+}
+
+/// Each distinct trace counts once here: a rule that only repeats support is no evidence.
+fn saved_bits(problem: &Problem<'_>, best: &Candidate) -> f64 {
+    let (traces, labels) = (&problem.sample.traces, problem.labels());
+    if traces.has_beliefs() {
+        let bits = best.bits - labels.bits(best.errors) + labels.fair_bits(best.errors);
+        return labels.fair_bits(problem.baseline.errors) - bits;
+    }
+    let label_bits = |machine: &Machine| {
+        let errors = Score::of(&machine.to_dfa(traces.alphabet()), traces).errors();
+        adaptive_bits(&[errors as f64, (traces.len() - errors) as f64])
+    };
+    label_bits(&problem.baseline.machine) - label_bits(&best.machine) - best.machine_bits
 }
 
 /// Whether a separate error rate for each final state, last edge or answer describes the errors

@@ -22,6 +22,16 @@ fn the_default_learner_recovers_the_sample_protocol_and_lists_the_flipped_labels
 }
 
 #[test]
+fn beliefs_that_only_round_wrongly_are_not_suspects() {
+    let shell = Shell::new();
+    shell.succeed("deepdfa generate --tomita 4 --traces 300 --symbol-noise 0.2 -o beliefs.jsonl");
+    let ran = shell.succeed("deepdfa learn beliefs.jsonl --suspects suspects.csv --json");
+    let report: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert!(report["training"]["accuracy"].as_f64().unwrap() < 0.97);
+    assert!(shell.read("suspects.csv").lines().count() <= 2);
+}
+
+#[test]
 fn each_methods_flags_reach_its_settings() {
     let shell = Shell::new();
     for (flags, settings) in [

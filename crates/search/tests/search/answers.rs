@@ -91,6 +91,16 @@ fn the_order_of_traces_changes_nothing() {
 }
 
 #[test]
+fn repeating_the_whole_file_changes_nothing() {
+    let traces = noisy_sample(&tomita(6), 150, 0.07);
+    let (once, often) = (
+        learn(&traces),
+        learn(&traces.select((0..16).flat_map(|_| 0..traces.len()))),
+    );
+    assert_eq!((once.dfa, once.report), (often.dfa, often.report));
+}
+
+#[test]
 fn trusted_labels_are_all_fitted_or_the_limit_is_named() {
     let traces = noisy_sample(&tomita(4), 200, 0.02);
     let mut settings = AutoSettings::default();
@@ -114,7 +124,9 @@ fn the_answer_keeps_to_a_limit_on_states() {
     settings.states = Some(3);
     let traces = sample_by_length(&tomita(7), 0..=7, 150, &mut Run::new(0).rng(0)).unwrap();
     let learned = Auto::new(settings).unwrap().learn(&traces, &Run::new(0));
-    assert!((2..=3).contains(&learned.unwrap().dfa.state_count()));
+    let learned = learned.unwrap();
+    assert!(learned.dfa.state_count() <= 3);
+    assert!(learned.report.doubts.contains(&Doubt::StateLimit));
 }
 
 /// Cancels once the learner has reported some structure.
@@ -124,7 +136,7 @@ struct Impatient(AtomicUsize);
 impl Observer for Impatient {
     fn progress(&self, progress: &Progress) {
         self.0.fetch_add(
-            usize::from(!progress.detail.contains(": 1 state")),
+            usize::from(progress.unit == "start" && !progress.detail.contains(": 1 state")),
             Ordering::Relaxed,
         );
     }
@@ -144,4 +156,17 @@ fn a_cancelled_search_keeps_its_best_automaton() {
     assert_eq!(learned.interruption, Some(Interruption::Cancelled));
     assert_eq!(learned.report.stop, Stop::Cancelled);
     assert!(learned.report.doubts.contains(&Doubt::CutShort));
+}
+
+#[test]
+fn a_cancelled_search_still_fits_trusted_labels() {
+    let (observer, traces) = (Impatient::default(), noisy_sample(&tomita(3), 400, 0.05));
+    let mut settings = AutoSettings::default();
+    settings.trust_labels = true;
+    let learned = Auto::new(settings)
+        .unwrap()
+        .learn(&traces, &Run::new(0).with_observer(&observer))
+        .unwrap();
+    assert_eq!(learned.interruption, Some(Interruption::Cancelled));
+    assert_eq!(Score::of(&learned.dfa, &traces).errors(), 0);
 }

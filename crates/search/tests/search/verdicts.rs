@@ -23,6 +23,21 @@ fn random_labels_have_no_structure() {
 }
 
 #[test]
+fn outvoted_copies_count_as_disputed() {
+    let sample = noisy_sample(&tomita(4), 300, 0.0);
+    let mut traces = sample.select((0..5).flat_map(|_| 0..sample.len()));
+    for index in 0..2 * sample.len() {
+        traces.set_label(index, traces.label(index).map(|label| !label));
+    }
+    let learned = learn(&traces);
+    assert_eq!(
+        (learned.dfa, learned.report.wrong_label_share),
+        (tomita(4), Some(0.4))
+    );
+    assert!(learned.report.doubts.contains(&Doubt::ManyDisputed));
+}
+
+#[test]
 fn a_handful_of_traces_is_doubted() {
     let traces = sample_balanced(&tomita(6), 0..=4, 10, &mut Run::new(0).rng(0)).unwrap();
     let report = learn(&traces).report;

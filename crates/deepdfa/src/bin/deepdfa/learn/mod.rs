@@ -2,6 +2,7 @@ mod account;
 mod holdout;
 mod method;
 mod report;
+mod suspects;
 mod watcher;
 
 use std::num::NonZeroUsize;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use deepdfa::learner::{require_both_classes, require_consistent_labels};
-use deepdfa::{Dfa, LearnError, Run, Score, Traces, classify};
+use deepdfa::{LearnError, Run, Score, Traces};
 use serde_json::json;
 
 use crate::eval::Figures;
@@ -18,8 +19,7 @@ use crate::export::{Kind, dot_for_tools};
 use crate::input::{self, ReadFlags};
 use crate::inspect::Counts;
 use crate::output::{Outputs, is_dash, print, print_to_stderr, tell};
-use crate::predict::names;
-use crate::wording::{answer, cell, count, id_cell, word};
+use crate::wording::count;
 use account::{Configured, Outcome};
 use method::MethodFlags;
 use report::{Report, Scores};
@@ -145,8 +145,11 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         dfa.to_json_with_origin(&origin)
     })?;
+    let mut suspect_count = None;
     if let Some(output) = &suspects_output {
-        output.write(suspects(dfa, &data.training)?)?;
+        let suspects = suspects::find(dfa, &data.training);
+        output.write(suspects::to_csv(&suspects, &data.training)?)?;
+        suspect_count = Some(suspects.len());
     }
     if let Some(interruption) = outcome.interruption {
         tell("warning", report::cut_short(interruption));
@@ -172,6 +175,7 @@ pub fn run(args: &Args) -> Result<()> {
             .suspects
             .as_ref()
             .map(|path| path.display().to_string()),
+        suspect_count,
         seed: args.seed,
         seconds,
         interruption: outcome.interruption,
@@ -219,7 +223,13 @@ impl Data {
         };
         let training = holdout::without_unused_symbols(training)?;
         if args.method.trust_labels {
-            require_consistent_labels(&training).map_err(|error| anyhow!("{name}: {error}"))?;
+            let rounding = if training.has_beliefs() {
+                "after rounding beliefs, "
+            } else {
+                ""
+            };
+            require_consistent_labels(&training)
+                .map_err(|error| anyhow!("{name}: {rounding}{error}"))?;
         }
         if training.has_beliefs() && args.method.rounds_beliefs() {
             let method = args.method.method;
@@ -347,19 +357,4 @@ fn scores(outcome: &Outcome, traces: &Traces) -> Scores {
         automaton: Figures::of(&outcome.dfa, traces),
         network_accuracy: answers.map(|answers| Score::of_answers(&answers, traces).accuracy()),
     }
-}
-
-fn suspects(dfa: &Dfa, traces: &Traces) -> Result<Vec<u8>> {
-    let answers = classify(dfa, traces);
-    let mut table = csv::Writer::from_writer(Vec::new());
-    table.write_record(["id", "label", "prediction", "trace"])?;
-    for example in traces.labelled().filter(|e| e.label != answers[e.index]) {
-        table.write_record([
-            &id_cell(traces.origin(example.index)),
-            answer(example.label),
-            answer(!example.label),
-            &cell(&word(names(traces, example.index))),
-        ])?;
-    }
-    Ok(table.into_inner()?)
 }

@@ -21,6 +21,7 @@ pub struct Report {
     pub dev: Option<Scores>,
     pub holdout: Option<Scores>,
     pub suspects: Option<String>,
+    pub suspect_count: Option<usize>,
     pub seed: u64,
     pub seconds: f64,
     pub interruption: Option<Interruption>,
@@ -77,8 +78,8 @@ impl Report {
                 .map_or_else(|| account.ending(), cut_short),
         );
         summary.add("model", &self.model);
-        if let Some(path) = &self.suspects {
-            let disputed = count(self.training.automaton.score.errors(), "trace");
+        if let Some((path, suspects)) = self.suspects.as_ref().zip(self.suspect_count) {
+            let disputed = count(suspects, "trace");
             summary.add("suspects", format_args!("{path} ({disputed})"));
         }
         summary
