@@ -97,7 +97,12 @@ fn drawn(name: &str) -> String {
         match character {
             _ if position == MAX_NAME_CHARS => text.push('…'),
             '&' => text.push_str("&amp;"),
-            '\0'..' ' | '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => {
+            '\0'..' '
+            | '\u{7f}'..='\u{9f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
                 text.extend(character.escape_default());
             }
             _ => text.push(character),

@@ -229,6 +229,17 @@ pub enum Warning {
         "most traces hold commas, and were split into {splitting}: give --symbols list if the commas stand between symbols"
     )]
     Commas { splitting: Splitting },
+    #[error(
+        "most traces hold `{joiner}`, and were split into {splitting}: give --symbol-separator '{joiner}' if it stands between symbols"
+    )]
+    Joined {
+        joiner: &'static str,
+        splitting: Splitting,
+    },
+    #[error(
+        "no two rows share a value in column {column}, so each trace has one event: if another column names the trace, give --case-column"
+    )]
+    OneEventEach { column: usize },
 }
 
 /// Why traces could not be written.

@@ -60,11 +60,16 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
         }
         .map_err(at_line)?;
 
-        let text_at = |key: &Option<String>| key.as_ref().map(|key| as_text(&object[key]));
-        let label = text_at(&keys.label);
+        let label = keys.label.as_ref().map(|key| as_text(&object[key]));
         has_labels |= label.is_some();
         let label = collector.labels.meaning(&label.unwrap_or_default(), line)?;
-        let origin = text_at(&keys.id).map_or(Origin::Line(line), |id| Origin::Id(id.into()));
+        let id = keys
+            .id
+            .as_ref()
+            .map(|key| as_name(&object[key]))
+            .transpose()
+            .map_err(at_line)?;
+        let origin = id.map_or(Origin::Line(line), |id| Origin::Id(id.into()));
         collector.end_trace(label, origin).map_err(at_line)?;
     }
     if !has_labels {
@@ -110,7 +115,7 @@ fn add_step(step: &Value, collector: &mut Collector<'_>) -> Result<(), Problem> 
                 step,
             ));
         }
-        return collector.add_event(&as_text(step));
+        return collector.add_event(&as_name(step)?);
     };
     let weight = |value: &Value| value.as_f64().map(|p| p as f32).filter(|&p| p >= 0.0);
     let total: Option<f32> = belief.values().map(weight).sum();
@@ -122,6 +127,17 @@ fn add_step(step: &Value, collector: &mut Collector<'_>) -> Result<(), Problem> 
     }
     let weights = belief.iter();
     collector.add_belief(weights.filter_map(|(name, value)| Some((name.as_str(), weight(value)?))))
+}
+
+/// Parsing has lost how a fraction or a huge number was written, and `1.10` is not `1.1`.
+fn as_name(value: &Value) -> Result<Cow<'_, str>, Problem> {
+    if value.is_f64() {
+        return Err(unexpected(
+            "quotes round a symbol or id that is not a plain whole number",
+            value,
+        ));
+    }
+    Ok(as_text(value))
 }
 
 fn as_text(value: &Value) -> Cow<'_, str> {

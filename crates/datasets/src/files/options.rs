@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub ignore_labels: bool,
     /// How a trace cell splits into symbols.
     pub splitting: Option<Splitting>,
+    /// The text between the symbols of a trace cell. It overrides `splitting`.
+    pub symbol_separator: Option<String>,
     /// The alphabet of a model at hand. It only decides the splitting, when that is not given.
     pub known_alphabet: Option<Alphabet>,
 }
@@ -56,6 +58,8 @@ pub enum Splitting {
     /// At commas. Brackets round the cell and quotes round a symbol are dropped, so
     /// `['open', 'log in']` has two symbols.
     List,
+    /// At [`ReadOptions::symbol_separator`].
+    Separator,
 }
 
 impl fmt::Display for Splitting {
@@ -64,6 +68,7 @@ impl fmt::Display for Splitting {
             Self::Words => "words",
             Self::Chars => "chars",
             Self::List => "list",
+            Self::Separator => "separated symbols",
         })
     }
 }

@@ -4,6 +4,9 @@ use deepdfa_automata::Alphabet;
 
 use super::{Collector, Problem, Splitting, Warning};
 
+/// These may stand between symbols or be symbols, so only the user can say.
+const JOINERS: [&str; 4] = [";", "|", "->", "→"];
+
 /// What a file's trace cells look like, gathered in one pass before any is split.
 #[derive(Default)]
 pub(super) struct Survey<'a> {
@@ -12,6 +15,7 @@ pub(super) struct Survey<'a> {
     long: usize,
     spaced: usize,
     with_commas: usize,
+    with_joiners: [usize; JOINERS.len()],
     bracketed: usize,
     quoted_items: usize,
     has_unknown_character: bool,
@@ -32,6 +36,9 @@ impl<'a> Survey<'a> {
         self.long += 1;
         self.spaced += usize::from(cell.contains(char::is_whitespace));
         self.with_commas += usize::from(cell.contains(','));
+        for (cells, joiner) in self.with_joiners.iter_mut().zip(JOINERS) {
+            *cells += usize::from(cell.contains(joiner));
+        }
         self.bracketed += usize::from(inside_brackets(cell).is_some());
         self.quoted_items += usize::from(cell[cell.ceil_char_boundary(1)..].starts_with(QUOTES));
         if let Some(alphabet) = self.known_alphabet {
@@ -42,11 +49,19 @@ impl<'a> Survey<'a> {
 
     /// Records the choice in the collector, with a warning if the cells leave room for doubt.
     pub fn decide(&self, collector: &mut Collector<'_>) -> Splitting {
-        let splitting = collector.options.splitting.unwrap_or_else(|| {
+        let options = collector.options;
+        let separated = options
+            .symbol_separator
+            .as_ref()
+            .map(|_| Splitting::Separator);
+        let splitting = separated.or(options.splitting).unwrap_or_else(|| {
             let splitting = self.likeliest();
             let warning = match splitting {
                 Splitting::List => None,
                 _ if self.with_commas * 2 > self.long => Some(Warning::Commas { splitting }),
+                _ if let Some(joiner) = self.usual_joiner() => {
+                    Some(Warning::Joined { joiner, splitting })
+                }
                 Splitting::Words if self.known_alphabet.is_none() && self.is_rarely_spaced() => {
                     Some(Warning::FewSpaces { cells: self.spaced })
                 }
@@ -81,6 +96,18 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// A model that has the joiner as a symbol settles the doubt.
+    fn usual_joiner(&self) -> Option<&'static str> {
+        let is_symbol = |joiner| {
+            self.known_alphabet
+                .is_some_and(|known| known.symbol(joiner).is_some())
+        };
+        let mut counted = JOINERS.into_iter().zip(self.with_joiners);
+        let (joiner, _) =
+            counted.find(|&(joiner, cells)| cells * 2 > self.long && !is_symbol(joiner))?;
+        Some(joiner)
+    }
+
     fn is_rarely_spaced(&self) -> bool {
         self.spaced * 2 < self.long
     }
@@ -92,10 +119,18 @@ pub(super) fn add_events(
     splitting: Splitting,
     collector: &mut Collector<'_>,
 ) -> Result<(), Problem> {
+    let options = collector.options;
     let mut add = |name: &str| collector.add_event(name);
     match splitting {
         Splitting::Words => cell.split_whitespace().try_for_each(add),
         Splitting::Chars => characters(cell).try_for_each(add),
+        Splitting::Separator => {
+            let names = cell.split(options.symbol_separator.as_deref().unwrap_or(","));
+            names
+                .map(str::trim)
+                .filter(|name| !name.is_empty())
+                .try_for_each(add)
+        }
         Splitting::List => {
             let mut rest = inside_brackets(cell).unwrap_or(cell).trim();
             while !rest.is_empty() {

@@ -103,6 +103,12 @@ fn read_events(
     })?;
     let warning = first_without_symbol.map(|line| Warning::NoSymbol { line });
     collector.warnings.extend(warning);
+    // A database export's `id` numbers the rows.
+    if cases.len() > 2 && cases.iter().all(|case| case.symbols.len() == 1) {
+        collector.warnings.push(Warning::OneEventEach {
+            column: case_column + 1,
+        });
+    }
 
     let mut ids: Vec<_> = numbers.into_iter().collect();
     ids.sort_unstable_by_key(|&(_, number)| number);

@@ -81,13 +81,16 @@ pub fn dot_for_tools(dfa: &Dfa) -> String {
             || name.contains("__start0 ->")
             || name.starts_with('{') && name.ends_with('}')
             || name.len() > 1 && name.starts_with('0') && name.bytes().all(|b| b.is_ascii_digit())
+            || !name.is_ascii() && name.chars().all(char::is_numeric)
     };
     let changed: Vec<_> = dfa.alphabet().names().iter().filter(is_changed).collect();
     if !changed.is_empty() {
         let changed = some_symbols(&changed);
         tell(
             "warning",
-            format_args!("the DOT is valid, but AALpy will misread these symbols: {changed}"),
+            format_args!(
+                "the DOT is valid, but AALpy will misread or refuse these symbols: {changed}"
+            ),
         );
     }
     dfa.to_dot()

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use deepdfa::files::{self, Format, ReadOptions, Splitting, TraceFile};
 use deepdfa::{Dfa, Traces};
 use indicatif::ProgressBar;
@@ -52,6 +52,9 @@ pub struct ReadFlags {
     /// Split a trace cell at whitespace, into characters, or at commas
     #[arg(long, value_parser = one_of(SPLITTINGS))]
     symbols: Option<Splitting>,
+    /// Split a trace cell at this text, such as `;` or `->`
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "symbols", value_parser = NonEmptyStringValueParser::new())]
+    symbol_separator: Option<String>,
     /// The character between a table's cells, or `tab` or `space`
     #[arg(long, value_name = "CHAR", value_parser = separator)]
     separator: Option<u8>,
@@ -95,6 +98,7 @@ impl ReadFlags {
         options.case_column.clone_from(&self.case_column);
         options.symbol_column.clone_from(&self.symbol_column);
         options.splitting = self.symbols;
+        options.symbol_separator = self.symbol_separator.clone();
         options.separator = self.separator;
         options.header = (self.header || self.no_header).then_some(self.header);
         options.known_alphabet = model.map(|dfa| dfa.alphabet().clone());
