@@ -1,6 +1,6 @@
 //! Runs an automaton on many traces.
 
-use deepdfa_automata::{Dfa, Symbol};
+use deepdfa_automata::{Dfa, StateId, Symbol};
 
 use crate::Traces;
 
@@ -13,13 +13,14 @@ const EXACT_LENGTHS: usize = 64;
 /// automaton lacks rejects its trace, and beliefs are rounded.
 pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
     let dfa = dfa.over(traces.alphabet());
+    let table = Table::new(&dfa);
     let mut answers = vec![false; traces.len()];
     let mut waiting = vec![Vec::new(); length_class(usize::MAX) + 1];
     for index in 0..traces.len() {
         let class = &mut waiting[length_class(traces.word(index).len())];
         class.push(index);
         if let Ok(members) = <[usize; LANES]>::try_from(&class[..]) {
-            let accepted = accepts_each(&dfa, members.map(|member| traces.word(member)));
+            let accepted = table.accepts_each(members.map(|member| traces.word(member)));
             for (member, answer) in members.into_iter().zip(accepted) {
                 answers[member] = answer;
             }
@@ -40,18 +41,50 @@ fn length_class(length: usize) -> usize {
     }
 }
 
-fn accepts_each(dfa: &Dfa, words: [&[Symbol]; LANES]) -> [bool; LANES] {
-    let shortest = words.iter().map(|word| word.len()).min().unwrap_or(0);
-    let heads = words.map(|word| &word[..shortest]);
-    let mut states = [dfa.initial(); LANES];
-    for position in 0..shortest {
-        for (state, head) in states.iter_mut().zip(&heads) {
-            *state = dfa.next(*state, head[position]);
+/// The automaton with each state named by the start of its row, so that a step is one addition and
+/// one lookup. A row ends with whether the state accepts.
+struct Table {
+    /// Padded to a power of two, so that masking an index replaces its bounds check.
+    entries: Vec<usize>,
+    initial: usize,
+    symbols: usize,
+}
+
+impl Table {
+    fn new(dfa: &Dfa) -> Self {
+        let symbols = dfa.alphabet().len();
+        let row_of = |state: &StateId| state.index() * (symbols + 1);
+        let row = |state| {
+            dfa.successors(state)
+                .iter()
+                .map(row_of)
+                .chain([dfa.is_accepting(state).into()])
+        };
+        let mut entries: Vec<_> = dfa.states().flat_map(row).collect();
+        entries.resize(entries.len().next_power_of_two(), 0);
+        Self {
+            entries,
+            initial: row_of(&dfa.initial()),
+            symbols,
         }
     }
-    std::array::from_fn(|lane| {
-        dfa.is_accepting(dfa.run_from(states[lane], &words[lane][shortest..]))
-    })
+
+    fn accepts_each(&self, words: [&[Symbol]; LANES]) -> [bool; LANES] {
+        let mask = self.entries.len() - 1;
+        let entries = &self.entries[..=mask];
+        let next = |row: usize, &symbol: &Symbol| entries[(row + usize::from(symbol)) & mask];
+        let shortest = words.iter().map(|word| word.len()).min().unwrap_or(0);
+        let heads = words.map(|word| &word[..shortest]);
+        let mut rows = [self.initial; LANES];
+        for position in 0..shortest {
+            for (row, head) in rows.iter_mut().zip(&heads) {
+                *row = next(*row, &head[position]);
+            }
+        }
+        std::array::from_fn(|lane| {
+            entries[words[lane][shortest..].iter().fold(rows[lane], next) + self.symbols] == 1
+        })
+    }
 }
 
 #[cfg(test)]
