@@ -128,6 +128,13 @@ impl Claim {
         if self.best_half {
             runs = runs.best_half()?;
         }
+        // Giving up at once is not being fast.
+        if self.measure == Measure::Seconds && Measure::States.values(&runs)?.is_empty() {
+            return Ok(Some(Finding {
+                mean: None,
+                text: Measure::States.summary(&runs)?.text,
+            }));
+        }
         let summary = self.measure.summary(&runs)?;
         let mut text = summary.text;
         if summary.mean.is_some() && runs.count(Outcome::Finished)? < runs.len() {

@@ -79,6 +79,13 @@ method = "deepdfa"
 each = "problem"
 measure = "exact"
 rule = { at_least = "edsm" }
+
+[[claims]]
+text = "Faster than SAT."
+method = "deepdfa"
+each = "problem"
+measure = "seconds"
+rule = { at_most = "sat" }
 "#;
 
 /// D30 ties with D10 on dev and has more weights. D5 is perfect when it answers, and mostly does not.
@@ -89,6 +96,7 @@ fn recorded() -> Lab {
     for record in records.iter_mut().filter(|record| record.method != "edsm") {
         (record.target_states, record.dev_traces) = (Some(4), Some(20));
         record.data = Some("digest".to_owned());
+        record.seconds = Some(if record.method == "sat" { 0.01 } else { 2.0 });
         let (weights, dev, test) = match (record.variant.as_str(), record.repeat) {
             ("D30", _) => (1830, 0.75, 1.0),
             ("D10", repeat) => (
@@ -153,6 +161,8 @@ fn each_claim_gets_a_verdict_from_the_records() {
             "| Beats SAT. | **holds** |",
             "| Small. | **does not hold** |",
             "| Beats EDSM. | **not tested** |",
+            "| Faster than SAT. | **holds** |",
+            "2 ± 0 against o.o.t., o.o.m.",
         ],
     );
 }
