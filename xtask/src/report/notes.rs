@@ -25,12 +25,11 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
                 .map(|text| text.trim_end_matches(".0"));
             Ok(values.collect::<Vec<_>>().join(" or "))
         };
-        let seeds = method.distinct("repeat")?.len().to_string();
         notes.push(format!(
             "{}{}: {}, up to {} s and {} MB on {}.",
             Key::Method.label(&method)?,
             variants(&method, keys)?,
-            counted(&seeds, "seed"),
+            counted(&seed_counts(&method)?, "seed"),
             listed("time_limit")?,
             listed("memory_limit_mb")?,
             counted(&listed("threads")?, "thread"),
@@ -46,6 +45,18 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
 pub fn has_choice(runs: &Runs, keys: &[Key]) -> Result<bool> {
     let made = runs.made()?;
     Ok(made.chosen_on_dev(keys)?.len() < made.len())
+}
+
+/// A method may have more seeds on some problems than on others.
+fn seed_counts(method: &Runs) -> Result<String> {
+    let mut counts = Vec::new();
+    for runs in method.split(&[Key::Problem, Key::Variant])? {
+        let count = runs.distinct("repeat")?.len().to_string();
+        if !counts.contains(&count) {
+            counts.push(count);
+        }
+    }
+    Ok(counts.join(" or "))
 }
 
 fn variants(method: &Runs, keys: &[Key]) -> Result<String> {

@@ -129,6 +129,16 @@ fn recorded() -> Lab {
 }
 
 #[test]
+fn the_small_print_gives_each_number_of_seeds() {
+    let lab = recorded();
+    let mut records = Record::read(&lab.path("results/tiny/runs.csv")).unwrap();
+    records.retain(|record| record.variant != "D5" || record.repeat < 2);
+    lab.write("results/tiny/runs.csv", Record::to_csv(&records));
+    lab.succeed("report");
+    assert_has(&lab.read("results/tiny/table.md"), &["D5: 4 or 2 seeds,"]);
+}
+
+#[test]
 fn a_table_chooses_on_dev_and_owns_up_to_every_missing_run() {
     let lab = recorded();
     assert_has(
