@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs a sweep on a Slurm cluster: an array of shards, then one job that merges them.
 #
-#     SBATCH_TIMELIMIT=2-0 SBATCH_MEM_PER_NODE=6G xtask/slurm.sh 200 reproduce all --profile paper
+#     SBATCH_TIMELIMIT=2-0 SBATCH_MEM_PER_NODE=36G xtask/slurm.sh 200 reproduce all --profile paper
 #
 # The nodes must share this checkout and the folder of results.
 set -eu
@@ -26,14 +26,20 @@ target=${CARGO_TARGET_DIR:-$root/target}
 # `cargo xtask` would set RAYON_NUM_THREADS, from .cargo/config.toml.
 export DEEPDFA_XTASK="$target/release/xtask" RAYON_NUM_THREADS=1
 # A mistake in the arguments shows here, and not in every task.
-"$DEEPDFA_XTASK" "$@" --jobs 1 --dry-run >/dev/null
+jobs=$("$DEEPDFA_XTASK" "$@" --jobs 1 --dry-run)
+# Any shard may get the run with the most threads.
+threads=$(echo "$jobs" | sed -n 's/.* s on \([0-9]*\) threads$/\1/p' | sort -n | tail -n 1)
 
 logs=$target/slurm
 mkdir -p "$logs"
-array=$(DEEPDFA_SHARDS=$shards sbatch --parsable --job-name=deepdfa --array="1-$shards" \
+# A site may export nothing by default, and the tasks need DEEPDFA_XTASK.
+submit() {
+    sbatch --parsable --export=ALL --cpus-per-task="${threads:-1}" "$@"
+}
+array=$(export DEEPDFA_SHARDS="$shards" && submit --job-name=deepdfa --array="1-$shards" \
     --output="$logs/%A_%a.log" "$0" "$@")
 array=${array%%;*}
 # The merge also runs whatever a shard that died left undone.
-merge=$(sbatch --parsable --job-name=deepdfa-merge --dependency="afterany:$array" \
+merge=$(submit --job-name=deepdfa-merge --dependency="afterany:$array" \
     --output="$logs/%j.log" "$0" "$@")
 echo "Submitted array $array and merge ${merge%%;*}. Their logs go to $logs"

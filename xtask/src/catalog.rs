@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use deepdfa_harness::{Command, Experiment, Profile};
 
-use crate::report::{Claim, Figure, Runs, Table};
+use crate::presentation::{Claim, Figure, Runs, Table};
 
 /// Every experiment, in the order of `position`.
 pub struct Catalog {
@@ -83,8 +83,24 @@ impl Catalog {
             .collect()
     }
 
+    /// Each method of any experiment, once. Its position here is its colour in every figure.
+    pub fn methods(&self) -> Result<Vec<String>> {
+        let mut methods = Vec::new();
+        for entry in &self.entries {
+            let planned = entry.experiment.planned(Profile::Paper)?;
+            methods.extend(
+                planned
+                    .into_iter()
+                    .map(|job| job.series.unwrap_or(job.method)),
+            );
+        }
+        let mut seen = HashSet::new();
+        methods.retain(|method| seen.insert(method.clone()));
+        Ok(methods)
+    }
+
     fn check(&self, entry: &Entry) -> Result<()> {
-        let mut taken = HashSet::from(["runs"]);
+        let mut taken = HashSet::from(["runs", "README"]);
         for name in entry.tables.iter().map(|table| table.name.as_str()) {
             check_file_name(name)?;
             ensure!(

@@ -2,10 +2,11 @@
 
 mod bench;
 mod catalog;
+mod presentation;
 mod report;
 mod run;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,17 +15,23 @@ use clap::{Args, Parser};
 use deepdfa_harness::Command;
 
 use catalog::Catalog;
+use report::Report;
 
 /// Runs the experiments and draws their results. See docs/experiments.md.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Run a comparison of methods: table1 to table4, appendix, frontier, or all
+    /// Run a comparison of methods: table1 to table4, authors, appendix, frontier, or all
     Reproduce(run::Options),
     /// Run an ablation: noise, states, symbols, recipe, or all
     Ablation(run::Options),
     /// Measure speed and memory beside the peers. See docs/speed.md
-    Bench(bench::Options),
+    Bench {
+        #[command(flatten)]
+        options: bench::Options,
+        #[command(flatten)]
+        folders: Folders,
+    },
     /// Train in a process that does nothing else, and print its peak memory
     #[command(hide = true)]
     BenchMemory(bench::MemoryCase),
@@ -66,17 +73,32 @@ fn perform(task: Task) -> Result<()> {
     match task {
         Task::Reproduce(options) => run::run(Command::Reproduce, &options),
         Task::Ablation(options) => run::run(Command::Ablation, &options),
-        Task::Bench(options) => bench::run(&options),
+        Task::Bench { options, folders } => {
+            let catalog = Catalog::load(&folders.experiments)?;
+            bench::run(&options, &folders.out)?;
+            let report = redraw(&catalog, &folders)?;
+            let ratios = report.tables_of(bench::Sample::FOLDER).first();
+            Ok(ratios.map_or(Ok(()), |ratios| {
+                writeln!(io::stdout(), "{}", ratios.to_markdown())
+            })?)
+        }
         Task::BenchMemory(case) => case.print_peak(),
         Task::Report { check, folders } => {
-            let report = report::Report::draw(&Catalog::load(&folders.experiments)?, &folders.out)?;
+            let catalog = Catalog::load(&folders.experiments)?;
             if check {
-                report.check()
+                Report::draw(&catalog, &folders.out)?.check()
             } else {
-                report.write()
+                redraw(&catalog, &folders).map(drop)
             }
         }
     }
+}
+
+fn redraw(catalog: &Catalog, folders: &Folders) -> Result<Report> {
+    let report = Report::draw(catalog, &folders.out)?;
+    report.write()?;
+    eprintln!("The results are in {}", report.overview().display());
+    Ok(report)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

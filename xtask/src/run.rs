@@ -14,7 +14,7 @@ use deepdfa_harness::{Command, Experiment, Outcome, Profile, Record, Selection, 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Folders;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Entry};
 use crate::report::Report;
 
 #[derive(Args)]
@@ -36,6 +36,12 @@ pub struct Options {
     /// Run part I of N, from 1. The same command without --shard then merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Keep the runs that runs.csv already holds, and make only the missing ones
+    #[arg(long)]
+    resume: bool,
+    /// Start no run after this many minutes, and report what is done
+    #[arg(long, value_name = "MINUTES")]
+    stop_after: Option<u32>,
     /// List the jobs and the most time that they can take, and run nothing
     #[arg(long)]
     dry_run: bool,
@@ -65,14 +71,29 @@ pub fn run(command: Command, options: &Options) -> Result<()> {
     } else {
         let report = Report::draw(&catalog, &options.folders.out)?;
         report.write()?;
-        let mut tables = shown.iter().flat_map(|entry| report.tables_of(entry));
-        tables.try_for_each(|table| writeln!(io::stdout(), "{table}"))
+        print(&report, &shown)
     };
     ensure!(
         failed == 0,
         "{failed} of the runs failed: see `message` in their records"
     );
     Ok(printed?)
+}
+
+/// The tables, then the files that hold them.
+fn print(report: &Report, shown: &[&Entry]) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    for table in shown
+        .iter()
+        .flat_map(|entry| report.tables_of(entry.name()))
+    {
+        writeln!(out, "{}", table.to_terminal())?;
+    }
+    writeln!(out, "Wrote:")?;
+    let paths = shown.iter().flat_map(|entry| report.paths_of(entry.name()));
+    paths
+        .chain([report.overview()])
+        .try_for_each(|path| writeln!(out, "  {}", path.display()))
 }
 
 /// The sweeps that have jobs to run.
@@ -84,12 +105,17 @@ fn plan<'a>(experiments: &[&'a Experiment], options: &Options) -> Result<Vec<(&'
         shard: options.shard,
     };
     let (mut sweeps, mut methods, mut files) = (Vec::new(), BTreeSet::new(), Vec::new());
+    let deadline = options
+        .stop_after
+        .map(|minutes| Instant::now() + Duration::from_mins(minutes.into()));
     for experiment in experiments {
         let sweep = Sweep::new(
             experiment,
             &selection,
             &options.folders.out.join(experiment.name()),
-        )?;
+        )?
+        .resuming(options.resume)
+        .until(deadline);
         methods.extend(
             experiment
                 .planned(options.profile)?
@@ -154,7 +180,10 @@ fn list(sweeps: &[(&str, Sweep)], options: &Options) -> Result<()> {
     for (name, sweep) in sweeps {
         let jobs = sweep.chosen();
         for job in &jobs {
-            writeln!(out, "{name}: {job}, at most {} s", job.time_limit)?;
+            // slurm.sh reads the threads from here.
+            let threads = (job.threads > 1).then(|| format!(" on {} threads", job.threads));
+            let threads = threads.unwrap_or_default();
+            writeln!(out, "{name}: {job}, at most {} s{threads}", job.time_limit)?;
         }
         let limits = jobs.iter().map(|job| job.time_limit);
         let (total, longest) = (limits.clone().sum::<f64>(), limits.fold(0.0, f64::max));
@@ -199,10 +228,14 @@ fn run_with_progress(name: &str, sweep: &Sweep, options: &Options) -> Result<Vec
     bar.finish_and_clear();
     let (runs, reused) = (runs?, reused.into_inner());
     eprintln!(
-        "{name}: {} run and {reused} reused from the journal, in {}",
+        "{name}: {} run and {reused} reused, in {}",
         runs.len() - reused,
         duration(started.elapsed().as_secs_f64())
     );
+    if runs.len() < jobs.len() {
+        let left = jobs.len() - runs.len();
+        eprintln!("{name}: {left} are left, which the same command with --resume runs");
+    }
     Ok(runs)
 }
 

@@ -10,6 +10,6 @@ mod traces;
 
 pub use classify::classify;
 pub use noise::NoiseError;
-pub use sampling::{SamplingError, sample_balanced, sample_by_length, sample_by_word};
+pub use sampling::{Sampler, SamplingError, sample_balanced, sample_by_length, sample_by_word};
 pub use score::Score;
 pub use traces::{Example, Origin, TraceError, Traces};

@@ -1,18 +1,18 @@
 //! A problem's traces, sampled or read.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
+use deepdfa_datasets::Traces;
 use deepdfa_datasets::files::{ReadOptions, read_path};
-use deepdfa_datasets::{Traces, sample_balanced, sample_by_length, sample_by_word};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::Cause;
-use crate::problem::{Files, Problem, Recipe, Sample, Sampler, Samples, Target};
+use crate::problem::{Files, Problem, Recipe, Sample, Samples, Target};
 use crate::{HarnessError, digest};
 
 /// What the jobs of one problem share. Only `train` is noisy, and only it reaches a learner.
@@ -107,6 +107,21 @@ impl Dataset {
         Ok(self)
     }
 
+    /// Each distinct training word, with beliefs rounded, under its majority label. A tie drops it.
+    pub fn train_by_majority(&self) -> Traces {
+        let mut margins = BTreeMap::new();
+        for example in self.train.labelled() {
+            *margins.entry(example.word).or_insert(0_i64) += if example.label { 1 } else { -1 };
+        }
+        let mut settled = Traces::new(self.train.alphabet().clone());
+        for (word, margin) in margins.into_iter().filter(|&(_, margin)| margin != 0) {
+            settled
+                .push(word, Some(margin > 0))
+                .expect("the alphabet is the same");
+        }
+        settled
+    }
+
     /// The dev traces in the training alphabet, as a network needs them. `None` if they hold a
     /// symbol that it was not trained on.
     pub fn dev_for_network(&self) -> Option<Traces> {
@@ -159,13 +174,14 @@ fn make_target(target: Target, rng: &mut impl Rng) -> Result<Dfa, Cause> {
     }
 }
 
-fn draw(target: &Dfa, sample: &Sample, size: usize, rng: &mut impl Rng) -> Result<Traces, Cause> {
+fn draw(
+    target: &Dfa,
+    sample: &Sample,
+    size: Option<usize>,
+    rng: &mut impl Rng,
+) -> Result<Traces, Cause> {
     let lengths = sample.lengths[0]..=sample.lengths[1];
-    Ok(match sample.sampler {
-        Sampler::Balanced => sample_balanced(target, lengths, size, rng),
-        Sampler::ByWord => sample_by_word(target, lengths, size, rng),
-        Sampler::ByLength => sample_by_length(target, lengths, size, rng),
-    }?)
+    Ok(sample.sampler.draw(target, lengths, size, rng)?)
 }
 
 fn draw_held_out(
@@ -174,17 +190,17 @@ fn draw_held_out(
     train: &Traces,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
-    if !sample.unseen {
+    let Some(size) = sample.size.filter(|_| sample.unseen) else {
         return draw(target, sample, sample.size, rng);
-    }
+    };
     // Enough to leave `size` even if every training word of these lengths is drawn again.
     let lengths = sample.lengths[0]..=sample.lengths[1];
     let clashes = train
         .labelled()
         .filter(|example| lengths.contains(&example.word.len()));
-    let pool = draw(target, sample, sample.size + clashes.count(), rng)?;
+    let pool = draw(target, sample, Some(size + clashes.count()), rng)?;
     let unseen = distinct_unseen(&pool, train);
-    Ok(pool.select(unseen.choose_multiple(rng, sample.size).copied()))
+    Ok(pool.select(unseen.choose_multiple(rng, size).copied()))
 }
 
 /// The position of the first trace of each word that is not in `train`, matching symbols by name.
@@ -247,6 +263,27 @@ mod tests {
             assert_eq!(words(&test).len(), 40, "{sampler}");
             assert!(words(&test).is_disjoint(&words(&data.train)), "{sampler}");
         }
+    }
+
+    #[test]
+    fn a_word_takes_its_majority_label_and_a_tie_drops_it() {
+        let mut data = dataset(
+            "name = 'p'\ntarget = 'tomita'\nlanguage = 1\ntrain = { lengths = [0, 3], size = 5 }",
+        );
+        data.train = Traces::new(data.train.alphabet().clone());
+        let labels: [(&[u16], &[bool]); 3] = [
+            (&[0], &[false, true, true]),
+            (&[0, 1], &[true, false]),
+            (&[1], &[false]),
+        ];
+        for (word, labels) in labels {
+            for &label in labels {
+                data.train.push(word, Some(label)).unwrap();
+            }
+        }
+        let settled = data.train_by_majority();
+        let settled: Vec<_> = settled.labelled().map(|e| (e.word, e.label)).collect();
+        assert_eq!(settled, [(&[0][..], true), (&[1][..], false)]);
     }
 
     #[test]

@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use deepdfa_datasets::learner::{Interruption, LearnError, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Observer, Progress, Run};
 use deepdfa_datasets::{Score, Traces};
 
 use crate::dataset::Dataset;
@@ -15,6 +16,19 @@ use crate::{Outcome, PROGRAM, Profile, Record, digest};
 
 /// candle's backward pass recurses once for each step of a trace.
 const STACK_BYTES: usize = 256 << 20;
+
+/// The share of the training labels, beyond the flipped ones, that a fitted network may miss.
+const FIT_TOLERANCE: f64 = 0.01;
+
+/// Notes whether a learner began its search.
+#[derive(Default)]
+struct Started(AtomicBool);
+
+impl Observer for Started {
+    fn progress(&self, _: &Progress) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 pub(crate) struct Job {
     pub profile: Profile,
@@ -53,7 +67,9 @@ impl Job {
             method: method.name.to_string(),
             label: method.label.clone(),
             variant: method.variant.clone(),
+            series: method.series.clone(),
             addition: method.addition,
+            majority_labels: method.majority_labels.then_some(true),
             repeat: self.repeat,
             seed: self.seed(),
             nominal_states: problem.nominal_states,
@@ -123,13 +139,30 @@ impl Job {
         data: &Dataset,
         record: &mut Record,
     ) -> Result<Option<Interruption>, LearnError> {
+        let settled = self
+            .method
+            .majority_labels
+            .then(|| data.train_by_majority());
+        let started = Started::default();
         let run = Run::new(self.seed())
+            .with_observer(&started)
             .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
             .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
-        let answer = (self.method.learner.learn)(&data.train, &run);
+        let answer = (self.method.learner.learn)(settled.as_ref().unwrap_or(&data.train), &run);
         record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
+        if answer
+            .as_ref()
+            .is_err_and(|error| outcome_of(error) == Outcome::OutOfMemory)
+        {
+            record.refused = Some(!started.0.load(Ordering::Relaxed));
+        }
         let answer = answer?;
         score(&answer, data, record)?;
+        let least = 1.0 - self.problem.flipped - FIT_TOLERANCE;
+        let accuracy = record
+            .network_train_accuracy
+            .filter(|_| self.method.must_fit);
+        record.fitted = accuracy.map(|accuracy| accuracy >= least);
         Ok(answer.interruption)
     }
 }
@@ -157,10 +190,9 @@ fn score(answer: &Answer, data: &Dataset, record: &mut Record) -> Result<(), Lea
     record.dev_accuracy = accuracy(data.dev.as_ref());
     record.test_accuracy = accuracy(data.test.as_ref());
     record.mixed_accuracy = accuracy(data.mixed.as_ref());
-    record.balanced_accuracy = data
-        .test
-        .as_ref()
-        .and_then(|test| share(Score::of(dfa, test).balanced_accuracy()));
+    let balanced = |traces: Option<&Traces>| share(Score::of(dfa, traces?).balanced_accuracy());
+    record.balanced_accuracy = balanced(data.test.as_ref());
+    record.mixed_balanced_accuracy = balanced(data.mixed.as_ref());
     if let Some(opinion) = &answer.opinion {
         record.verdict = Some(opinion.verdict.clone());
         record.trusted = Some(opinion.trusted);

@@ -19,7 +19,13 @@ pub(crate) struct Method {
     pub name: LearnerName,
     pub label: String,
     pub variant: String,
+    /// Sets it apart from the other entries of its learner, in tables, claims and figures.
+    pub series: Option<String>,
     pub addition: bool,
+    /// It is given each distinct word once, under its majority label.
+    pub majority_labels: bool,
+    /// Its automaton counts only if its network fitted the training traces.
+    pub must_fit: bool,
     pub learner: AnyLearner,
     /// With 0, the method is listed as not run.
     pub seeds: usize,
@@ -27,6 +33,8 @@ pub(crate) struct Method {
     pub memory_limit_mb: usize,
     pub threads: usize,
     groups: Option<Vec<String>>,
+    /// It runs on only so many of each problem's instances.
+    instances: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -35,8 +43,14 @@ struct Entry {
     name: LearnerName,
     label: Option<String>,
     variant: Option<String>,
+    series: Option<String>,
     #[serde(default)]
     addition: bool,
+    #[serde(default)]
+    majority_labels: bool,
+    #[serde(default)]
+    must_fit: bool,
+    instances: Option<usize>,
     #[serde(default)]
     settings: Table,
     seeds: Option<usize>,
@@ -62,7 +76,11 @@ impl Method {
             name: entry.name,
             variant: entry.variant.unwrap_or_else(|| label.clone()),
             label,
+            series: entry.series,
             addition: entry.addition,
+            majority_labels: entry.majority_labels,
+            must_fit: entry.must_fit,
+            instances: entry.instances,
             learner: AnyLearner::new(entry.name, entry.settings)?,
             seeds: entry.seeds.unwrap_or(1),
             time_limit: entry.time_limit,
@@ -87,6 +105,7 @@ impl Method {
                 .is_some_and(|group| groups.contains(group))
         };
         self.groups.as_ref().is_none_or(includes)
+            && self.instances.is_none_or(|count| problem.instance < count)
     }
 
     /// Fails if `groups` names one that no problem is in.

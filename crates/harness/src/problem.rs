@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use deepdfa_automata::Tomita;
+use deepdfa_datasets::Sampler;
 use deepdfa_datasets::learner::SettingError;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -57,19 +58,10 @@ pub(crate) struct Sample {
     #[serde(default)]
     pub sampler: Sampler,
     pub lengths: [usize; 2],
-    pub size: usize,
+    pub size: Option<usize>,
     /// Leaves out the words of the training sample.
     #[serde(default)]
     pub unseen: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Sampler {
-    #[default]
-    Balanced,
-    ByWord,
-    ByLength,
 }
 
 /// Paths from the folder given by `--data`.
@@ -211,7 +203,13 @@ impl Entry {
         {
             let [shortest, longest] = sample.lengths;
             SettingError::check("lengths", longest, shortest..=MAX_LENGTH)?;
-            SettingError::check("size", sample.size, 1..=MAX_SAMPLE_SYMBOLS / longest.max(1))?;
+            let most = MAX_SAMPLE_SYMBOLS / longest.max(1);
+            match (sample.sampler.takes_size(), sample.size) {
+                (true, Some(size)) => SettingError::check("size", size, 1..=most)?,
+                (true, None) => return Err("missing field `size`".into()),
+                (false, None) if !sample.unseen => {}
+                (false, _) => return Err("the paper's samplers take no `size` or `unseen`".into()),
+            }
         }
         Ok(Some(Samples {
             target,

@@ -103,6 +103,17 @@ pub struct Record {
     pub program: Option<String>,
     /// Why there is no automaton, or what cut the run short.
     pub message: Option<String>,
+    /// The name that sets these runs apart from the learner's others.
+    pub series: Option<String>,
+    /// True if the learner was given each distinct word once, under its majority label.
+    pub majority_labels: Option<bool>,
+    /// The mean of the automaton's accuracies on the two classes of the traces of mixed lengths.
+    pub mixed_balanced_accuracy: Option<f64>,
+    /// For a run that is out of memory: whether an estimate stopped it before any search.
+    pub refused: Option<bool>,
+    /// For a method whose network must fit: whether it did, missing at most 1% of the training
+    /// labels beyond the share that was flipped.
+    pub fitted: Option<bool>,
 }
 
 /// How a run ended. Only the first two have an automaton.

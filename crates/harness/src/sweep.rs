@@ -3,6 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Instant;
 
 use crate::dataset::Dataset;
 use crate::job::Job;
@@ -16,6 +17,8 @@ pub struct Sweep {
     chosen: Vec<usize>,
     selection: Selection,
     folder: PathBuf,
+    resumes: bool,
+    deadline: Option<Instant>,
 }
 
 /// Which jobs to run.
@@ -65,7 +68,21 @@ impl Sweep {
             jobs,
             selection: selection.clone(),
             folder: folder.to_owned(),
+            resumes: false,
+            deadline: None,
         })
+    }
+
+    /// Whether to reuse the runs in `runs.csv` that have the same settings, limits and data, even
+    /// if another version of the program made them.
+    pub fn resuming(self, resumes: bool) -> Self {
+        Self { resumes, ..self }
+    }
+
+    /// Starts no job after this moment. Jobs start in the order of their seed's number, then of
+    /// their instance's, so what is done by then covers every problem and method alike.
+    pub fn until(self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self }
     }
 
     /// The jobs that [`Sweep::run`] would run or reuse, as records with the outcome "not run".
@@ -88,7 +105,7 @@ impl Sweep {
     }
 
     /// Runs the chosen jobs that the journal lacks, `workers` at a time, and returns the records
-    /// of all chosen jobs. `on_record` hears of each once it is on disk, and whether it was reused.
+    /// of those that are done. `on_record` hears of each once it is on disk, and whether it was reused.
     ///
     /// Unless this is a shard, it then writes `runs.csv`, with a row for every job of the profile:
     /// a job that was not chosen keeps the record that it had there, or is marked as not run.
@@ -99,19 +116,26 @@ impl Sweep {
     ) -> Result<Vec<Record>, HarnessError> {
         let loaded = self.load()?;
         // Refuse before the work, not after it.
-        self.records_to_keep(&loaded)?;
+        let mut recorded = self.records_to_keep(&loaded)?;
+        recorded.retain(|_, run| self.resumes && run.outcome != Outcome::Failed);
         let journal = Journal::open(&self.folder)?;
 
         // Plain threads hand out the jobs. A rayon worker that waited for a job's own pool would
         // steal further jobs meanwhile, and more than `workers` would run at once.
-        let queue = Mutex::new(loaded.iter().enumerate());
+        let mut queue: Vec<_> = loaded.iter().enumerate().collect();
+        queue.sort_by_key(|(_, (job, _))| (job.repeat, job.problem.instance));
+        let queue = Mutex::new(queue.into_iter());
         let next = || queue.lock().expect("nothing panics under this lock").next();
         let work = || -> Result<Vec<(usize, Record)>, HarnessError> {
             let mut done = Vec::new();
             while let Some((position, (job, data))) = next() {
                 let before = job.about_to_run(data);
                 let found = journal.find(&before)?;
+                let found = found.or_else(|| recorded.get(&before.seed).cloned());
                 let reused = found.is_some();
+                if !reused && self.deadline.is_some_and(|end| Instant::now() >= end) {
+                    continue;
+                }
                 let record = found.unwrap_or_else(|| job.run(data));
                 if !reused {
                     journal.add(&before, &record)?;
@@ -194,7 +218,7 @@ impl Sweep {
     }
 }
 
-fn protocol(record: &Record) -> (Profile, Source, &str, f64, usize, usize) {
+fn protocol(record: &Record) -> (Profile, Source, &str, f64, usize, usize, Option<bool>) {
     (
         record.profile,
         record.source,
@@ -202,6 +226,7 @@ fn protocol(record: &Record) -> (Profile, Source, &str, f64, usize, usize) {
         record.time_limit,
         record.memory_limit_mb,
         record.threads,
+        record.majority_labels,
     )
 }
 

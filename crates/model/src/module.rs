@@ -48,7 +48,10 @@ impl Candle {
         let device = match device {
             Device::Cpu => candle_core::Device::Cpu,
             _ if cfg!(feature = "cuda") => {
-                candle_core::Device::new_cuda(0).map_err(|e| LearnError::NoCudaCard(e.into()))?
+                // `new_cuda` gives each thread a stream of its own, so Adam on this thread could
+                // overtake the passes in `on_deep_stack`.
+                candle_core::Device::new_cuda_with_stream(0)
+                    .map_err(|e| LearnError::NoCudaCard(e.into()))?
             }
             _ => return Err(LearnError::CudaNotBuilt),
         };

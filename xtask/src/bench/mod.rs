@@ -9,18 +9,14 @@ mod sample;
 mod workload;
 
 use std::fs;
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Args;
 use deepdfa_harness::Record;
 
-use crate::Folders;
-use crate::catalog::Catalog;
-use crate::report::Report;
 pub use memory::MemoryCase;
 use peers::Peers;
 pub use sample::{Measure, Sample, Subject};
@@ -37,8 +33,6 @@ pub struct Options {
     /// Take only these measures
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     only: Option<Vec<Measure>>,
-    #[command(flatten)]
-    folders: Folders,
 }
 
 /// One thing to measure, again and again.
@@ -86,9 +80,9 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) 
     pool.install(work)
 }
 
-pub fn run(options: &Options) -> Result<()> {
-    let catalog = Catalog::load(&options.folders.experiments)?;
-    let folder = options.folders.out.join(Sample::FOLDER);
+/// Measures, and records the samples under `results`.
+pub fn run(options: &Options, results: &Path) -> Result<()> {
+    let folder = results.join(Sample::FOLDER);
     fs::create_dir_all(&folder).with_context(|| format!("cannot write {}", folder.display()))?;
 
     let peers = Peers::new(&options.python);
@@ -118,10 +112,5 @@ pub fn run(options: &Options) -> Result<()> {
             samples.push(Sample::new(probe, round, reading, &processor));
         }
     }
-    Sample::write(&samples, &folder.join(Record::FILE))?;
-    let report = Report::draw(&catalog, &options.folders.out)?;
-    report.write()?;
-    Ok(report
-        .bench_ratios()
-        .map_or(Ok(()), |ratios| writeln!(io::stdout(), "{ratios}"))?)
+    Sample::write(&samples, &folder.join(Record::FILE))
 }

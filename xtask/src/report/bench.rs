@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use super::axis::Axis;
-use super::markup::Grid;
-use super::measure::trimmed;
-use super::plot::{Kind, Panel, Plot};
 use crate::bench::{Measure, Sample, Subject, Workload};
+use crate::presentation::axis::Axis;
+use crate::presentation::markup::Grid;
+use crate::presentation::measure::trimmed;
+use crate::presentation::plot::{Kind, Panel, Plot, Style};
 
 /// The samples of one probe.
 type Series = (Measure, Subject, Option<Workload>);
@@ -161,7 +161,10 @@ pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
         places: STATES.map(|states| states.to_string()).into(),
         y_title: "Milliseconds (log scale)".to_owned(),
         y_axis: Axis::logarithmic(all.clone().fold(10.0, f64::min), all.fold(100.0, f64::max)),
-        series: SUBJECTS.map(|subject| subject.to_string()).into(),
+        series: (0..)
+            .zip(SUBJECTS)
+            .map(|(style, subject)| (subject.to_string(), Style(style)))
+            .collect(),
         panels: panels.into(),
         with_range: true,
         notes: vec![

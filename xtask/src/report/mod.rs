@@ -1,16 +1,7 @@
-//! Run records to tables, figures and a page that shows them all.
+//! Run records to the files of `results/`.
 
-mod axis;
 mod bench;
-mod claim;
-mod figure;
-mod key;
-mod markup;
-mod measure;
-mod notes;
-mod plot;
-mod runs;
-mod table;
+mod pages;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
@@ -22,20 +13,9 @@ use deepdfa_harness::Record;
 
 use crate::bench::Sample;
 use crate::catalog::{Catalog, Entry};
-pub use claim::Claim;
-pub use figure::Figure;
-use markup::escape_markdown;
-pub use runs::Runs;
-pub use table::Table;
-
-const INTRODUCTION: &str = "\
-# Results
-
-`cargo xtask report` draws this page from the `runs.csv` in each folder, so edits here are lost.
-The paper is Umili and Capobianco, \"DeepDFA: Automata Learning through Neural Probabilistic
-Relaxations\", ECAI 2024, doi:10.3233/FAIA240596. Its figures stand beside ours, and each of its claims
-is tested on our runs by the rule beside it. docs/experiments.md explains the protocol and the columns.
-";
+use crate::presentation::Runs;
+use crate::presentation::markup::{Grid, escape_markdown};
+use pages::Overview;
 
 const DRAWN_ENDINGS: [&str; 4] = ["md", "csv", "tex", "svg"];
 
@@ -43,6 +23,8 @@ const DRAWN_ENDINGS: [&str; 4] = ["md", "csv", "tex", "svg"];
 pub struct Report {
     folder: PathBuf,
     files: BTreeMap<PathBuf, String>,
+    /// The tables of each folder.
+    tables: HashMap<String, Vec<Grid>>,
 }
 
 impl Report {
@@ -60,58 +42,49 @@ impl Report {
         let mut report = Self {
             folder: folder.to_owned(),
             files: BTreeMap::new(),
+            tables: HashMap::new(),
         };
-        let mut index = "\n| Experiment | Command | Results |\n|---|---|---|\n".to_owned();
-        let mut sections = String::new();
+        let (mut overview, methods) = (Overview::default(), catalog.methods()?);
         for entry in &catalog.entries {
             let (name, experiment) = (entry.name(), &entry.experiment);
-            let title = escape_markdown(experiment.title());
-            let section = report
-                .section(entry, &recorded)
+            let has_page = report
+                .draw_experiment(entry, &recorded, &methods)
                 .with_context(|| format!("cannot draw `{name}`"))?;
-            let results = if section.is_empty() {
-                "not run".to_owned()
-            } else {
-                write!(
-                    sections,
-                    "\n## {title}\n\n{}\n{section}",
-                    experiment.description()
-                )?;
-                format!("[{name}/](<{name}/>)")
-            };
-            writeln!(
-                index,
-                "| {title} | `cargo xtask {} {name}` | {results} |",
-                experiment.command()
-            )?;
+            let mut made = String::new();
+            if let Some(runs) = recorded.get(name) {
+                overview.sum_up(entry, runs)?;
+                made = format!("{} of {}", runs.made()?.len(), runs.len());
+            }
+            let command = format!("{} {name}", experiment.command());
+            overview.list(
+                experiment.title(),
+                &command,
+                has_page.then_some(name),
+                &made,
+            );
         }
-        let speed = report.bench_section()?;
-        let results = if speed.is_empty() {
-            "not run"
-        } else {
-            "[bench/](bench/)"
-        };
-        writeln!(index, "| Speed | `cargo xtask bench` | {results} |")?;
-        sections += &speed;
-        let page = [INTRODUCTION, &index, &sections].concat();
-        report.files.insert(folder.join("README.md"), page);
+        let has_page = report.draw_benchmark()?;
+        overview.list("Speed", "bench", has_page.then_some(Sample::FOLDER), "");
+        report
+            .files
+            .insert(folder.join(pages::FILE), overview.to_markdown());
         Ok(report)
     }
 
-    /// Draws an experiment's files, and returns its part of the page: nothing if it has no records.
-    fn section(&mut self, entry: &Entry, recorded: &HashMap<&str, Runs>) -> Result<String> {
-        let (name, mut section) = (entry.name(), String::new());
-        let own = recorded.get(name);
-        if let Some(runs) = own.filter(|_| !entry.claims.is_empty()) {
-            write!(section, "\n{}", claim::to_markdown(&entry.claims, runs)?)?;
-        }
-        let mut absent = String::new();
+    /// Returns whether there were records to draw.
+    fn draw_experiment(
+        &mut self,
+        entry: &Entry,
+        recorded: &HashMap<&str, Runs>,
+        methods: &[String],
+    ) -> Result<bool> {
+        let (name, mut tables) = (entry.name(), String::new());
         for table in &entry.tables {
             let source = entry.source_of(table);
             let Some(runs) = recorded.get(source) else {
                 let title = escape_markdown(&table.title);
                 write!(
-                    absent,
+                    tables,
                     "\n**{title}**: not run. It needs the runs of `{source}`.\n"
                 )?;
                 continue;
@@ -119,80 +92,85 @@ impl Report {
             let (grid, csv) = table
                 .draw(runs)
                 .with_context(|| format!("table `{}`", table.name))?;
-            let markdown = grid.to_markdown();
-            write!(section, "\n{markdown}")?;
-            for (ending, text) in [("md", markdown), ("csv", csv), ("tex", grid.to_latex())] {
-                self.files
-                    .insert(self.path(entry, &table.name, ending), text);
-            }
+            write!(tables, "\n{}", grid.to_markdown())?;
+            self.add_table(name, &table.name, grid, csv);
         }
+        let own = recorded.get(name);
         if let Some(runs) = own {
             for figure in &entry.figures {
                 let svg = figure
-                    .draw(runs)
+                    .draw(runs, methods)
                     .with_context(|| format!("figure `{}`", figure.name))?;
-                self.files
-                    .insert(self.path(entry, &figure.name, "svg"), svg);
-                let title = escape_markdown(&figure.title);
-                write!(section, "\n![{title}](<{name}/{}.svg>)\n", figure.name)?;
+                self.add(name, &format!("{}.svg", figure.name), svg);
             }
-            write!(
-                section,
-                "\nEvery run is in [{0}](<{name}/{0}>).\n",
-                Record::FILE
-            )?;
         }
-        Ok(if section.is_empty() {
-            section
-        } else {
-            section + &absent
-        })
+        let has_page = own.is_some() || self.tables.contains_key(name);
+        if has_page {
+            self.add(
+                name,
+                pages::FILE,
+                pages::of_experiment(entry, own, &tables)?,
+            );
+        }
+        Ok(has_page)
     }
 
-    /// Draws the benchmark's files, and returns its part of the page.
-    fn bench_section(&mut self) -> Result<String> {
-        let folder = self.folder.join(Sample::FOLDER);
-        let path = folder.join(Record::FILE);
+    /// Returns whether it has been run.
+    fn draw_benchmark(&mut self) -> Result<bool> {
+        let path = self.folder.join(Sample::FOLDER).join(Record::FILE);
         if !path.exists() {
-            return Ok(String::new());
+            return Ok(false);
         }
         let samples = Sample::read(&path)?;
-        let mut section = "\n## Speed\n\ndocs/speed.md explains what is measured.\n".to_owned();
+        let mut page = "# Speed\n\ndocs/speed.md explains what is measured.\n".to_owned();
         for (name, grid) in [
             ("ratios", bench::ratios(&samples)),
             ("table", bench::table(&samples)),
         ] {
-            write!(section, "\n{}", grid.to_markdown())?;
-            for (ending, text) in [
-                ("md", grid.to_markdown()),
-                ("csv", grid.to_csv()?),
-                ("tex", grid.to_latex()),
-            ] {
-                self.files
-                    .insert(folder.join(name).with_extension(ending), text);
-            }
+            write!(page, "\n{}", grid.to_markdown())?;
+            let csv = grid.to_csv()?;
+            self.add_table(Sample::FOLDER, name, grid, csv);
         }
-        self.files
-            .insert(folder.join("epoch.svg"), bench::epoch_plot(&samples)?);
-        Ok(section + "\n![The time of an epoch](bench/epoch.svg)\n")
+        self.add(Sample::FOLDER, "epoch.svg", bench::epoch_plot(&samples)?);
+        self.add(
+            Sample::FOLDER,
+            pages::FILE,
+            page + "\n![The time of an epoch](epoch.svg)\n",
+        );
+        Ok(true)
     }
 
-    /// The benchmark's ratios as Markdown, if it has been run.
-    pub fn bench_ratios(&self) -> Option<&String> {
-        self.files
-            .get(&self.folder.join(Sample::FOLDER).join("ratios.md"))
+    fn add_table(&mut self, folder: &str, name: &str, grid: Grid, csv: String) {
+        for (ending, text) in [
+            ("md", grid.to_markdown()),
+            ("csv", csv),
+            ("tex", grid.to_latex()),
+        ] {
+            self.add(folder, &format!("{name}.{ending}"), text);
+        }
+        self.tables.entry(folder.to_owned()).or_default().push(grid);
     }
 
-    fn path(&self, entry: &Entry, name: &str, ending: &str) -> PathBuf {
-        self.folder
-            .join(entry.name())
-            .join(format!("{name}.{ending}"))
+    fn add(&mut self, folder: &str, file: &str, text: String) {
+        self.files.insert(self.folder.join(folder).join(file), text);
     }
 
-    /// An experiment's tables as Markdown.
-    pub fn tables_of<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a String> {
-        let markdown = |table: &Table| self.files.get(&self.path(entry, &table.name, "md"));
-        entry.tables.iter().filter_map(markdown)
+    /// The tables of an experiment, or of the benchmark.
+    pub fn tables_of(&self, folder: &str) -> &[Grid] {
+        self.tables.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// Its records, and what is drawn from them.
+    pub fn paths_of(&self, folder: &str) -> Vec<PathBuf> {
+        let folder = self.folder.join(folder);
+        let records = Some(folder.join(Record::FILE)).filter(|path| path.exists());
+        let drawn = self.files.keys().filter(|path| path.starts_with(&folder));
+        drawn.cloned().chain(records).collect()
+    }
+
+    /// The page that sums up every experiment.
+    pub fn overview(&self) -> PathBuf {
+        self.folder.join(pages::FILE)
     }
 
     pub fn write(&self) -> Result<()> {
@@ -202,10 +180,6 @@ impl Report {
                 .and_then(|()| fs::write(path, text))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        eprintln!(
-            "The results are in {}",
-            self.folder.join("README.md").display()
-        );
         Ok(())
     }
 

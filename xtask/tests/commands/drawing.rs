@@ -153,7 +153,7 @@ fn a_table_chooses_on_dev_and_owns_up_to_every_missing_run() {
     );
     assert_has(
         &lab.read("results/tiny/table.csv"),
-        &["deepdfa,D10,4,0,0,0,0,0,0,80.0,14.142136,99 ± 1,80.0,18.257419,25.0"],
+        &["deepdfa,D10,4,0,0,0,0,0,0,0,0,80.0,14.142136,99 ± 1,80.0,18.257419,25.0"],
     );
     assert_has(
         &lab.read("results/tiny/wide.md"),
@@ -164,7 +164,7 @@ fn a_table_chooses_on_dev_and_owns_up_to_every_missing_run() {
 #[test]
 fn each_claim_gets_a_verdict_from_the_records() {
     assert_has(
-        &recorded().read("results/README.md"),
+        &recorded().read("results/tiny/README.md"),
         &[
             "| Perfect. | **holds in part** |",
             "D5: 100, from 4 runs (3 o.o.t.). Missed at D10: 80 ± 18.3.",
@@ -175,6 +175,74 @@ fn each_claim_gets_a_verdict_from_the_records() {
             "2 ± 0 against o.o.t., o.o.m.",
         ],
     );
+}
+
+#[test]
+fn the_overview_gives_each_claim_one_line_and_links_to_the_rest() {
+    let overview = recorded().read("results/README.md");
+    assert_has(
+        &overview,
+        &[
+            "| [Shown](<tiny/README.md>) | `cargo xtask reproduce tiny` | 16 of 20 |",
+            "| Perfect. | **holds in part** | Met in 2 of 3. Test accuracy, furthest at D10: 80 ± 18.3. |",
+        ],
+    );
+    assert!(!overview.contains("Main") && !overview.contains("states.svg"));
+}
+
+/// The records, after a change to those of one variant.
+fn changed(variant: &str, change: impl Fn(&mut Record)) -> Lab {
+    let lab = recorded();
+    let mut records = Record::read(&lab.path("results/tiny/runs.csv")).unwrap();
+    records
+        .iter_mut()
+        .filter(|run| run.variant == variant)
+        .for_each(change);
+    lab.write("results/tiny/runs.csv", Record::to_csv(&records));
+    lab.succeed("report");
+    lab
+}
+
+#[test]
+fn no_claim_holds_on_refusals_alone() {
+    let lab = changed("SAT", |run| {
+        (run.outcome, run.refused) = (Outcome::OutOfMemory, Some(true))
+    });
+    assert_has(
+        &lab.read("results/tiny/README.md"),
+        &[
+            "| Beats SAT. | **not tested** |",
+            "| Faster than SAT. | **not tested** |",
+            "| SAT | | 4 (4 refused) | refused | | refused | refused |",
+        ],
+    );
+}
+
+#[test]
+fn an_unfitted_networks_automaton_is_marked_and_not_averaged() {
+    let lab = changed("D30", |run| {
+        run.fitted = Some(run.repeat > 0);
+        run.dev_accuracy = Some(1.0);
+        run.test_accuracy = Some(if run.repeat > 0 { 1.0 } else { 0.5 });
+    });
+    assert_has(
+        &lab.read("results/tiny/README.md"),
+        &["D30: 100 ± 0, from 4 runs (1 unfitted)"],
+    );
+}
+
+#[test]
+fn a_method_has_one_colour_whatever_stands_beside_it() {
+    let lab = recorded();
+    let alone = "[[figures]]\nname = 'alone'\ntitle = 'Alone'\nkind = 'line'\nx = 'problem'\ny = 'states'\nwhere.method = ['edsm']";
+    lab.write("experiments/tiny.toml", format!("{SHOWN}\n{alone}"));
+    lab.succeed("report");
+    let last_in_legend = |figure| {
+        let svg = lab.read(&format!("results/tiny/{figure}.svg"));
+        let after = svg.split_once("EDSM†").unwrap().1;
+        after.split_once("stroke=").unwrap().1[..9].to_owned()
+    };
+    assert_eq!(last_in_legend("alone"), last_in_legend("states"));
 }
 
 #[test]

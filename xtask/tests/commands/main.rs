@@ -2,6 +2,7 @@
 
 mod bench;
 mod drawing;
+mod project;
 mod running;
 
 use std::fs;

@@ -117,11 +117,39 @@ fn a_bad_argument_is_named_with_the_valid_choices() {
 }
 
 #[test]
+fn the_command_ends_with_a_table_that_fits_a_terminal_and_the_paths() {
+    let columns = r#""train_accuracy", "balanced_accuracy", "states", "extra_states", "target_states", "train_traces",
+        "train_positive", "train_length", "test_traces", "answered", "solved", "seconds", "test_accuracy""#;
+    let lab = Lab::new(&TINY.replace(r#""test_accuracy""#, columns));
+    let (out, _) = lab.succeed("reproduce tiny --methods edsm");
+    assert!(out.lines().all(|line| line.chars().count() <= 120), "{out}");
+    assert_has(
+        &out,
+        &[
+            "| EDSM | 3 | 100 | 100 | 4 |",
+            "Only in the files: deviations;",
+            "results/tiny/table.tex",
+        ],
+    );
+    assert!(out.ends_with("results/README.md\n"));
+}
+
+#[test]
+fn two_series_of_one_learner_stand_side_by_side() {
+    let second = "[[methods]]\nname = 'edsm'\nseries = 'again'\nlabel = 'Again'\ntime_limit = 100\n[[tables]]";
+    let lab = Lab::new(&TINY.replace("[[tables]]", second));
+    assert_has(
+        &lab.succeed("reproduce tiny --methods edsm").0,
+        &["| EDSM | 3 |", "| Again | 1 |"],
+    );
+}
+
+#[test]
 fn the_experiments_of_the_project_load() {
     let (list, _) = succeed(xtask("reproduce all --dry-run --profile paper"));
-    // 7 languages, each with 5 seeds of 3 + 6 + 3 + 1 stochastic variants, and 2 exact methods.
+    // 7 languages, each with 5 seeds of 3 + 6 + 3 + 1 stochastic variants, and 3 exact ones.
     assert_has(
         &list,
-        &["table1: 469 jobs", "table2: 469 jobs", "frontier: "],
+        &["table1: 476 jobs", "table2: 476 jobs", "frontier: "],
     );
 }

@@ -43,6 +43,9 @@ pub struct LstarSettings {
     pub hidden: usize,
     /// The most epochs of training.
     pub epochs: usize,
+    /// Also stop once the network has learned most of the labels and its loss has settled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub until_settled: bool,
     /// A limit on extraction alone, which never ends if the network imitates no automaton.
     pub extraction_seconds: f64,
     /// Where the network trains. Extraction always runs on the processor.
@@ -58,6 +61,7 @@ impl Default for LstarSettings {
             layers: 1,
             hidden: 30,
             epochs: 200,
+            until_settled: false,
             extraction_seconds: 50.0,
             device: Device::Cpu,
             cpu_backend: RnnBackend::Fused,
@@ -124,6 +128,10 @@ impl Lstar {
                 symbols,
             },
             epochs,
+            settles_under: self
+                .settings
+                .until_settled
+                .then(|| rnn::plateau_edge(traces)),
             backend: if device == Device::Cpu {
                 cpu_backend
             } else {

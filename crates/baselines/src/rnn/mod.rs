@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::budget::Pacer;
 use batch::Batch;
 use forward::Frame;
-pub(crate) use training::{Recipe, train};
+pub(crate) use training::{Recipe, plateau_edge, train};
 pub(crate) use weights::Shape;
 use weights::Weights;
 

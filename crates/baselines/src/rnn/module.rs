@@ -33,7 +33,9 @@ pub(super) fn open(device: Device) -> std::result::Result<candle_core::Device, L
     if device == Device::Cpu {
         Ok(candle_core::Device::Cpu)
     } else if cfg!(feature = "cuda") {
-        candle_core::Device::new_cuda(0).map_err(|error| LearnError::NoCudaCard(error.into()))
+        // `new_cuda` would give each thread a stream of its own, with no order between them.
+        candle_core::Device::new_cuda_with_stream(0)
+            .map_err(|error| LearnError::NoCudaCard(error.into()))
     } else {
         Err(LearnError::CudaNotBuilt)
     }

@@ -16,6 +16,13 @@ use crate::budget::Pacer;
 /// An epoch's mean cross-entropy under which training has converged.
 const CONVERGED_LOSS: f32 = 1e-4;
 
+/// The loss has settled when its lowest value gains under `SETTLED_GAIN` an epoch over this many
+/// epochs. That is DeepDFA's rule over twice the span, since a recurrent network's loss has spikes.
+const SETTLED_EPOCHS: usize = 20;
+const SETTLED_GAIN: f32 = 1e-4;
+/// The loss is also flat before anything is learned, so it must be under this share of a guess's.
+const SETTLED_SHARE: f32 = 0.25;
+
 /// candle's backward pass recurses through every operation of every step.
 const CANDLE_STACK_PER_LAYER_STEP: usize = 16 << 10;
 const CANDLE_BASE_STACK: usize = 4 << 20;
@@ -27,6 +34,8 @@ const CANDLE_FRAMES_PER_STEP: usize = 10;
 pub(crate) struct Recipe {
     pub(crate) shape: Shape,
     pub(crate) epochs: usize,
+    /// Stop too when the loss has settled under this.
+    pub(crate) settles_under: Option<f32>,
     pub(crate) backend: RnnBackend,
     pub(crate) device: Device,
 }
@@ -65,9 +74,9 @@ pub(crate) fn train(
 
     let weights = Weights::random(recipe.shape, &mut run.rng(0));
     let (weights, training) = match recipe.backend {
-        RnnBackend::Fused => train_fused(weights, &batches, recipe.epochs, run)?,
+        RnnBackend::Fused => train_fused(weights, &batches, recipe, run)?,
         RnnBackend::Candle => std::thread::scope(|scope| {
-            let work = || train_on_candle(&weights, &batches, recipe.epochs, &device, run);
+            let work = || train_on_candle(&weights, &batches, recipe, &device, run);
             let builder = std::thread::Builder::new().stack_size(stack);
             let thread = builder
                 .spawn_scoped(scope, work)
@@ -82,6 +91,27 @@ pub(crate) fn train(
     }
     let alphabet = traces.alphabet().clone();
     Ok((Rnn { alphabet, weights }, training))
+}
+
+/// The loss under which training has left the plateau where it only knows the classes' shares.
+pub(crate) fn plateau_edge(traces: &Traces) -> f32 {
+    let positive = traces.labelled().filter(|example| example.label).count() as f32
+        / traces.labelled().count() as f32;
+    let entropy: f32 = [positive, 1.0 - positive]
+        .map(|share| -share * share.ln())
+        .iter()
+        .sum();
+    SETTLED_SHARE * entropy
+}
+
+/// Training never ends on a spike: the last loss must be near the lowest.
+fn has_settled(losses: &[f32], edge: f32) -> bool {
+    let lowest = |losses: &[f32]| losses.iter().copied().fold(f32::INFINITY, f32::min);
+    let Some((earlier, recent @ [.., last])) = losses.split_last_chunk::<SETTLED_EPOCHS>() else {
+        return false;
+    };
+    let slack = SETTLED_GAIN * SETTLED_EPOCHS as f32;
+    *last < edge && lowest(earlier) - lowest(recent) < slack && last - lowest(losses) < slack
 }
 
 fn heap_bytes(recipe: &Recipe, batches: &[Batch]) -> usize {
@@ -103,13 +133,13 @@ fn heap_bytes(recipe: &Recipe, batches: &[Batch]) -> usize {
 fn train_fused(
     mut weights: Weights,
     batches: &[Batch],
-    epochs: usize,
+    recipe: &Recipe,
     run: &Run<'_>,
 ) -> Result<(Weights, Training), LearnError> {
     let mut gradient = vec![0.0; weights.values.len()];
     let (mut adam, mut tape, mut pacer) =
         (Adam::new(gradient.len()), Tape::default(), Pacer::new(run));
-    let training = run_epochs(batches, epochs, run, |batch| {
+    let training = run_epochs(batches, recipe, run, |batch| {
         gradient.fill(0.0);
         let loss = tape.differentiate(&weights, &batches[batch], &mut gradient, &mut pacer)?;
         adam.step(&mut weights.values, &gradient);
@@ -121,12 +151,12 @@ fn train_fused(
 fn train_on_candle(
     weights: &Weights,
     batches: &[Batch],
-    epochs: usize,
+    recipe: &Recipe,
     device: &candle_core::Device,
     run: &Run<'_>,
 ) -> Result<(Weights, Training), LearnError> {
     let mut module = Module::new(weights, batches, device).map_err(LearnError::backend)?;
-    let training = run_epochs(batches, epochs, run, |batch| {
+    let training = run_epochs(batches, recipe, run, |batch| {
         let mut states = module.start(batch).map_err(LearnError::backend)?;
         for step in 0..batches[batch].steps() {
             run.check()?;
@@ -142,13 +172,19 @@ fn train_on_candle(
 /// `descend` takes one step on the batch at a position, and returns that batch's mean loss.
 fn run_epochs(
     batches: &[Batch],
-    epochs: usize,
+    recipe: &Recipe,
     run: &Run<'_>,
     mut descend: impl FnMut(usize) -> Result<f32, LearnError>,
 ) -> Result<Training, LearnError> {
     let rows: usize = batches.iter().map(Batch::rows).sum();
     let mut training = Training::default();
-    while training.epochs < epochs && training.loss.is_none_or(|loss| loss >= CONVERGED_LOSS) {
+    let mut history = Vec::new();
+    while training.epochs < recipe.epochs
+        && training.loss.is_none_or(|loss| loss >= CONVERGED_LOSS)
+        && !recipe
+            .settles_under
+            .is_some_and(|edge| has_settled(&history, edge))
+    {
         let losses = batches.iter().enumerate().map(|(position, batch)| {
             run.check()?;
             Ok(descend(position)? * batch.rows() as f32 / rows as f32)
@@ -162,10 +198,11 @@ fn run_epochs(
         };
         training.epochs += 1;
         training.loss = Some(loss);
+        history.push(loss);
         run.report(Progress::new(
             "epoch",
             training.epochs,
-            Some(epochs),
+            Some(recipe.epochs),
             format!("loss {loss:.4}"),
         ));
     }
@@ -199,6 +236,7 @@ mod tests {
                         &Recipe {
                             shape,
                             epochs: 4,
+                            settles_under: None,
                             backend,
                             device,
                         },
@@ -222,6 +260,16 @@ mod tests {
                 assert_eq!(in_use.count(), shape.trained_weights());
             }
         }
+    }
+
+    #[test]
+    fn a_loss_settles_only_when_it_is_low_flat_and_not_on_a_spike() {
+        let falling: Vec<_> = (0..40).map(|epoch| 0.1 - 0.001 * epoch as f32).collect();
+        assert!(has_settled(&[0.05; 40], 0.17));
+        assert!(!has_settled(&[0.05; SETTLED_EPOCHS], 0.17));
+        assert!(!has_settled(&[0.69; 40], 0.17));
+        assert!(!has_settled(&falling, 0.17));
+        assert!(!has_settled(&[&[0.05; 40][..], &[0.1]].concat(), 0.17));
     }
 
     #[test]

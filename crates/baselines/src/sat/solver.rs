@@ -5,9 +5,9 @@ use deepdfa_datasets::learner::{Interruption, LearnError, Run};
 use crate::budget::Pacer;
 
 // The solver does not tell its memory, so these are fitted to the peak size of the process. A
-// clause has two watches, is copied during collection, and joins occurrence lists.
-const BYTES_PER_VARIABLE: usize = 400;
-const BYTES_PER_CLAUSE: usize = 160;
+// clause has two watches, and a long search adds copies and occurrence lists.
+const BYTES_PER_VARIABLE: usize = 150;
+const BYTES_PER_CLAUSE: usize = 88;
 const BYTES_PER_LITERAL: usize = 8;
 
 /// The solver thins its learnt clauses at intervals of about 25 √n after n of them, without

@@ -98,3 +98,19 @@ fn the_generator_is_exact_on_tomita_6_for_most_seeds() {
             >= 3
     );
 }
+
+/// The peaks are those of a process on Linux, less the 12 MB that it takes with no formula.
+#[test]
+#[ignore = "needs the benchmark data in ../shared"]
+fn sats_memory_estimate_is_within_a_tenth_of_the_measured_peak() {
+    let settings = serde_json::json!({"encoding": "breadth_first"});
+    let sat = Sat::new(serde_json::from_value(settings).unwrap()).unwrap();
+    for (set, peak) in [("tomita3", 64.5e6), ("tomita6", 55.8e6), ("q10p3n0", 870e6)] {
+        let traces = read(&format!("paper/{set}.train.abd"));
+        let fits = |bytes: f64| {
+            sat.learn(&traces, &Run::new(0).with_memory_limit(bytes as usize))
+                .is_ok()
+        };
+        assert!(fits(1.1 * peak) && !fits(0.9 * peak), "{set}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Distinct words, labelled by a target, shortest first.
 
+mod paper;
 mod paths;
 
 use std::collections::HashSet;
@@ -9,6 +10,7 @@ use deepdfa_automata::{Dfa, Symbol};
 use rand::Rng;
 use rand_distr::Distribution;
 use rand_distr::weighted::WeightedIndex;
+use serde::{Deserialize, Serialize};
 
 use crate::Traces;
 use paths::PathCounts;
@@ -24,6 +26,59 @@ const SURPLUS: usize = 10;
 pub enum SamplingError {
     #[error("{wanted} distinct words were asked for, and only {available} have these lengths")]
     TooFewWords { wanted: usize, available: usize },
+    #[error("this sampler needs a size")]
+    SizeMissing,
+    #[error("the paper's samplers take no size: the target and the lengths decide it")]
+    SizeGiven,
+}
+
+/// A way to draw words.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Sampler {
+    /// [`sample_balanced`].
+    #[default]
+    Balanced,
+    /// [`sample_by_word`].
+    ByWord,
+    /// [`sample_by_length`].
+    ByLength,
+    /// As the DeepDFA paper below 30 states: every length to 15, then every fifth. Of 1,000 random
+    /// words of a length it keeps up to 150 of each class, with the larger at most 20 ahead.
+    Paper,
+    /// As the paper at 30 states: the same at every length.
+    PaperEveryLength,
+}
+
+impl Sampler {
+    /// Whether the caller chooses the number of words.
+    pub fn takes_size(self) -> bool {
+        !matches!(self, Self::Paper | Self::PaperEveryLength)
+    }
+
+    /// Distinct words, labelled by the target. There is a `size` exactly if the sampler takes one.
+    pub fn draw(
+        self,
+        target: &Dfa,
+        lengths: RangeInclusive<usize>,
+        size: Option<usize>,
+        rng: &mut impl Rng,
+    ) -> Result<Traces, SamplingError> {
+        match (self, size) {
+            (Self::Balanced, Some(size)) => sample_balanced(target, lengths, size, rng),
+            (Self::ByWord, Some(size)) => sample_by_word(target, lengths, size, rng),
+            (Self::ByLength, Some(size)) => sample_by_length(target, lengths, size, rng),
+            (Self::Paper, None) => Ok(paper::sample(
+                target,
+                lengths.filter(paper::is_scheduled),
+                rng,
+            )),
+            (Self::PaperEveryLength, None) => Ok(paper::sample(target, lengths, rng)),
+            (_, Some(_)) => Err(SamplingError::SizeGiven),
+            (_, None) => Err(SamplingError::SizeMissing),
+        }
+    }
 }
 
 /// `size` distinct words, spread evenly over the lengths and as balanced as each length allows.
@@ -107,17 +162,17 @@ fn check_size(
     lengths: &RangeInclusive<usize>,
     wanted: usize,
 ) -> Result<(), SamplingError> {
-    let words = |length| {
-        target
-            .alphabet()
-            .len()
-            .saturating_pow(u32::try_from(length).unwrap_or(u32::MAX))
-    };
+    let words = |length| words_of_length(target, length);
     let available = lengths.clone().map(words).fold(0, usize::saturating_add);
     if available < wanted {
         return Err(SamplingError::TooFewWords { wanted, available });
     }
     Ok(())
+}
+
+fn words_of_length(target: &Dfa, length: usize) -> usize {
+    let length = u32::try_from(length).unwrap_or(u32::MAX);
+    target.alphabet().len().saturating_pow(length)
 }
 
 /// Deals `size` words round the lengths and classes, one at a time.

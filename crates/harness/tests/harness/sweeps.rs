@@ -1,6 +1,8 @@
 use std::fs;
+use std::num::NonZeroUsize;
+use std::time::Instant;
 
-use deepdfa_harness::{HarnessError, Outcome, Profile, Record, Selection, Shard, Source};
+use deepdfa_harness::{HarnessError, Outcome, Profile, Record, Selection, Shard, Source, Sweep};
 
 use crate::{Lab, TINY, edited};
 
@@ -220,4 +222,83 @@ fn problems_come_from_files_and_one_failure_stops_no_other() {
     fs::remove_file(lab.path("test.csv")).unwrap();
     let message = lab.run(FROM_FILES, &selection).unwrap_err().to_string();
     assert!(message.contains("test.csv"), "{message}");
+}
+
+#[test]
+fn a_resumed_sweep_makes_only_the_runs_that_the_records_lack() {
+    let lab = Lab::new();
+    lab.run(TINY, &only("edsm")).unwrap();
+    fs::remove_dir_all(lab.path("out/journal")).unwrap();
+    let new_runs = |deadline| {
+        let sweep = Sweep::new(&lab.load(TINY).unwrap(), &everything(), &lab.path("out"));
+        let sweep = sweep.unwrap().resuming(true).until(deadline);
+        sweep
+            .run(NonZeroUsize::MIN, |run, reused| {
+                assert_eq!(reused, run.method == "edsm")
+            })
+            .unwrap()
+            .len()
+            - 2
+    };
+    let before = lab.records();
+    assert_eq!(new_runs(Some(Instant::now())), 0);
+    assert_eq!(lab.records(), before);
+    assert_eq!(new_runs(None), 8);
+}
+
+#[test]
+fn a_refusal_is_told_from_a_search_that_reached_the_limit() {
+    let refused = |megabytes: usize| {
+        let lab = Lab::new();
+        let sat = format!(
+            "name = 'sat'\nsettings.encoding = 'breadth_first'\nmemory_limit_mb = {megabytes}"
+        );
+        let noisy = edited("name = \"edsm\"", &sat)
+            .replace("vary.language = [4, 6]", "language = 4\nflipped = 0.3");
+        lab.run(&noisy, &only("sat")).unwrap();
+        let run = lab.records().remove(0);
+        assert_eq!(run.outcome, Outcome::OutOfMemory);
+        run.refused
+    };
+    assert_eq!((refused(0), refused(4)), (Some(true), Some(false)));
+}
+
+#[test]
+fn only_a_network_that_must_fit_is_marked_when_it_does_not() {
+    let lab = Lab::new();
+    lab.run(TINY, &everything()).unwrap();
+    assert!(lab.records().iter().all(|run| run.fitted.is_none()));
+    for (epochs, fitted) in [(1, false), (300, true)] {
+        let (lab, method) = (
+            Lab::new(),
+            format!("must_fit = true\nsettings.epochs = {epochs}"),
+        );
+        lab.run(&edited("settings.epochs = 3", &method), &everything())
+            .unwrap();
+        assert_eq!(
+            lab.records().iter().any(|run| run.fitted == Some(true)),
+            fitted
+        );
+    }
+}
+
+#[test]
+fn majority_labels_let_an_exact_method_answer_on_rounded_beliefs() {
+    let noisy = edited("target =", "symbol_noise = 1\ntarget =");
+    for (majority, outcome) in [(false, Outcome::NoFit), (true, Outcome::Finished)] {
+        let (lab, method) = (
+            Lab::new(),
+            format!("name = 'edsm'\nmajority_labels = {majority}"),
+        );
+        lab.run(&noisy.replace("name = \"edsm\"", &method), &only("edsm"))
+            .unwrap();
+        assert_eq!(lab.records()[0].outcome, outcome);
+    }
+}
+
+#[test]
+fn a_method_can_run_on_the_first_instances_alone() {
+    let text = edited("target =", "instances = 3\ntarget =")
+        .replace("name = \"edsm\"", "name = 'edsm'\ninstances = 2");
+    assert_eq!(Lab::new().run(&text, &only("edsm")).unwrap(), 4);
 }

@@ -7,16 +7,20 @@ use plotters::series::DashedLineSeries;
 use serde::Deserialize;
 
 use super::axis::Axis;
+use super::markup::wrapped;
 use super::measure::trimmed;
 
-/// Okabe and Ito's palette for colour-blind readers, without its yellow.
-const COLOURS: [RGBColor; 6] = [
+/// Okabe and Ito's palette for colour-blind readers, with a dark grey and an indigo for its black and
+/// its yellow.
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
     RGBColor(213, 94, 0),
     RGBColor(86, 180, 233),
+    RGBColor(90, 90, 90),
+    RGBColor(75, 0, 146),
 ];
 /// Each series has a shape too, as the corners of its marker.
 const MARKERS: [&[(i32, i32)]; 6] = [
@@ -43,6 +47,10 @@ pub enum Kind {
     Line,
 }
 
+/// A position in the palette.
+#[derive(Clone, Copy)]
+pub struct Style(pub usize);
+
 pub struct Plot {
     pub title: String,
     pub kind: Kind,
@@ -51,7 +59,7 @@ pub struct Plot {
     pub places: Vec<String>,
     pub y_title: String,
     pub y_axis: Axis,
-    pub series: Vec<String>,
+    pub series: Vec<(String, Style)>,
     pub panels: Vec<Panel>,
     /// Whether a line's points have whiskers.
     pub with_range: bool,
@@ -74,7 +82,7 @@ impl Plot {
         };
         let rows = self.panels.len().div_ceil(columns).max(1);
         let body = rows as u32 * if columns == 1 { 420 } else { 300 };
-        let notes = wrapped(&self.notes.join(" "));
+        let notes = wrapped(&self.notes.join(" "), NOTE_CHARACTERS);
         let height = HEAD + body + NOTE_LINE * (notes.len() as u32 + 1);
 
         let mut svg = String::new();
@@ -108,13 +116,13 @@ impl Plot {
             x += 55 + 8 * text.chars().count() as i32;
             Ok(start)
         };
-        for (series, name) in self.series.iter().enumerate() {
+        for (name, style) in &self.series {
             let x = label(name)?;
             head.draw(&PathElement::new(
                 [(x, y), (x + 26, y)],
-                colour(series).stroke_width(2),
+                style.colour().stroke_width(2),
             ))?;
-            head.draw(&(EmptyElement::at((x + 13, y)) + marker(series)))?;
+            head.draw(&(EmptyElement::at((x + 13, y)) + style.marker()))?;
         }
         if self
             .panels
@@ -164,13 +172,14 @@ impl Plot {
             ))?;
         }
         match self.kind {
-            Kind::Box => draw_boxes(panel, &mut chart),
+            Kind::Box => draw_boxes(panel, &self.series, &mut chart),
             Kind::Line => (0..self.series.len())
                 .try_for_each(|series| self.draw_line(panel, series, &mut chart)),
         }
     }
 
     fn draw_line(&self, panel: &Panel, series: usize, chart: &mut Chart<'_, '_>) -> Result<()> {
+        let style = self.series[series].1;
         // Side by side, since several methods are often all at 100%.
         let shift = 0.08 * (series as f64 - (self.series.len() - 1) as f64 / 2.0);
         let mut means = Vec::new();
@@ -180,7 +189,7 @@ impl Plot {
                 (!values.is_empty()).then(|| (x, values.iter().sum::<f64>() / values.len() as f64)),
             );
             if let ([low, .., high], true) = (&values[..], self.with_range) {
-                chart.draw_series([PathElement::new([(x, *low), (x, *high)], colour(series))])?;
+                chart.draw_series([PathElement::new([(x, *low), (x, *high)], style.colour())])?;
             }
         }
         // The line breaks where there is nothing to draw.
@@ -188,28 +197,28 @@ impl Plot {
             let points = stretch.iter().flatten().copied();
             chart.draw_series(LineSeries::new(
                 points.clone(),
-                colour(series).stroke_width(2),
+                style.colour().stroke_width(2),
             ))?;
-            chart.draw_series(points.map(|point| EmptyElement::at(point) + marker(series)))?;
+            chart.draw_series(points.map(|point| EmptyElement::at(point) + style.marker()))?;
         }
         Ok(())
     }
 }
 
 /// plotters' own box plot puts its whiskers at the fences, where there is no data.
-fn draw_boxes(panel: &Panel, chart: &mut Chart<'_, '_>) -> Result<()> {
+fn draw_boxes(panel: &Panel, series: &[(String, Style)], chart: &mut Chart<'_, '_>) -> Result<()> {
     let present =
         |values: &Vec<Vec<f64>>| values.iter().filter(|values| !values.is_empty()).count();
     let slot = 0.8 / panel.values.iter().map(present).fold(2, usize::max) as f64;
     for (place, values) in panel.values.iter().enumerate() {
         let mut x = place as f64 - slot * (present(values) as f64 + 1.0) / 2.0;
-        for (series, values) in values
+        for ((_, style), values) in series
             .iter()
-            .enumerate()
+            .zip(values)
             .filter(|(_, values)| !values.is_empty())
         {
             x += slot;
-            let (shape, colour, half) = (BoxShape::of(values), colour(series), 0.4 * slot);
+            let (shape, colour, half) = (BoxShape::of(values), style.colour(), 0.4 * slot);
             let [lower, median, upper] = shape.quartiles;
             let corners = [(x - half, upper), (x + half, lower)];
             chart.draw_series(
@@ -227,7 +236,7 @@ fn draw_boxes(panel: &Panel, chart: &mut Chart<'_, '_>) -> Result<()> {
                 [(x - half, median), (x + half, median)],
                 colour.stroke_width(2),
             )])?;
-            chart.draw_series([EmptyElement::at((x, median)) + marker(series)])?;
+            chart.draw_series([EmptyElement::at((x, median)) + style.marker()])?;
             chart.draw_series(
                 shape
                     .outliers
@@ -276,23 +285,14 @@ fn sorted(values: &[f64]) -> Vec<f64> {
     values
 }
 
-fn colour(series: usize) -> RGBColor {
-    COLOURS[series % COLOURS.len()]
-}
-
-fn marker(series: usize) -> Polygon<(i32, i32)> {
-    Polygon::new(MARKERS[series % MARKERS.len()], colour(series).filled())
-}
-
-fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.len() + word.len() < NOTE_CHARACTERS => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
+impl Style {
+    fn colour(self) -> RGBColor {
+        COLOURS[self.0 % COLOURS.len()]
     }
-    lines
+
+    fn marker(self) -> Polygon<(i32, i32)> {
+        Polygon::new(MARKERS[self.0 % MARKERS.len()], self.colour().filled())
+    }
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use anyhow::Result;
-use deepdfa_harness::Outcome;
 use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Runs;
+use super::status::Status;
 
 /// The balanced test accuracy from which a model counts as right.
 pub const SOLVED: f64 = 0.99;
@@ -20,6 +20,7 @@ pub enum Measure {
     TestAccuracy,
     BalancedAccuracy,
     MixedAccuracy,
+    MixedBalancedAccuracy,
     NetworkTrainAccuracy,
     NetworkDevAccuracy,
     EstimatedFlipped,
@@ -59,6 +60,7 @@ impl Measure {
             Self::TestAccuracy => "Test accuracy",
             Self::BalancedAccuracy => "Balanced accuracy",
             Self::MixedAccuracy => "Mixed lengths",
+            Self::MixedBalancedAccuracy => "Mixed lengths, balanced",
             Self::NetworkTrainAccuracy => "Network, train",
             Self::NetworkDevAccuracy => "Network, dev",
             Self::EstimatedFlipped => "Estimated noise",
@@ -85,6 +87,9 @@ impl Measure {
     pub fn explanation(self) -> Option<String> {
         let text = match self {
             Self::MixedAccuracy => "accuracy on a second test set, of many lengths",
+            Self::MixedBalancedAccuracy => {
+                "the mean accuracy on the two classes of a second test set, of many lengths"
+            }
             Self::BalancedAccuracy => "the mean of the test accuracies on the two classes",
             Self::TrainAccuracy => "against the labels as given, flipped ones included",
             Self::Seconds => "wall time, runs that reached a limit included",
@@ -112,6 +117,7 @@ impl Measure {
                 | TestAccuracy
                 | BalancedAccuracy
                 | MixedAccuracy
+                | MixedBalancedAccuracy
                 | NetworkTrainAccuracy
                 | NetworkDevAccuracy
                 | EstimatedFlipped
@@ -143,6 +149,13 @@ impl Measure {
     /// A value for each run that has one. Shares are in percent, and yes is 100. A run that was made
     /// and has no automaton is neither exact nor solved.
     pub fn values(self, runs: &Runs) -> Result<Vec<f64>> {
+        let is_of_automaton = !self.is_of_data()
+            && !matches!(self, Self::NetworkTrainAccuracy | Self::NetworkDevAccuracy);
+        let runs = &if is_of_automaton {
+            runs.telling()?
+        } else {
+            runs.made()?
+        };
         let among = |column: &str, test: fn(&str) -> bool, runs: Runs| -> Result<Vec<f64>> {
             let texts = runs.texts(column)?.into_iter();
             Ok(texts
@@ -152,7 +165,7 @@ impl Measure {
         let having = |column| runs.keep(column, |text| !text.is_empty());
         let trusted_having = |column| having(column)?.keep("trusted", |text| text == "true");
         match self {
-            Self::Answered => among("states", |text| !text.is_empty(), runs.made()?),
+            Self::Answered => among("states", |text| !text.is_empty(), runs.clone()),
             Self::Exact => among("exact", |text| text == "true", having("target_states")?),
             Self::Solved => among(
                 "balanced_accuracy",
@@ -210,7 +223,7 @@ impl Measure {
 
     /// Why there is no automaton; nothing where there is one and the measure does not apply.
     fn text_for_nothing(self, runs: &Runs) -> Result<String> {
-        let answered = runs.count(Outcome::Finished)? + runs.count(Outcome::CutShort)?;
+        let answered = runs.count(Status::Finished)? + runs.count(Status::CutShort)?;
         if answered > 0 || self.is_of_data() && runs.made()?.len() > 0 {
             return Ok(String::new());
         }

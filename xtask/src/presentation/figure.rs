@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::axis::Axis;
 use super::key::{Filter, Key, check_filter};
 use super::measure::Measure;
-use super::plot::{Kind, Panel, Plot};
+use super::plot::{Kind, Panel, Plot, Style};
 use super::{Runs, notes};
 
 /// Past this ratio of the largest value to the smallest, a linear axis hides the small ones.
@@ -25,6 +25,9 @@ pub struct Figure {
     y: Measure,
     /// A panel for each value of this key.
     panels: Option<Key>,
+    /// Whether the page of all results shows it too.
+    #[serde(default)]
+    pub main: bool,
 }
 
 impl Figure {
@@ -32,8 +35,8 @@ impl Figure {
         check_filter(&self.filter, planned)
     }
 
-    /// As SVG, with a series for each method.
-    pub fn draw(&self, runs: &Runs) -> Result<String> {
+    /// As SVG, with a series for each method, styled by its position in `palette`.
+    pub fn draw(&self, runs: &Runs, palette: &[String]) -> Result<String> {
         let keys: Vec<_> = [self.x].into_iter().chain(self.panels).collect();
         let all = runs.filtered(&self.filter)?;
         let runs = all.chosen_on_dev(&keys)?;
@@ -70,6 +73,14 @@ impl Figure {
             _ if y_axis.is_logarithmic() => " (log scale)",
             _ => "",
         };
+        let series = |method: &Runs| {
+            let name = method.first("method")?;
+            let position = palette.iter().position(|known| known == name);
+            Ok((
+                Key::Method.label(method)?,
+                Style(position.unwrap_or(palette.len())),
+            ))
+        };
         let plot = Plot {
             title: self.title.clone(),
             kind: self.kind,
@@ -80,10 +91,7 @@ impl Figure {
                 .collect::<Result<_>>()?,
             y_title: format!("{}{unit}", self.y.title()),
             y_axis,
-            series: methods
-                .iter()
-                .map(|method| Key::Method.label(method))
-                .collect::<Result<_>>()?,
+            series: methods.iter().map(series).collect::<Result<_>>()?,
             panels,
             with_range: !self.y.is_yes_or_no(),
             notes: [self.notes(&runs, &methods)?, notes::protocol(&all, &keys)?].concat(),

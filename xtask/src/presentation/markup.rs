@@ -1,6 +1,7 @@
 //! A table of text as Markdown, CSV and LaTeX.
 
 /// A finished table. Every string is plain text.
+#[derive(Clone)]
 pub struct Grid {
     pub title: String,
     pub header: Vec<String>,
@@ -32,16 +33,26 @@ impl Grid {
 
         let mut text = format!("**{}**\n\n", escape_markdown(&self.title));
         for row in rows {
-            for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
-                text += &if column < self.key_columns {
-                    format!("| {cell:<width$} ")
-                } else {
-                    format!("| {cell:>width$} ")
-                };
-            }
-            text += "|\n";
+            text += &(self.padded(&row, &widths) + "\n");
         }
         text + "\n" + &escape_markdown(&self.notes.join(" ")) + "\n"
+    }
+
+    /// A row between bars, with as many cells as there are widths.
+    pub(super) fn padded(&self, row: &[String], widths: &[usize]) -> String {
+        let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+            if column < self.key_columns {
+                format!("| {cell:<width$} ")
+            } else {
+                format!("| {cell:>width$} ")
+            }
+        };
+        row.iter()
+            .zip(widths)
+            .enumerate()
+            .map(cell)
+            .collect::<String>()
+            + "|"
     }
 
     /// The cells alone.
@@ -90,6 +101,20 @@ impl Grid {
             notes = escape_latex(&self.notes.join(" ")),
         )
     }
+}
+
+/// Lines of at most this many characters, unless one word is longer.
+pub fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().chain(word.chars()).count() < width => {
+                *line += &format!(" {word}")
+            }
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
 }
 
 pub fn escape_markdown(text: &str) -> String {

@@ -8,7 +8,7 @@ use toml::Value;
 use super::key::{Filter, Key, check_filter, is_same};
 use super::markup::Grid;
 use super::measure::{Measure, Summary};
-use super::runs::MARKS;
+use super::status::MARKS;
 use super::{Runs, notes};
 
 #[derive(Deserialize)]
@@ -329,9 +329,9 @@ impl Table {
             columns.push(of_runs("runs".to_owned(), &|runs| {
                 Ok(runs.made()?.len().to_string())
             })?);
-            for (outcome, _) in MARKS {
-                columns.push(of_runs(outcome.to_string(), &|runs| {
-                    Ok(runs.count(outcome)?.to_string())
+            for mark in MARKS {
+                columns.push(of_runs(mark.status.to_string(), &|runs| {
+                    Ok(runs.count(mark.status)?.to_string())
                 })?);
             }
         }

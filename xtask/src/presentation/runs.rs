@@ -4,25 +4,18 @@ use std::collections::HashSet;
 use std::io::Cursor;
 
 use anyhow::{Result, ensure};
-use deepdfa_harness::{Outcome, Record};
+use deepdfa_harness::Record;
 use polars::prelude::*;
 
 use super::key::{Filter, Key, is_same};
+use super::status::{MARKS, Status};
 
 /// The keys that tell one problem from another. Its instances share them.
 const PROBLEM: [Key; 3] = [Key::Problem, Key::Flipped, Key::SymbolNoise];
 
-/// Each outcome that a table must own up to, and its mark.
-pub const MARKS: [(Outcome, &str); 6] = [
-    (Outcome::CutShort, "cut short"),
-    (Outcome::OutOfTime, "o.o.t."),
-    (Outcome::OutOfMemory, "o.o.m."),
-    (Outcome::NoFit, "no fit"),
-    (Outcome::Failed, "failed"),
-    (Outcome::NotRun, "not run"),
-];
-
 /// Some rows of `runs.csv`. Every column is text, so that a problem named `1` stays as it is.
+///
+/// `outcome` holds a [`Status`], and `method` the series of a run that has one.
 #[derive(Clone)]
 pub struct Runs(DataFrame);
 
@@ -32,7 +25,18 @@ impl Runs {
             .with_infer_schema_length(Some(0))
             .with_rechunk(true);
         let reader = options.into_reader_with_file_handle(Cursor::new(Record::to_csv(records)));
-        Ok(Self(reader.finish()?))
+        let mut frame = reader.finish()?;
+        let statuses: Vec<_> = records
+            .iter()
+            .map(|run| Status::of(run).to_string())
+            .collect();
+        let methods: Vec<_> = records
+            .iter()
+            .map(|run| run.series.as_deref().unwrap_or(&run.method))
+            .collect();
+        frame.with_column(Column::new("outcome".into(), statuses))?;
+        frame.with_column(Column::new("method".into(), methods))?;
+        Ok(Self(frame))
     }
 
     pub fn len(&self) -> usize {
@@ -70,8 +74,8 @@ impl Runs {
             .clone())
     }
 
-    pub fn count(&self, outcome: Outcome) -> Result<usize> {
-        let name = outcome.to_string();
+    pub fn count(&self, status: Status) -> Result<usize> {
+        let name = status.to_string();
         Ok(self
             .texts("outcome")?
             .into_iter()
@@ -82,8 +86,8 @@ impl Runs {
     /// The marks of the outcomes here, each with its count.
     pub fn marks(&self) -> Result<Vec<(usize, &'static str)>> {
         let mut marks = Vec::new();
-        for (outcome, mark) in MARKS {
-            marks.push((self.count(outcome)?, mark));
+        for mark in MARKS {
+            marks.push((self.count(mark.status)?, mark.text));
         }
         marks.retain(|&(count, _)| count > 0);
         Ok(marks)
@@ -91,7 +95,7 @@ impl Runs {
 
     /// How many runs were made, then how many did not finish and why: `5 (2 o.o.t.)`.
     pub fn tally(&self) -> Result<String> {
-        let made = self.len() - self.count(Outcome::NotRun)?;
+        let made = self.len() - self.count(Status::NotRun)?;
         let marks: Vec<_> = self
             .marks()?
             .iter()
@@ -116,8 +120,19 @@ impl Runs {
 
     /// The runs that were made.
     pub fn made(&self) -> Result<Self> {
-        let not_run = Outcome::NotRun.to_string();
-        self.keep("outcome", |outcome| outcome != not_run)
+        self.without(&[Status::NotRun])
+    }
+
+    /// Those that say something of their method.
+    pub fn telling(&self) -> Result<Self> {
+        self.without(&[Status::NotRun, Status::Refused, Status::Unfitted])
+    }
+
+    fn without(&self, statuses: &[Status]) -> Result<Self> {
+        let names: Vec<_> = statuses.iter().map(Status::to_string).collect();
+        self.keep("outcome", |outcome| {
+            names.iter().all(|name| name != outcome)
+        })
     }
 
     pub fn filtered(&self, filter: &Filter) -> Result<Self> {
@@ -150,7 +165,7 @@ impl Runs {
     }
 
     /// For each problem and method, the runs of the variant with the best mean dev accuracy, with
-    /// ties to fewer weights. A run with no automaton scores 0. If `keys` tell the variants apart,
+    /// ties to fewer weights. An unfitted run, or one with no automaton, scores 0. If `keys` tell the variants apart,
     /// all stay.
     pub fn chosen_on_dev(&self, keys: &[Key]) -> Result<Self> {
         if keys.contains(&Key::Variant) {
@@ -166,8 +181,12 @@ impl Runs {
             );
             let mut ranked = Vec::new();
             for variant in &variants {
-                let dev =
-                    variant.numbers("dev_accuracy")?.sum().unwrap_or(0.0) / variant.len() as f64;
+                let dev = variant
+                    .telling()?
+                    .numbers("dev_accuracy")?
+                    .sum()
+                    .unwrap_or(0.0)
+                    / variant.len() as f64;
                 let weights = variant.numbers("weights")?.max().unwrap_or(f64::MAX);
                 // Rounded, so that the order of a sum cannot break a tie.
                 ranked.push(((-(dev * 1e9).round() as i64, weights as u64), variant));
@@ -184,7 +203,7 @@ impl Runs {
     pub fn best_half(&self) -> Result<Self> {
         let keys = [&PROBLEM[..], &[Key::Instance, Key::Method, Key::Variant]].concat();
         let mut best = Vec::new();
-        for runs in self.made()?.split(&keys)? {
+        for runs in self.telling()?.split(&keys)? {
             let dev = runs.numbers("dev_accuracy")?;
             let mut ranked: Vec<_> = dev
                 .iter()

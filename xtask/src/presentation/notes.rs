@@ -1,10 +1,10 @@
 //! The small print under a table or figure.
 
 use anyhow::Result;
-use deepdfa_harness::Outcome;
 
 use super::Runs;
 use super::key::{ADDITION, Key};
+use super::status::MARKS;
 
 /// The profile, the data, and each method's variants, seeds and limits.
 pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
@@ -26,13 +26,18 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
             Ok(values.collect::<Vec<_>>().join(" or "))
         };
         notes.push(format!(
-            "{}{}: {}, up to {} s and {} MB on {}.",
+            "{}{}: {}, up to {} s and {} MB on {}{}.",
             Key::Method.label(&method)?,
             variants(&method, keys)?,
             counted(&seed_counts(&method)?, "seed"),
             listed("time_limit")?,
             listed("memory_limit_mb")?,
             counted(&listed("threads")?, "thread"),
+            if method.distinct("majority_labels")?.is_empty() {
+                ""
+            } else {
+                ", with each word under its majority label"
+            },
         ));
     }
     if runs.distinct("addition")?.contains(&"true") {
@@ -74,33 +79,10 @@ fn variants(method: &Runs, keys: &[Key]) -> Result<String> {
 
 /// What each mark that occurs means.
 pub fn marks(runs: &Runs) -> Result<Vec<String>> {
-    let meanings = [
-        (
-            Outcome::CutShort,
-            "Cut short: reached a limit, and its last automaton is scored.",
-        ),
-        (
-            Outcome::OutOfTime,
-            "o.o.t.: out of time, with no automaton.",
-        ),
-        (
-            Outcome::OutOfMemory,
-            "o.o.m.: out of memory, with no automaton.",
-        ),
-        (Outcome::NoFit, "No fit: no automaton fits the traces."),
-        (
-            Outcome::Failed,
-            "Failed: an error, which the run's record names.",
-        ),
-        (
-            Outcome::NotRun,
-            "Not run: left out of the profile or the sweep, or its files were not given.",
-        ),
-    ];
     let mut notes = Vec::new();
-    for (outcome, meaning) in meanings {
-        if runs.count(outcome)? > 0 {
-            notes.push(meaning.to_owned());
+    for mark in MARKS {
+        if runs.count(mark.status)? > 0 {
+            notes.push(mark.meaning.to_owned());
         }
     }
     Ok(notes)

@@ -1,0 +1,273 @@
+//! A `[[claims]]` entry: a claim of the paper, tested on our runs.
+
+use anyhow::Result;
+use serde::Deserialize;
+use toml::Value;
+
+use super::Runs;
+use super::key::{Filter, Key, check_filter};
+use super::measure::Measure;
+use super::status::Status;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    pub text: String,
+    method: String,
+    #[serde(default, rename = "where")]
+    filter: Filter,
+    /// The rule is tried once for each value of this key.
+    each: Key,
+    measure: Measure,
+    #[serde(default)]
+    best_half: bool,
+    rule: Rule,
+}
+
+/// What the mean must be.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Rule {
+    AtLeast(Bound),
+    AtMost(Bound),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a bound is a number or a method's name")]
+enum Bound {
+    Number(f64),
+    /// That method's mean.
+    Rival(String),
+}
+
+/// One method in one case.
+struct Finding {
+    /// Whether any run says something of the method.
+    is_telling: bool,
+    /// `None` if no run gave an automaton.
+    mean: Option<f64>,
+    /// The measure, or why there is none.
+    figure: String,
+    /// The same, with the runs that did not finish.
+    in_full: String,
+}
+
+/// The claim in one case.
+struct Case {
+    name: String,
+    own: Finding,
+    rival: Option<Finding>,
+    /// How far the rule is met: negative for a miss, and `None` if it could not be tried.
+    margin: Option<f64>,
+}
+
+/// A claim in all of its cases.
+pub struct Judgement<'a> {
+    claim: &'a Claim,
+    met: Vec<Case>,
+    missed: Vec<Case>,
+    untested: Vec<Case>,
+}
+
+impl Claim {
+    pub fn check(&self, planned: &Runs) -> Result<()> {
+        let check = |method: &str| Key::Method.check(&Value::from(method), planned);
+        check(&self.method)?;
+        if let Bound::Rival(rival) = self.bound() {
+            check(rival)?;
+        }
+        check_filter(&self.filter, planned)
+    }
+
+    fn bound(&self) -> &Bound {
+        let (Rule::AtLeast(bound) | Rule::AtMost(bound)) = &self.rule;
+        bound
+    }
+
+    pub fn judge(&self, runs: &Runs) -> Result<Judgement<'_>> {
+        let (mut met, mut missed, mut untested) = (Vec::new(), Vec::new(), Vec::new());
+        let runs = runs.filtered(&self.filter)?.chosen_on_dev(&[self.each])?;
+        for runs in runs.split(&[self.each])? {
+            let case = self.try_on(&runs)?;
+            match case.margin {
+                Some(margin) if margin >= 0.0 => met.push(case),
+                Some(_) => missed.push(case),
+                None => untested.push(case),
+            }
+        }
+        Ok(Judgement {
+            claim: self,
+            met,
+            missed,
+            untested,
+        })
+    }
+
+    fn try_on(&self, runs: &Runs) -> Result<Case> {
+        let own = self.find(&self.method, runs)?;
+        let (bound, rival) = match self.bound() {
+            &Bound::Number(bound) => (Some(bound), None),
+            Bound::Rival(rival) => {
+                let rival = self.find(rival, runs)?;
+                (rival.mean, Some(rival))
+            }
+        };
+        let margin = match (own.mean, bound) {
+            (Some(mean), Some(bound)) if self.is_lower_bound() => mean - bound,
+            (Some(mean), Some(bound)) => bound - mean,
+            // Any automaton beats none.
+            (Some(_), None) => f64::INFINITY,
+            (None, _) => f64::NEG_INFINITY,
+        };
+        let is_tested = own.is_telling && rival.as_ref().is_none_or(|rival| rival.is_telling);
+        Ok(Case {
+            name: self.each.label(runs)?,
+            own,
+            rival,
+            margin: is_tested.then_some(margin),
+        })
+    }
+
+    fn find(&self, method: &str, case: &Runs) -> Result<Finding> {
+        let all = case.keep("method", |name| name == method)?;
+        let runs = if self.best_half {
+            all.best_half()?
+        } else {
+            all.clone()
+        };
+        // Giving up at once is not being fast.
+        let gave_up = self.measure == Measure::Seconds && Measure::States.values(&runs)?.is_empty();
+        let summary = if gave_up {
+            Measure::States
+        } else {
+            self.measure
+        }
+        .summary(&runs)?;
+        let figure = if all.len() == 0 {
+            "not run".to_owned()
+        } else {
+            summary.text
+        };
+        let mut in_full = figure.clone();
+        if summary.mean.is_some() && all.count(Status::Finished)? < all.len() {
+            let noun = if all.made()?.len() == 1 {
+                " run "
+            } else {
+                " runs "
+            };
+            in_full += &format!(", from {}", all.tally()?.replacen(' ', noun, 1));
+        }
+        Ok(Finding {
+            is_telling: all.telling()?.len() > 0,
+            mean: summary.mean,
+            figure,
+            in_full,
+        })
+    }
+
+    fn is_lower_bound(&self) -> bool {
+        matches!(self.rule, Rule::AtLeast(_))
+    }
+
+    fn rule_in_words(&self) -> String {
+        let bound = match self.bound() {
+            Bound::Number(bound) if self.measure.is_percentage() => format!("{bound}%"),
+            Bound::Number(bound) => bound.to_string(),
+            Bound::Rival(rival) => format!("that of {rival}"),
+        };
+        format!(
+            "Rule: {} of {}{} is at {} {bound}.",
+            self.measure.title().to_lowercase(),
+            self.method,
+            if self.best_half {
+                ", in the best half of the seeds,"
+            } else {
+                ""
+            },
+            if self.is_lower_bound() {
+                "least"
+            } else {
+                "most"
+            },
+        )
+    }
+}
+
+impl Judgement<'_> {
+    pub fn verdict(&self) -> &'static str {
+        match (self.met.is_empty(), self.missed.is_empty()) {
+            (true, true) => "not tested",
+            (false, true) if self.untested.is_empty() => "holds",
+            (false, true) => "holds where tested",
+            (false, false) => "holds in part",
+            (true, false) => "does not hold",
+        }
+    }
+
+    /// The rule, and every case.
+    pub fn in_full(&self) -> String {
+        let mut evidence = self.claim.rule_in_words();
+        for (heading, cases) in [
+            ("Met", &self.met),
+            ("Missed", &self.missed),
+            ("Not tested", &self.untested),
+        ] {
+            if !cases.is_empty() {
+                let cases: Vec<_> = cases
+                    .iter()
+                    .map(|case| case.describe(|finding| &finding.in_full))
+                    .collect();
+                evidence += &format!(" {heading} at {}.", cases.join("; ").trim_end_matches('.'));
+            }
+        }
+        evidence
+    }
+
+    /// How many cases meet the rule, and the one that does worst.
+    pub fn in_a_line(&self) -> String {
+        let tested = self.met.iter().chain(&self.missed);
+        let margin = |case: &Case| case.margin.unwrap_or_default();
+        let mut parts = Vec::new();
+        if let Some(worst) = tested
+            .clone()
+            .min_by(|a, b| margin(a).total_cmp(&margin(b)))
+        {
+            parts.push(format!(
+                "Met in {} of {}. {}, {} at {}",
+                self.met.len(),
+                tested.count(),
+                self.claim.measure.title(),
+                if self.missed.is_empty() {
+                    "closest"
+                } else {
+                    "furthest"
+                },
+                worst.describe(|finding| &finding.in_full)
+            ));
+        }
+        if let Some(first) = self.untested.first() {
+            let example = first.describe(|finding| &finding.figure);
+            parts.push(format!(
+                "Not tested in {}, as at {example}",
+                self.untested.len()
+            ));
+        }
+        let sentence = |part: &String| format!("{}.", part.trim_end_matches('.'));
+        parts.iter().map(sentence).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Case {
+    fn describe(&self, text: fn(&Finding) -> &String) -> String {
+        let against = self
+            .rival
+            .as_ref()
+            .map(|rival| format!(" against {}", text(rival)));
+        format!(
+            "{}: {}{}",
+            self.name,
+            text(&self.own),
+            against.unwrap_or_default()
+        )
+    }
+}
