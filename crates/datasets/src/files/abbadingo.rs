@@ -54,7 +54,7 @@ pub(super) fn is_trace(line: &str) -> bool {
 fn split_trace(line: &str) -> Result<(&str, SplitWhitespace<'_>), Problem> {
     let mut fields = line.split_whitespace();
     let (Some(label), Some(Ok(claimed))) = (fields.next(), fields.next().map(str::parse)) else {
-        let expected = "Abbadingo's `label length symbol...` (--format names another format)";
+        let expected = "Abbadingo's `label length symbol...` (`format` names another format)";
         return Err(Problem::unexpected(expected, line));
     };
     let found = fields.clone().count();

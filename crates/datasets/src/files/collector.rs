@@ -3,7 +3,11 @@ use std::collections::HashMap;
 use deepdfa_automata::{Alphabet, Symbol};
 
 use super::labels::Labels;
-use super::{Format, Problem, ReadError, ReadOptions, Splitting, TraceFile, Warning, limits};
+use super::roles::Role;
+use super::{
+    Columns, Format, Problem, ReadError, ReadOptions, Reading, Splitting, TraceFile, Warning,
+    limits,
+};
 use crate::{Origin, Traces};
 
 /// Gathers what a reader finds and holds it to the limits. [`Traces`] are made only at the end,
@@ -13,6 +17,8 @@ pub(super) struct Collector<'a> {
     pub labels: Labels<'a>,
     pub splitting: Option<Splitting>,
     pub warnings: Vec<Warning>,
+    pub reading: Reading,
+    columns: Columns,
     alphabet: Alphabet,
     symbols: Vec<Symbol>,
     weights: Vec<Weight>,
@@ -39,6 +45,8 @@ impl<'a> Collector<'a> {
             labels: Labels::new(options),
             splitting: None,
             warnings: Vec::new(),
+            reading: Reading::of(options),
+            columns: Columns::new(),
             alphabet: Alphabet::default(),
             symbols: Vec::new(),
             weights: Vec::new(),
@@ -101,6 +109,18 @@ impl<'a> Collector<'a> {
         self.add_symbol(0)
     }
 
+    /// Notes where a role was read from, to be remembered too if it was asked for.
+    pub fn note_columns(&mut self, role: Role, names: Vec<String>, was_asked_for: bool) {
+        if names.is_empty() {
+            return;
+        }
+        if was_asked_for {
+            let remembered = self.reading.columns.entry(role.name().to_owned());
+            remembered.or_insert_with(|| names.clone());
+        }
+        self.columns.entry(role.name().to_owned()).or_insert(names);
+    }
+
     /// `names` are the places where a label was looked for.
     pub fn warn_of_no_labels(&mut self, names: Vec<String>) {
         if !self.options.ignore_labels {
@@ -122,6 +142,9 @@ impl<'a> Collector<'a> {
     pub fn finish(mut self, format: Format) -> Result<TraceFile, ReadError> {
         if self.traces.is_empty() {
             return Err(Problem::NoTraces.into());
+        }
+        if self.reading.positive.is_some() {
+            self.reading.negative = self.labels.others();
         }
         self.warnings.extend(self.labels.finish()?);
         let (alphabet, new_numbers) = sorted(&self.alphabet);
@@ -153,6 +176,8 @@ impl<'a> Collector<'a> {
             traces,
             format,
             splitting: self.splitting,
+            columns: self.columns,
+            reading: self.reading,
             warnings: self.warnings,
         })
     }

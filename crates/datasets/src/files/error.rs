@@ -53,8 +53,8 @@ impl From<io::Error> for ReadError {
     }
 }
 
-/// The cause of a [`ReadError`]. Messages name the command's flags, which mirror
-/// [`ReadOptions`](super::ReadOptions).
+/// The cause of a [`ReadError`]. Messages name fields of [`ReadOptions`](super::ReadOptions) as
+/// `` `name` `` or `` `name = value` ``, and put the file's own text in double quotes.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -77,13 +77,13 @@ pub enum Problem {
     #[error("the length is given as {claimed}, but {found} symbols follow")]
     WrongLength { claimed: usize, found: usize },
     #[error(
-        "the labels are {}: say which one marks the traces to accept with --positive VALUE{}",
+        "the labels are {}: say which one marks the traces to accept with `positive`{}",
         listed(found),
         if found.len() > 2 { " (there are only two classes, so all others would be negative)" } else { "" }
     )]
     UnknownLabels { found: Vec<String> },
     #[error(
-        "no trace has the label {} given with --positive; the labels are {}",
+        "no trace has the label {} given with `positive`; the labels are {}",
         quoted(positive),
         listed(found)
     )]
@@ -92,7 +92,7 @@ pub enum Problem {
         found: Vec<String>,
     },
     #[error(
-        "this trace has another label on line {other_line}, and can have only one (--label-column chooses where labels are read from)"
+        "this trace has another label on line {other_line}, and can have only one (`label_column` chooses where labels are read from)"
     )]
     TwoLabels { other_line: usize },
     #[error("not valid {language}: {message}")]
@@ -102,18 +102,19 @@ pub enum Problem {
     },
     #[error(
         "cannot tell which column holds what; the row reads {}. For a row a trace, give \
-         --trace-column and --label-column; for a row an event, give --case-column, \
-         --symbol-column and --label-column. Each takes a name, or a number from 1",
+         `trace_column` and `label_column`; for a row an event, give `case_column`, \
+         `symbol_column` and `label_column`. Each takes a name, or a number from 1",
         listed(names)
     )]
     UnknownColumns { names: Vec<String> },
     #[error(
-        "no key holds a trace; the keys are {}. Name it with --trace-column",
+        "no key holds a trace; the keys are {}. Name it with `trace_column`",
         listed(names)
     )]
     UnknownKeys { names: Vec<String> },
     #[error(
-        "{flag} is {}, but there is no such column; the row reads {}",
+        "`{}` is {}, but there is no such column; the row reads {}",
+        option(flag),
         quoted(given),
         listed(names)
     )]
@@ -122,23 +123,27 @@ pub enum Problem {
         flag: &'static str,
         names: Vec<String>,
     },
-    #[error("more than one column fits ({}): choose with {flag}", listed(names))]
+    #[error(
+        "more than one column fits ({}): choose with `{}`",
+        listed(names),
+        option(flag)
+    )]
     AmbiguousColumns {
         names: Vec<String>,
         flag: &'static str,
     },
     #[error(
-        "a row could be a whole trace (column {}) or one event (column {}): give --trace-column, \
-         or --case-column and --symbol-column",
+        "a row could be a whole trace (column {}) or one event (column {}): give `trace_column`, \
+         or `case_column` and `symbol_column`",
         quoted(trace),
         quoted(symbol)
     )]
     AmbiguousRows { trace: String, symbol: String },
-    #[error("this row could be a header or data: give --header or --no-header")]
+    #[error("this row could be a header or data: give `header = true` or `header = false`")]
     AmbiguousHeader,
     #[error(
         "the table has {expected} columns, but this row has {found}. A cell that holds the \
-         separator {separator:?} needs quotes; --separator names another one"
+         separator {separator:?} needs quotes; `separator` names another one"
     )]
     WrongWidth {
         found: usize,
@@ -149,10 +154,10 @@ pub enum Problem {
         "a quote opens on this line and is not closed on it, so the cell runs into the next rows"
     )]
     UnclosedQuote,
-    #[error("this event has no case id: fill it in on every row, or choose another --case-column")]
+    #[error("this event has no case id: fill it in on every row, or choose another `case_column`")]
     NoCase,
     #[error(
-        "this event has no {}: name the attribute that holds the symbol with --symbol-column",
+        "this event has no {}: name the attribute that holds the symbol with `symbol_column`",
         quoted(key)
     )]
     UnnamedEvent { key: String },
@@ -192,7 +197,8 @@ impl Problem {
     }
 }
 
-/// Something about a file that was read, which its user should know.
+/// Something about a file that was read, which its user should know. Messages name options as
+/// those of a [`Problem`] do.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -211,33 +217,35 @@ pub enum Warning {
     #[error("no trace has the label {}, so all are negative", quoted(positive))]
     NoPositives { positive: String },
     #[error(
-        "no labels were found{}: if there are some, give --label-column, or --separator or --format",
+        "no labels were found{}: if there are some, give `label_column`, or `separator` or `format`",
         if names.is_empty() { String::new() } else { format!(" among {}", listed(names)) }
     )]
     NoLabelColumn { names: Vec<String> },
     #[error("rows with no symbol, as on line {line}, add no event to their trace")]
     NoSymbol { line: usize },
-    #[error("the rows above line {line} were taken as a title: --no-header reads them as traces")]
+    #[error(
+        "the rows above line {line} were taken as a title: `header = false` reads them as traces"
+    )]
     Title { line: usize },
     #[error("{} are different symbols, though only spaces or letter case tell them apart", listed(.0))]
     SimilarSymbols(Vec<String>),
     #[error(
-        "traces were split into words because {cells} of them hold whitespace, though most hold none: --symbols words or --symbols chars settles it"
+        "traces were split into words because {cells} of them hold whitespace, though most hold none: `splitting = words` or `splitting = chars` settles it"
     )]
     FewSpaces { cells: usize },
     #[error(
-        "most traces hold commas, and were split into {splitting}: give --symbols list if the commas stand between symbols"
+        "most traces hold commas, and were split into {splitting}: give `splitting = list` if the commas stand between symbols"
     )]
     Commas { splitting: Splitting },
     #[error(
-        "most traces hold `{joiner}`, and were split into {splitting}: give --symbol-separator '{joiner}' if it stands between symbols"
+        "most traces hold `{joiner}`, and were split into {splitting}: give `symbol_separator = '{joiner}'` if it stands between symbols"
     )]
     Joined {
         joiner: &'static str,
         splitting: Splitting,
     },
     #[error(
-        "no two rows share a value in column {column}, so each trace has one event: if another column names the trace, give --case-column"
+        "no two rows share a value in column {column}, so each trace has one event: if another column names the trace, give `case_column`"
     )]
     OneEventEach { column: usize },
 }
@@ -253,6 +261,10 @@ pub enum WriteError {
     Symbol(String),
     #[error("Abbadingo cannot hold beliefs: use JSON Lines, or round them first")]
     Beliefs,
+}
+
+fn option(flag: &str) -> String {
+    flag.trim_start_matches('-').replace('-', "_")
 }
 
 pub(super) fn shortened(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 
 use serde_json::{Map, Value, json};
 
-use super::roles::Role;
+use super::roles::{Role, is_same_name};
 use super::splitting::{Survey, add_events};
 use super::text::{check_line_lengths, content_lines};
 use super::{Collector, Problem, ReadError, ReadOptions, Splitting, WriteError};
@@ -22,6 +22,8 @@ struct Keys {
     trace: String,
     label: Option<String>,
     id: Option<String>,
+    /// With the remembered keys that the object has.
+    options: ReadOptions,
 }
 
 impl Keys {
@@ -30,6 +32,8 @@ impl Keys {
             return Ok(());
         }
         let names: Vec<_> = object.keys().cloned().collect();
+        self.options = options.recalling(|key| names.iter().any(|name| is_same_name(name, key)));
+        let options = &self.options;
         let find = |role: Role| Ok(role.find(&names, options)?.map(|key| names[key].clone()));
         let beliefs = names.iter().find(|name| name.eq_ignore_ascii_case(BELIEFS));
         let beliefs = beliefs.filter(|_| options.trace_column.is_none()).cloned();
@@ -72,6 +76,14 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
         let origin = id.map_or(Origin::Line(line), |id| Origin::Id(id.into()));
         collector.end_trace(label, origin).map_err(at_line)?;
     }
+    let trace = Some(keys.trace);
+    for (role, key) in [
+        (Role::Trace, trace),
+        (Role::Label, keys.label),
+        (Role::Case, keys.id),
+    ] {
+        collector.note_columns(role, Vec::from_iter(key), role.is_given(&keys.options));
+    }
     if !has_labels {
         collector.warn_of_no_labels(keys.names);
     }
@@ -96,7 +108,7 @@ fn parse_line(source: &str, keys: &mut Keys, options: &ReadOptions) -> Result<Ob
 fn splitting(text: &str, collector: &mut Collector<'_>) -> Splitting {
     collector.splitting.unwrap_or_else(|| {
         let (options, mut keys) = (collector.options, Keys::default());
-        let mut survey = Survey::new(options.known_alphabet.as_ref());
+        let mut survey = Survey::new(options);
         for (_, source) in content_lines(text) {
             let Ok(object) = parse_line(source, &mut keys, options) else {
                 break;

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Problem, ReadError, ReadOptions, Warning};
+use super::{Problem, ReadError, ReadOptions, Reading, Warning};
 
 /// Far more than any label column has, and few enough to keep while the rest is read.
 const MAX_SPELLINGS: usize = 10_000;
@@ -59,7 +59,7 @@ impl<'a> Labels<'a> {
         if let Some(&meaning) = self.meanings.get(label) {
             return Ok(meaning);
         }
-        let what = "different labels: is this the label column? (--label-column)";
+        let what = "different labels: is this the label column? (`label_column`)";
         Problem::check_limit(self.meanings.len() + 1, MAX_SPELLINGS, what)
             .map_err(|problem| problem.at(line))?;
         let meaning = self.new_meaning(label.trim(), line);
@@ -87,11 +87,32 @@ impl<'a> Labels<'a> {
         self.options.positive.as_deref().map(Class::of)
     }
 
-    pub fn finish(self) -> Result<Option<Warning>, ReadError> {
+    /// Whether the file has the remembered positive label, or only remembered negative ones.
+    /// `0` and `false` are of one class, but say nothing of each other here.
+    pub fn fit(&self, remembered: &Reading) -> bool {
+        let is_among = |label: &str, labels: &[String]| {
+            labels
+                .iter()
+                .any(|other| match (number(label), number(other)) {
+                    (Some(one), Some(other)) => one == other,
+                    _ => label.to_lowercase() == other.trim().to_lowercase(),
+                })
+        };
+        let mut found = self.classes.iter().map(|(label, _)| label);
+        (found.clone()).any(|label| is_among(label, remembered.positive.as_slice()))
+            || found.all(|label| is_among(label, &remembered.negative))
+    }
+
+    /// Each class but the one that was named as positive.
+    pub fn others(&self) -> Vec<String> {
         let positive_class = self.positive_class();
         let others = self.classes.iter();
         let others = others.filter(|(_, class)| Some(class) != positive_class.as_ref());
-        let others: Vec<_> = others.map(|(label, _)| label.clone()).collect();
+        others.map(|(label, _)| label.clone()).collect()
+    }
+
+    pub fn finish(self) -> Result<Option<Warning>, ReadError> {
+        let others = self.others();
         if let Some(line) = self.first_unknown_line {
             return Err(Problem::UnknownLabels { found: others }.at(line));
         }
@@ -115,20 +136,24 @@ impl<'a> Labels<'a> {
     }
 }
 
-/// The meaning of a label that needs no `--positive`.
+/// The meaning of a label that need not be named as positive.
 pub(super) fn known(label: &str) -> Option<bool> {
     // A spreadsheet may put an apostrophe before `+` and `-`.
     let label = label.trim().trim_start_matches('\'');
-    // pandas writes 1.0 once a column has a gap, and some locales write 1,0.
     // A word such as `001` is no label, though it is a number.
     let is_word = label.len() > 1 && label.bytes().all(|byte| byte.is_ascii_digit());
-    if let (false, Ok(number)) = (is_word, label.replace(',', ".").parse::<f64>()) {
+    if let (false, Some(number)) = (is_word, number(label)) {
         return (number == 0.0 || number == 1.0).then_some(number == 1.0);
     }
     PAIRS.iter().find_map(|(yes, no)| {
         let is_yes = label.eq_ignore_ascii_case(yes);
         (is_yes || label.eq_ignore_ascii_case(no)).then_some(is_yes)
     })
+}
+
+/// pandas writes 1.0 once a column has a gap, and some locales write 1,0.
+fn number(label: &str) -> Option<f64> {
+    label.replace(',', ".").parse().ok()
 }
 
 pub(super) fn is_missing(label: &str) -> bool {

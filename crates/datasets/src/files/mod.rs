@@ -18,6 +18,7 @@ mod json_lines;
 mod labels;
 pub mod limits;
 mod options;
+mod reading;
 mod roles;
 mod splitting;
 mod stamina;
@@ -33,6 +34,7 @@ pub use error::{Problem, ReadError, Warning, WriteError};
 pub use format::Format;
 pub use json_lines::write_json_lines;
 pub use options::{ReadOptions, Splitting};
+pub use reading::{Columns, Reading};
 pub use text::read_text;
 
 use crate::Traces;
@@ -48,6 +50,10 @@ pub struct TraceFile {
     pub format: Format,
     /// How trace cells were split into symbols, in a table with a row for each trace.
     pub splitting: Option<Splitting>,
+    /// The columns, keys or attributes that were read.
+    pub columns: Columns,
+    /// What to remember, for [`ReadOptions::remembered`].
+    pub reading: Reading,
     /// What the user should be told.
     pub warnings: Vec<Warning>,
 }
@@ -64,6 +70,23 @@ pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadE
 }
 
 fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {
+    // Whether the remembered labels fit shows only once the file is read.
+    if let Some(remembered) = &options.remembered
+        && remembered.positive.is_some()
+        && options.positive.is_none()
+    {
+        let mut recalled = options.clone();
+        recalled.positive.clone_from(&remembered.positive);
+        let (collector, format) = collect(text, &recalled)?;
+        if collector.labels.fit(remembered) {
+            return collector.finish(format);
+        }
+    }
+    let (collector, format) = collect(text, options)?;
+    collector.finish(format)
+}
+
+fn collect<'a>(text: &str, options: &'a ReadOptions) -> Result<(Collector<'a>, Format), ReadError> {
     let mut collector = Collector::new(options);
     let mut format = options
         .format
@@ -75,5 +98,5 @@ fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {
         Format::Xes => xes::parse(text, &mut collector)?,
         Format::JsonLines => json_lines::parse(text, &mut collector)?,
     }
-    collector.finish(format)
+    Ok((collector, format))
 }

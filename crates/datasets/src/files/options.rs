@@ -1,10 +1,10 @@
 use std::fmt;
 
 use deepdfa_automata::Alphabet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Format;
 use super::roles::Role;
+use super::{Format, Reading};
 
 /// What to tell the readers when the defaults do not fit.
 ///
@@ -36,18 +36,20 @@ pub struct ReadOptions {
     pub symbol_separator: Option<String>,
     /// The alphabet of a model at hand. It only decides the splitting, when that is not given.
     pub known_alphabet: Option<Alphabet>,
+    /// How a model's training file was read. It fills in the options left open, where it fits.
+    pub remembered: Option<Reading>,
 }
 
 impl ReadOptions {
     /// Whether some option makes sense only for a table.
     pub(super) fn describes_table(&self) -> bool {
-        let has_column = Role::ALL.iter().any(|role| role.given(self).is_some());
+        let has_column = Role::ALL.iter().any(|role| role.is_given(self));
         has_column || self.separator.is_some() || self.header.is_some()
     }
 }
 
 /// How a cell that holds a whole trace splits into symbols.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Splitting {

@@ -13,6 +13,16 @@ pub(super) enum Role {
 impl Role {
     pub const ALL: [Self; 4] = [Self::Trace, Self::Label, Self::Case, Self::Symbol];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trace => "trace",
+            Self::Label => "label",
+            Self::Case => "case",
+            Self::Symbol => "symbol",
+        }
+    }
+
+    /// For the public field of two [`Problem`]s. Their messages name the option.
     pub fn flag(self) -> &'static str {
         match self {
             Self::Trace => "--trace-column",
@@ -30,6 +40,26 @@ impl Role {
             Self::Case => options.case_column.as_deref(),
             Self::Symbol => options.symbol_column.as_deref(),
         }
+    }
+
+    pub fn is_given(self, options: &ReadOptions) -> bool {
+        self.given(options).is_some()
+    }
+
+    pub fn give(self, names: &[String], options: &mut ReadOptions) {
+        let first = names.first().cloned();
+        match self {
+            Self::Trace => options.trace_column = first,
+            Self::Label => options.label_column = first,
+            Self::Case => options.case_column = first,
+            Self::Symbol => options.symbol_column = first,
+        }
+    }
+
+    /// Whether the user gave this name for any role.
+    pub fn is_taken(name: &str, options: &ReadOptions) -> bool {
+        let mut given = Self::ALL.into_iter().flat_map(|role| role.given(options));
+        given.any(|given| is_same_name(given, name))
     }
 
     /// The usual names, as [`simplified`] writes them. A name in an earlier group beats one in a
@@ -104,6 +134,10 @@ impl Role {
             }),
         }
     }
+}
+
+pub(super) fn is_same_name(one: &str, other: &str) -> bool {
+    simplified(one) == simplified(other)
 }
 
 /// `Case ID`, `case_id` and `# case-id` are one name.

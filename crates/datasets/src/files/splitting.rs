@@ -2,7 +2,7 @@
 
 use deepdfa_automata::Alphabet;
 
-use super::{Collector, Problem, Splitting, Warning};
+use super::{Collector, Problem, ReadOptions, Splitting, Warning};
 
 /// These may stand between symbols or be symbols, so only the user can say.
 const JOINERS: [&str; 4] = [";", "|", "->", "→"];
@@ -11,6 +11,10 @@ const JOINERS: [&str; 4] = [";", "|", "->", "→"];
 #[derive(Default)]
 pub(super) struct Survey<'a> {
     known_alphabet: Option<&'a Alphabet>,
+    /// The remembered splitting, with the text that stands between its symbols if any does.
+    remembered: Option<(Splitting, Option<&'a str>)>,
+    has_remembered_separator: bool,
+    has_unknown_cell: bool,
     /// Cells of more than one character. The others split alike either way.
     long: usize,
     spaced: usize,
@@ -22,9 +26,17 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(known_alphabet: Option<&'a Alphabet>) -> Self {
+    pub fn new(options: &'a ReadOptions) -> Self {
+        let remembered = options.remembered.as_ref().and_then(|reading| {
+            match (reading.symbol_separator.as_deref(), reading.splitting) {
+                (Some(separator), _) => Some((Splitting::Separator, Some(separator))),
+                (None, Some(Splitting::List)) => Some((Splitting::List, Some(","))),
+                (None, other) => Some((other?, None)),
+            }
+        });
         Self {
-            known_alphabet,
+            known_alphabet: options.known_alphabet.as_ref(),
+            remembered,
             ..Self::default()
         }
     }
@@ -41,6 +53,13 @@ impl<'a> Survey<'a> {
         }
         self.bracketed += usize::from(inside_brackets(cell).is_some());
         self.quoted_items += usize::from(cell[cell.ceil_char_boundary(1)..].starts_with(QUOTES));
+        if let Some((_, Some(separator))) = self.remembered {
+            self.has_remembered_separator |= cell.contains(separator);
+            self.has_unknown_cell = self.has_unknown_cell
+                || self
+                    .known_alphabet
+                    .is_none_or(|known| known.symbol(cell).is_none());
+        }
         if let Some(alphabet) = self.known_alphabet {
             self.has_unknown_character = self.has_unknown_character
                 || characters(cell).any(|name| alphabet.symbol(name).is_none());
@@ -54,7 +73,8 @@ impl<'a> Survey<'a> {
             .symbol_separator
             .as_ref()
             .map(|_| Splitting::Separator);
-        let splitting = separated.or(options.splitting).unwrap_or_else(|| {
+        let given = separated.or(options.splitting);
+        let splitting = given.or_else(|| self.recalled()).unwrap_or_else(|| {
             let splitting = self.likeliest();
             let warning = match splitting {
                 Splitting::List => None,
@@ -73,8 +93,22 @@ impl<'a> Survey<'a> {
         *collector.splitting.insert(splitting)
     }
 
+    /// The remembered splitting, unless the cells are plainly written in another way.
+    fn recalled(&self) -> Option<Splitting> {
+        let (splitting, separator) = self.remembered.filter(|_| !self.are_lists())?;
+        let fits = match separator {
+            Some(_) => self.has_remembered_separator || !self.has_unknown_cell,
+            None => self.likeliest() != Splitting::List,
+        };
+        fits.then_some(splitting)
+    }
+
+    fn are_lists(&self) -> bool {
+        self.bracketed == self.long && self.with_commas + self.quoted_items > 0
+    }
+
     fn likeliest(&self) -> Splitting {
-        if self.bracketed == self.long && self.with_commas + self.quoted_items > 0 {
+        if self.are_lists() {
             return Splitting::List;
         }
         if let Some(alphabet) = self.known_alphabet {
@@ -125,7 +159,9 @@ pub(super) fn add_events(
         Splitting::Words => cell.split_whitespace().try_for_each(add),
         Splitting::Chars => characters(cell).try_for_each(add),
         Splitting::Separator => {
-            let names = cell.split(options.symbol_separator.as_deref().unwrap_or(","));
+            let remembered = || options.remembered.as_ref()?.symbol_separator.as_deref();
+            let separator = options.symbol_separator.as_deref().or_else(remembered);
+            let names = cell.split(separator.unwrap_or(","));
             names
                 .map(str::trim)
                 .filter(|name| !name.is_empty())

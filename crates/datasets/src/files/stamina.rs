@@ -6,7 +6,7 @@ use super::{Collector, Problem, ReadError};
 pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), ReadError> {
     for (number, line) in content_lines(text) {
         let Some((sign, names)) = split_trace(line) else {
-            let expected = "StaMinA's `+`, `-` or `?` and a space (--format names another format)";
+            let expected = "StaMinA's `+`, `-` or `?` and a space (`format` names another format)";
             return Err(Problem::unexpected(expected, line).at(number));
         };
         collector.add_line(number, names.split_whitespace(), sign)?;

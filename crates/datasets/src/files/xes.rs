@@ -7,7 +7,8 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
 use super::collector::CaseLabel;
-use super::{Collector, Problem, ReadError, limits};
+use super::roles::Role;
+use super::{Collector, Problem, ReadError, ReadOptions, limits};
 use crate::Origin;
 
 const NAME: &str = "concept:name";
@@ -27,6 +28,7 @@ enum Element {
 
 struct Parser<'c, 'o> {
     collector: &'c mut Collector<'o>,
+    options: ReadOptions,
     /// Each open element with its line.
     open: Vec<(Element, usize)>,
     id: Option<Box<str>>,
@@ -38,7 +40,13 @@ struct Parser<'c, 'o> {
 
 pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), ReadError> {
     let mut reader = Reader::from_str(text);
+    let has = |key: &str| {
+        ['"', '\'']
+            .iter()
+            .any(|q| text.contains(&format!("key={q}{key}{q}")))
+    };
     let mut parser = Parser {
+        options: collector.options.recalling(has),
         collector,
         open: Vec::new(),
         id: None,
@@ -96,13 +104,17 @@ impl Parser<'_, '_> {
 
     fn trace_attribute(&mut self, tag: &BytesStart<'_>, line: usize) -> Result<(), ReadError> {
         let text_of = |name| attribute(tag, name).map_err(|problem| problem.at(line));
-        let (options, key) = (self.collector.options, text_of("key")?);
+        let (options, key) = (&self.options, text_of("key")?);
         let is_label = match &options.label_column {
             Some(given) => key.eq_ignore_ascii_case(given),
             None => LABELS.iter().any(|name| key.eq_ignore_ascii_case(name)),
         };
         if is_label {
-            self.has_labels = true;
+            if !std::mem::replace(&mut self.has_labels, true) {
+                let is_given = Role::Label.is_given(options);
+                self.collector
+                    .note_columns(Role::Label, vec![key.to_string()], is_given);
+            }
             let label = self.collector.labels.meaning(&text_of("value")?, line)?;
             self.label.add(label, line)?;
         }
@@ -124,11 +136,7 @@ impl Parser<'_, '_> {
     }
 
     fn symbol_key(&self) -> &str {
-        self.collector
-            .options
-            .symbol_column
-            .as_deref()
-            .unwrap_or(NAME)
+        self.options.symbol_column.as_deref().unwrap_or(NAME)
     }
 
     fn end(&mut self) -> Result<(), ReadError> {
@@ -150,6 +158,11 @@ impl Parser<'_, '_> {
     fn finish(self, line: usize) -> Result<(), ReadError> {
         if !self.open.is_empty() {
             return Err(xml("the file ends before its elements are closed").at(line));
+        }
+        for role in [Role::Case, Role::Symbol] {
+            let key = role.given(&self.options).unwrap_or(NAME).to_owned();
+            self.collector
+                .note_columns(role, vec![key], role.is_given(&self.options));
         }
         if !self.has_labels {
             let keys = self.trace_keys.into_iter().collect();

@@ -3,10 +3,41 @@
 mod limits;
 mod mutation;
 mod public_data;
+mod remembered;
 mod round_trip;
 mod spellings;
 
+use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Traces;
+use deepdfa_datasets::files::{Format, ReadError, ReadOptions, TraceFile, read};
+
+/// `flags` is `name=value` pairs between spaces.
+fn options(flags: &str) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    for (name, value) in flags.split(' ').filter_map(|flag| flag.split_once('=')) {
+        let text = Some(value.to_owned());
+        match name {
+            "trace" => options.trace_column = text,
+            "label" => options.label_column = text,
+            "case" => options.case_column = text,
+            "symbol" => options.symbol_column = text,
+            "positive" => options.positive = text,
+            "header" => options.header = value.parse().ok(),
+            "labels" => options.ignore_labels = true,
+            "format" => options.format = Some(Format::Table),
+            "split" => options.splitting = serde_json::from_value(value.into()).unwrap(),
+            "separator" => options.separator = value.bytes().next(),
+            "between" => options.symbol_separator = text,
+            "model" => options.known_alphabet = Alphabet::new(value.split(',')).ok(),
+            other => panic!("no flag {other}"),
+        }
+    }
+    options
+}
+
+fn read_with(text: &str, flags: &str) -> Result<TraceFile, ReadError> {
+    read(text.as_bytes(), &options(flags))
+}
 
 /// Each trace as its sign and its symbols, as in `+a|b`, with spaces between traces.
 fn spelled(traces: &Traces) -> String {

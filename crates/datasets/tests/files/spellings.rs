@@ -1,33 +1,9 @@
 //! Files as people save them: each gives the right traces, or a message that names the cause.
 
-use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Origin;
-use deepdfa_datasets::files::{Format, ReadError, ReadOptions, Splitting, TraceFile, read};
+use deepdfa_datasets::files::{ReadOptions, read};
 
-use crate::{gzipped, spelled};
-
-/// `flags` is `name=value` pairs between spaces.
-fn read_with(text: &str, flags: &str) -> Result<TraceFile, ReadError> {
-    let mut options = ReadOptions::default();
-    for (name, value) in flags.split(' ').filter_map(|flag| flag.split_once('=')) {
-        let text = Some(value.to_owned());
-        match name {
-            "trace" => options.trace_column = text,
-            "label" => options.label_column = text,
-            "case" => options.case_column = text,
-            "symbol" => options.symbol_column = text,
-            "positive" => options.positive = text,
-            "header" => options.header = value.parse().ok(),
-            "labels" => options.ignore_labels = true,
-            "format" => options.format = Some(Format::Table),
-            "split" => options.splitting = Some(Splitting::List),
-            "between" => options.symbol_separator = text,
-            "model" => options.known_alphabet = Alphabet::new(value.split(',')).ok(),
-            other => panic!("no flag {other}"),
-        }
-    }
-    read(text.as_bytes(), &options)
-}
+use crate::{gzipped, read_with, spelled};
 
 const TWO: &str = "+a|b -b";
 
@@ -93,10 +69,10 @@ const READ_WITH_WARNING: &[(&str, &str, &str, &str, &str)] = &[
     ("an unknown label column", "trace,outcome\nab,1\n", "", "?a|b", "outcome"),
     ("three classes", "trace,label\na,red\nb,green\nc,blue\n", "positive=red", "+a -b -c", "blue"),
     ("no positive", "trace,label\na,fail\n", "positive=pass", "-a", "pass"),
-    ("a stray space", "ab,1\nb a,0\nbb,1\n", "", "+ab -b|a +bb", "--symbols chars"),
-    ("commas in a trace", "trace;label\na,b;1\n", "", "+a|,|b", "--symbols list"),
-    ("semicolons in a trace", "trace,label\na;b,1\n", "", "+a|;|b", "--symbol-separator ';'"),
-    ("an id for each row", "id,run,event,label\n1,x,a,1\n2,x,b,1\n3,y,b,0\n", "", "+a +b -b", "--case-column"),
+    ("a stray space", "ab,1\nb a,0\nbb,1\n", "", "+ab -b|a +bb", "`splitting = chars`"),
+    ("commas in a trace", "trace;label\na,b;1\n", "", "+a|,|b", "`splitting = list`"),
+    ("semicolons in a trace", "trace,label\na;b,1\n", "", "+a|;|b", "`symbol_separator = ';'`"),
+    ("an id for each row", "id,run,event,label\n1,x,a,1\n2,x,b,1\n3,y,b,0\n", "", "+a +b -b", "`case_column`"),
     ("a title and no header", "My runs\t\nab\t1\nb\t0\n", "", TWO, "line 2"),
     ("one symbol typed two ways", "+ Login login", "", "+Login|login", "letter case"),
     ("an event with no symbol", "case,event,label\nx,,1\n", "", "+", "line 2"),
@@ -109,14 +85,14 @@ const REFUSED: &[(&str, &str, &str, &[&str])] = &[
     ("only a header", "trace,label\n", "", &["no traces"]),
     ("binary data", "a\0b", "", &["UTF-8"]),
     ("a bad sign", "+ a\n- b\n* a\n", "", &["line 3", "StaMinA"]),
-    ("own names", "steps,ok\nab,1\nb,0\n", "", &["steps", "ok", "--trace-column"]),
-    ("a misspelt column", "trace,label\nab,1\n", "label=lable", &["lable", "--label-column"]),
+    ("own names", "steps,ok\nab,1\nb,0\n", "", &["steps", "ok", "`trace_column`"]),
+    ("a misspelt column", "trace,label\nab,1\n", "label=lable", &["lable", "`label_column`"]),
     ("two label columns", "trace,class,accepted\nab,1,0\n", "", &["class", "accepted"]),
-    ("two columns of bits", "0,1\n1,0\n", "", &["--label-column"]),
-    ("traces or events", "case,sequence,event,label\nx,1,a,1\n", "", &["sequence", "--symbol-column"]),
-    ("header or data", "x,ab\ny,b\n", "trace=2", &["--no-header"]),
-    ("1 and -1", "trace,label\na,1\nb,-1\n", "", &["line 3", "--positive"]),
-    ("own labels, no header", "a,pass\nb,fail\nab,pass\n", "", &["pass", "fail", "--positive"]),
+    ("two columns of bits", "0,1\n1,0\n", "", &["`label_column`"]),
+    ("traces or events", "case,sequence,event,label\nx,1,a,1\n", "", &["sequence", "`symbol_column`"]),
+    ("header or data", "x,ab\ny,b\n", "trace=2", &["`header = false`"]),
+    ("1 and -1", "trace,label\na,1\nb,-1\n", "", &["line 3", "`positive`"]),
+    ("own labels, no header", "a,pass\nb,fail\nab,pass\n", "", &["pass", "fail", "`positive`"]),
     ("a misspelt positive", "trace,label\na,pass\nb,fail\n", "positive=ok", &["ok", "pass"]),
     ("unquoted commas", "label,trace\n\n\n1,a,b\n", "", &["line 4", "quotes"]),
     ("a footer", "trace,label\nab,1\n1 row\n", "", &["line 3"]),

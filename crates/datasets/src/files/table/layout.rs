@@ -6,10 +6,10 @@ use crate::files::labels::known;
 use crate::files::roles::Role;
 use crate::files::{Format, Problem, ReadError, ReadOptions};
 
-const SEPARATORS: [u8; 4] = *b"\t;,|";
+pub(super) const SEPARATORS: [u8; 4] = *b"\t;,|";
 
 /// How many rows are looked at for a header.
-const HEADER_SAMPLE: usize = 50;
+pub(super) const HEADER_SAMPLE: usize = 50;
 
 pub(super) struct Layout<'a> {
     pub sheet: Sheet<'a>,

@@ -2,6 +2,7 @@
 
 mod columns;
 mod layout;
+mod recall;
 mod rows;
 
 use std::collections::HashMap;
@@ -9,8 +10,9 @@ use std::collections::HashMap;
 use deepdfa_automata::Symbol;
 
 use super::collector::{CaseLabel, check_trace_count, check_trace_length};
+use super::roles::Role;
 use super::splitting::{Survey, add_events};
-use super::{Collector, Format, Problem, ReadError, Warning};
+use super::{Collector, Format, Problem, ReadError, ReadOptions, Warning};
 use crate::Origin;
 use layout::{Content, Layout};
 use rows::Row;
@@ -18,7 +20,8 @@ use rows::Row;
 /// Returns which kind of table it was.
 pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format, ReadError> {
     super::text::check_line_lengths(text)?;
-    let layout = Layout::find(text, collector.options)?;
+    let (layout, options) = recall::layout(text, collector.options)?;
+    layout.note_columns(&options, collector);
     if layout.has_guessed_title {
         let line = layout.first_line;
         collector.warnings.push(Warning::Title { line });
@@ -42,7 +45,7 @@ fn read_traces(
     id: Option<usize>,
     collector: &mut Collector<'_>,
 ) -> Result<(), ReadError> {
-    let (mut survey, mut count) = (Survey::new(collector.options.known_alphabet.as_ref()), 0);
+    let (mut survey, mut count) = (Survey::new(collector.options), 0);
     layout.visit_data(|row| {
         survey.add(layout.cell(row, trace)?);
         count += 1;
@@ -122,6 +125,25 @@ fn read_events(
 }
 
 impl Layout<'_> {
+    fn note_columns(&self, options: &ReadOptions, collector: &mut Collector<'_>) {
+        let (content, case) = match self.content {
+            Content::Traces { trace, id } => ((Role::Trace, Some(trace)), id),
+            Content::Events { case, symbol } => ((Role::Symbol, Some(symbol)), Some(case)),
+        };
+        for (role, column) in [content, (Role::Case, case), (Role::Label, self.label)] {
+            let Some(column) = column else { continue };
+            // A name that is a number would be recalled as a position.
+            let is_name = |name: &&String| !name.is_empty() && name.parse::<usize>().is_err();
+            let name = self.header.get(column).filter(is_name).cloned();
+            let is_kept = role.is_given(options) && (name.is_some() || self.header.is_empty());
+            if is_kept && name.is_none() {
+                collector.reading.width = Some(self.width);
+            }
+            let name = name.unwrap_or_else(|| (column + 1).to_string());
+            collector.note_columns(role, vec![name], is_kept);
+        }
+    }
+
     /// Visits each row of data, leaving out comments and repeats of the header.
     fn visit_data(
         &self,

@@ -4,9 +4,10 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use deepdfa::files::{self, Format, ReadOptions, Splitting, TraceFile};
+use deepdfa::files::{self, Format, ReadError, ReadOptions, Splitting, TraceFile};
 use deepdfa::{Dfa, Traces};
 use indicatif::ProgressBar;
 
@@ -50,10 +51,10 @@ pub struct ReadFlags {
     #[arg(long, value_name = "COLUMN")]
     symbol_column: Option<String>,
     /// Split a trace cell at whitespace, into characters, or at commas
-    #[arg(long, value_parser = one_of(SPLITTINGS))]
-    symbols: Option<Splitting>,
+    #[arg(long = "symbols", value_name = "SYMBOLS", value_parser = one_of(SPLITTINGS))]
+    splitting: Option<Splitting>,
     /// Split a trace cell at this text, such as `;` or `->`
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "symbols", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with = "splitting", value_parser = NonEmptyStringValueParser::new())]
     symbol_separator: Option<String>,
     /// The character between a table's cells, or `tab` or `space`
     #[arg(long, value_name = "CHAR", value_parser = separator)]
@@ -88,7 +89,8 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 }
 
 impl ReadFlags {
-    /// With a model at hand, its alphabet decides how cells split.
+    /// With a model at hand, its alphabet decides how cells split. The reading that its file keeps
+    /// goes in the result's `remembered`.
     pub fn options(&self, model: Option<&Dfa>) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.format = self.format;
@@ -97,7 +99,7 @@ impl ReadFlags {
         options.label_column.clone_from(&self.label_column);
         options.case_column.clone_from(&self.case_column);
         options.symbol_column.clone_from(&self.symbol_column);
-        options.splitting = self.symbols;
+        options.splitting = self.splitting;
         options.symbol_separator = self.symbol_separator.clone();
         options.separator = self.separator;
         options.header = (self.header || self.no_header).then_some(self.header);
@@ -113,16 +115,60 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
     let file = if is_dash(path) {
-        files::read(io::stdin().lock(), options).context(name(path))
+        files::read(io::stdin().lock(), options)
     } else {
-        files::read_path(path, options).map_err(Into::into)
+        files::read_path(path, options)
     };
     spinner.finish_and_clear();
-    let file = file?;
+    let file = file.map_err(|error| explained(&error, &name(path)))?;
     for warning in &file.warnings {
+        let warning = with_flags(&warning.to_string());
         tell("warning", format_args!("{}: {warning}", name(path)));
     }
     Ok(file)
+}
+
+/// `source` stands in for the file, if the error names none.
+fn explained(error: &ReadError, source: &str) -> anyhow::Error {
+    let file = error.path.as_deref().map_or(source.to_owned(), name);
+    let line = error.line.map(|line| format!("line {line}: "));
+    let problem = with_flags(&error.problem.to_string());
+    anyhow!("{file}: {}{problem}", line.unwrap_or_default())
+}
+
+/// Rewrites the options that a reader's message names as flags. Quoted text is the user's own.
+fn with_flags(message: &str) -> String {
+    let flags = ReadFlags::augment_args(clap::Command::new(""));
+    let as_flag = |option: &str| {
+        let (id, value) = option.split_once(" = ").unwrap_or((option, "true"));
+        let long = flags
+            .get_arguments()
+            .find(|flag| flag.get_id() == id)?
+            .get_long()?;
+        Some(match value {
+            "true" => format!("--{long}"),
+            "false" => format!("--no-{long}"),
+            value => format!("--{long} {value}"),
+        })
+    };
+    let (mut shown, mut characters, mut is_quoted) = (String::new(), message.chars(), false);
+    while let Some(character) = characters.next() {
+        if character == '`'
+            && !is_quoted
+            && let Some((option, rest)) = characters.as_str().split_once('`')
+        {
+            shown += &as_flag(option).unwrap_or_else(|| format!("`{option}`"));
+            characters = rest.chars();
+            continue;
+        }
+        shown.push(character);
+        match character {
+            '"' => is_quoted = !is_quoted,
+            '\\' if is_quoted => shown.extend(characters.next()),
+            _ => {}
+        }
+    }
+    shown
 }
 
 /// Reads a file whose labels are needed.

@@ -1,0 +1,82 @@
+//! What had to be said to read one file, kept for the next.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::roles::Role;
+use super::{ReadOptions, Splitting};
+
+/// The columns, JSON keys or XES attributes of each role, such as `label`. A column with no name
+/// is its number from 1.
+pub type Columns = BTreeMap<String, Vec<String>>;
+
+/// The options that a file was read with, as a model file keeps them.
+///
+/// Given as [`ReadOptions::remembered`], it never changes which format is recognised, applies only
+/// to columns and labels that the new file has, and yields to every other option. Unknown and
+/// missing keys are allowed when it is deserialised.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The columns that were asked for.
+    #[serde(skip_serializing_if = "Columns::is_empty")]
+    pub columns: Columns,
+    /// The width of a table with no header. Its numbered columns fit no other width.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
+    /// See [`ReadOptions::separator`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separator: Option<char>,
+    /// See [`ReadOptions::positive`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positive: Option<String>,
+    /// The other labels, by which a file with no positive trace is known to fit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub negative: Vec<String>,
+    /// See [`ReadOptions::splitting`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub splitting: Option<Splitting>,
+    /// See [`ReadOptions::symbol_separator`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbol_separator: Option<String>,
+}
+
+impl Reading {
+    /// Whether the file needed no options, so that there is nothing to keep.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The part that does not depend on what the file holds.
+    pub(super) fn of(options: &ReadOptions) -> Self {
+        Self {
+            separator: options.separator.map(char::from),
+            positive: options.positive.clone(),
+            splitting: options.splitting,
+            symbol_separator: options.symbol_separator.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+impl ReadOptions {
+    /// These options, with the remembered columns that the file `has` for the roles left open.
+    pub(super) fn recalling(&self, has: impl Fn(&str) -> bool) -> Self {
+        let mut recalled = self.clone();
+        let Some(remembered) = &self.remembered else {
+            return recalled;
+        };
+        let fits = |name: &String| has(name) && !Role::is_taken(name, self);
+        for role in Role::ALL {
+            if let Some(names) = remembered.columns.get(role.name())
+                && !role.is_given(self)
+                && names.iter().all(fits)
+            {
+                role.give(names, &mut recalled);
+            }
+        }
+        recalled
+    }
+}
