@@ -250,9 +250,7 @@ fn a_resumed_sweep_makes_only_the_runs_that_the_records_lack() {
 fn a_refusal_is_told_from_a_search_that_reached_the_limit() {
     let refused = |megabytes: usize| {
         let lab = Lab::new();
-        let sat = format!(
-            "name = 'sat'\nsettings.encoding = 'breadth_first'\nmemory_limit_mb = {megabytes}"
-        );
+        let sat = format!("name = 'sat'\nmemory_limit_mb = {megabytes}");
         let noisy = edited("name = \"edsm\"", &sat)
             .replace("vary.language = [4, 6]", "language = 4\nflipped = 0.3");
         lab.run(&noisy, &only("sat")).unwrap();
@@ -260,7 +258,7 @@ fn a_refusal_is_told_from_a_search_that_reached_the_limit() {
         assert_eq!(run.outcome, Outcome::OutOfMemory);
         run.refused
     };
-    assert_eq!((refused(0), refused(4)), (Some(true), Some(false)));
+    assert_eq!((refused(0), refused(12)), (Some(true), Some(false)));
 }
 
 #[test]
