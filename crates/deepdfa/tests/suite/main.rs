@@ -8,5 +8,7 @@ mod failures;
 mod generate;
 mod learn;
 mod learners;
+mod pinned;
+mod release;
 mod scoring;
 mod shell;
