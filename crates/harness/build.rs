@@ -7,11 +7,12 @@ use std::{fs, io};
 use xxhash_rust::xxh3::Xxh3;
 
 /// Everything that a run's result depends on, from this crate's folder.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "../../Cargo.lock",
     "../automata/src",
     "../baselines/src",
     "../datasets/src",
+    "../merging/src",
     "../model/src",
     "../search/src",
     "src",

@@ -3,15 +3,12 @@
 //! All of them read symbols. Given beliefs, they use the nearest symbols and say so in their
 //! reports.
 
-mod budget;
-mod edsm;
 mod generator;
 mod lstar;
-mod prefix_tree;
 mod rnn;
 mod sat;
 
-pub use edsm::{Edsm, EdsmReport, EdsmSettings};
+pub use deepdfa_merging::{Edsm, EdsmReport, EdsmSettings};
 pub use generator::{Generator, GeneratorReport, GeneratorSettings};
 pub use lstar::{Lstar, LstarReport, LstarSettings};
 pub use rnn::{RnnBackend, RnnCell};

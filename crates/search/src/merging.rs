@@ -1,7 +1,7 @@
 //! State merging as one more source of candidates.
 
-use deepdfa_baselines::{Edsm, EdsmSettings};
 use deepdfa_datasets::learner::{LearnError, Learner};
+use deepdfa_merging::{Edsm, EdsmSettings};
 
 use crate::candidate::Candidate;
 use crate::machine::Machine;

@@ -4,13 +4,13 @@
 mod network;
 
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Learned, Learner, Progress, Run, SettingError, require_both_classes,
+    Interruption, LearnError, Learned, Learner, Pacer, Progress, Run, SettingError,
+    require_both_classes,
 };
 use deepdfa_datasets::{Example, Traces};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use crate::budget::Pacer;
 use network::{GeneratorNetwork, Workspace};
 
 /// One trace in this many is held out of each epoch.

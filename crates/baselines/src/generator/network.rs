@@ -2,10 +2,8 @@
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run};
 use rand::Rng;
-
-use crate::budget::Pacer;
 
 const TRANSITION_STEP: f32 = 0.7;
 const ACCEPTANCE_STEP: f32 = 0.21;

@@ -9,12 +9,11 @@ use std::time::Duration;
 
 use deepdfa_automata::Symbol;
 use deepdfa_datasets::learner::{
-    Device, LearnError, Learned, Learner, Run, SettingError, require_both_classes,
+    Device, LearnError, Learned, Learner, Pacer, Run, SettingError, require_both_classes,
 };
 use deepdfa_datasets::{Score, Traces};
 use serde::{Deserialize, Serialize};
 
-use crate::budget::Pacer;
 use crate::rnn::{self, Recipe, RnnBackend, RnnCell, Shape};
 use teacher::{Abstraction, NetworkOracle};
 

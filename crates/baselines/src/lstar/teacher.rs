@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use deepdfa_automata::{Dfa, StateId, Symbol};
-use deepdfa_datasets::learner::{Interruption, Run};
+use deepdfa_datasets::learner::{Interruption, Pacer, Run};
 
 use super::angluin::{Equivalence, Membership};
 use super::partition::{Cell, Partition};
-use crate::budget::Pacer;
 use crate::rnn::Rnn;
 
 /// Answers membership queries with the network's own answers.

@@ -1,14 +1,13 @@
 //! The gradient of a batch's mean cross-entropy, by backpropagation through time.
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::Interruption;
+use deepdfa_datasets::learner::{Interruption, Pacer};
 
 use super::RnnCell;
 use super::batch::Batch;
 use super::forward::{self, Frame, LayerValues, Place};
 use super::lanes::{LANES, Lanes, Left, add, add_product};
 use super::weights::{Shape, Weights};
-use crate::budget::Pacer;
 
 /// Buffers that are kept from one batch to the next.
 #[derive(Default)]

@@ -1,12 +1,11 @@
 //! One step of the network, for any number of traces side by side.
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::Interruption;
+use deepdfa_datasets::learner::{Interruption, Pacer};
 
 use super::RnnCell;
 use super::lanes::{LANES, Lanes, Left, add, add_product};
 use super::weights::{Shape, Weights};
-use crate::budget::Pacer;
 
 /// What the network holds after a step, and what the backward pass needs of that step.
 #[derive(Clone)]

@@ -14,10 +14,9 @@ mod weights;
 
 use deepdfa_automata::{Alphabet, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run};
 use serde::{Deserialize, Serialize};
 
-use crate::budget::Pacer;
 use batch::Batch;
 use forward::Frame;
 pub(crate) use training::{Recipe, plateau_edge, train};

@@ -1,7 +1,7 @@
 //! The recipe that both backends follow: batches of one length, shortest first, under Adam.
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Device, Interruption, LearnError, Progress, Run};
+use deepdfa_datasets::learner::{Device, Interruption, LearnError, Pacer, Progress, Run};
 use rand::seq::SliceRandom;
 
 use super::adam::Adam;
@@ -11,7 +11,6 @@ use super::forward::Frame;
 use super::module::{self, Module};
 use super::weights::{Shape, Weights};
 use super::{Rnn, RnnBackend};
-use crate::budget::Pacer;
 
 /// An epoch's mean cross-entropy under which training has converged.
 const CONVERGED_LOSS: f32 = 1e-4;

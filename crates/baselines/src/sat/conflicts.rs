@@ -2,10 +2,8 @@
 
 use std::cmp::Reverse;
 
-use deepdfa_datasets::learner::{Interruption, Run};
-
-use crate::budget::Pacer;
-use crate::prefix_tree::{NodeId, PrefixTree, ROOT, children};
+use deepdfa_datasets::learner::{Interruption, Pacer, Run};
+use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT, children};
 
 /// The whole graph is quadratic in the tree, and nodes with few labels below them add little.
 const MOST_NODES: usize = 200;

@@ -2,11 +2,11 @@
 
 use deepdfa_automata::{Alphabet, Dfa};
 use deepdfa_datasets::learner::{Interruption, LearnError, Run};
+use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 
 use super::conflicts::Conflicts;
 use super::solver::{Grid, Literal, Solver};
 use super::{BYTES_PER_NODE, symmetry};
-use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
 
 /// A formula for one number of states, to which words can be added between solves.
 pub(super) struct Formula<'a> {

@@ -9,9 +9,9 @@ mod symmetry;
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{LearnError, Learned, Learner, Progress, Run, SettingError};
+use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 use serde::{Deserialize, Serialize};
 
-use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
 use conflicts::Conflicts;
 use formula::Formula;
 

@@ -7,20 +7,51 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use deepdfa_datasets::learner::{LearnError, Progress, Run};
+use deepdfa_datasets::learner::{LearnError, Pacer, Progress, Run};
 
-use super::EdsmSettings;
-use super::merger::{Edge, Merger};
-use crate::budget::Pacer;
+use crate::folding::{BYTES_PER_NODE, Edge, MergeScore, Merged, Merger};
+use crate::prefix_tree::PrefixTree;
 
 /// An entry of the red table, and its share of building and minimising the automaton.
 const BYTES_PER_TRANSITION: usize = 48;
 
-/// The blue nodes, shallowest first.
-pub(super) struct Fringe<'a> {
-    merger: &'a mut Merger,
+/// Caps on merging that do not depend on the clock. Passing one gives [`LearnError::NoFit`].
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Caps {
+    /// The most red states.
+    pub states: Option<usize>,
+    /// The most nodes that trial merges may visit.
+    pub steps: Option<u64>,
+}
+
+/// Makes the best merge of a blue node into a red one, or promotes one that has none, until
+/// nothing is blue. The tree's symbols must be under `symbols`.
+pub fn merge_states<S: MergeScore>(
+    tree: PrefixTree<S::Label>,
     symbols: usize,
-    settings: &'a EdsmSettings,
+    score: S,
+    caps: Caps,
+    run: &Run<'_>,
+) -> Result<Merged<S::Label>, LearnError> {
+    let mut fringe = Fringe::new(Merger::new(tree, symbols, score), symbols, caps, run);
+    let mut merges = 0;
+    loop {
+        fringe.promote_unmergeable()?;
+        fringe.check_memory()?;
+        let Some(choice) = fringe.best_merge()? else {
+            return Ok(fringe.merger.finish(merges));
+        };
+        fringe.merge(choice);
+        merges += 1;
+    }
+}
+
+/// The blue nodes, shallowest first.
+struct Fringe<'a, S: MergeScore> {
+    merger: Merger<S>,
+    symbols: usize,
+    caps: Caps,
     run: &'a Run<'a>,
     pacer: Pacer<'a>,
     red_depths: Vec<usize>,
@@ -56,18 +87,13 @@ impl Choice {
     }
 }
 
-impl<'a> Fringe<'a> {
-    pub(super) fn new(
-        merger: &'a mut Merger,
-        symbols: usize,
-        settings: &'a EdsmSettings,
-        run: &'a Run<'a>,
-    ) -> Self {
+impl<'a, S: MergeScore> Fringe<'a, S> {
+    fn new(merger: Merger<S>, symbols: usize, caps: Caps, run: &'a Run<'a>) -> Self {
         let edges = merger.newest_blues().collect();
         let mut fringe = Self {
             merger,
             symbols,
-            settings,
+            caps,
             run,
             pacer: Pacer::new(run),
             red_depths: vec![0],
@@ -75,20 +101,6 @@ impl<'a> Fringe<'a> {
         };
         fringe.add_blues(edges);
         fringe
-    }
-
-    /// Promotes and merges until nothing is blue, and returns the number of merges.
-    pub(super) fn merge_all(mut self) -> Result<usize, LearnError> {
-        let mut merges = 0;
-        loop {
-            self.promote_unmergeable()?;
-            self.check_memory()?;
-            let Some(choice) = self.best_merge()? else {
-                return Ok(merges);
-            };
-            self.merge(choice);
-            merges += 1;
-        }
     }
 
     fn merge(&mut self, choice: Choice) {
@@ -121,7 +133,7 @@ impl<'a> Fringe<'a> {
                 continue;
             }
             let states = self.merger.red_count();
-            if self.settings.max_states == Some(states) {
+            if self.caps.states == Some(states) {
                 return Err(LearnError::NoFit { states });
             }
             let promoted = self.blues.remove(blue);
@@ -178,7 +190,7 @@ impl<'a> Fringe<'a> {
             let (red, before) = (blue.candidates[position], self.merger.steps());
             let score = self.merger.score(red as usize, blue.edge);
             let steps = self.merger.steps();
-            if self.settings.max_steps.is_some_and(|cap| steps > cap) {
+            if self.caps.steps.is_some_and(|cap| steps > cap) {
                 return Err(LearnError::NoFit { states });
             }
             self.pacer.spend((steps - before) as usize)?;
@@ -191,7 +203,7 @@ impl<'a> Fringe<'a> {
 
     fn check_memory(&self) -> Result<(), LearnError> {
         let blue_bytes = |blue: &Blue| size_of::<Blue>() + 4 * blue.candidates.capacity();
-        let bytes = self.merger.node_count() * Merger::BYTES_PER_NODE
+        let bytes = self.merger.node_count() * BYTES_PER_NODE
             + (self.merger.red_count() + 1) * self.symbols * BYTES_PER_TRANSITION
             + self.blues.iter().map(blue_bytes).sum::<usize>();
         Ok(self.run.check_memory(bytes)?)
@@ -204,11 +216,11 @@ mod tests {
     use deepdfa_datasets::sample_by_length;
 
     use super::*;
-    use crate::prefix_tree::PrefixTree;
+    use crate::edsm::EqualLabels;
 
     #[test]
     fn the_shortcuts_choose_what_scoring_every_pair_would() {
-        let (settings, mut rounds) = (EdsmSettings::default(), 0);
+        let mut rounds = 0;
         for seed in 0..40 {
             let (run, symbols) = (Run::new(seed), 2 + seed as usize % 3);
             let rng = &mut run.rng(0);
@@ -217,8 +229,8 @@ mod tests {
             let Ok(tree) = PrefixTree::new(&traces, 0, &run) else {
                 continue;
             };
-            let mut merger = Merger::new(tree, symbols);
-            let mut fringe = Fringe::new(&mut merger, symbols, &settings, &run);
+            let merger = Merger::new(tree, symbols, EqualLabels);
+            let mut fringe = Fringe::new(merger, symbols, Caps::default(), &run);
             loop {
                 fringe.promote_unmergeable().unwrap();
                 let mut expected = None;

@@ -1,46 +1,55 @@
-//! The tree of all prefixes of the labelled traces, where both exact methods start.
+//! The tree of all prefixes of the labelled traces, where merging and SAT start.
 
 use deepdfa_automata::Symbol;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Run, require_both_classes, require_consistent_labels,
+    Interruption, LearnError, Pacer, Run, require_both_classes, require_consistent_labels,
 };
 
-use crate::budget::Pacer;
-
 /// A position in a [`PrefixTree`].
-pub(crate) type NodeId = u32;
+pub type NodeId = u32;
 
 /// The empty prefix. It is nobody's child or sibling, so in those fields it means none.
-pub(crate) const ROOT: NodeId = 0;
+pub const ROOT: NodeId = 0;
 
 /// One prefix. Children are a linked list, so a node's size does not depend on the alphabet's.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Node {
+#[derive(Debug, Clone, Copy)]
+pub struct Node<Label = bool> {
     pub(crate) first_child: NodeId,
     pub(crate) next_sibling: NodeId,
     /// The last symbol of the prefix.
-    pub(crate) symbol: Symbol,
-    pub(crate) label: Option<bool>,
+    pub symbol: Symbol,
+    /// What was observed of the word that ends here.
+    pub label: Option<Label>,
 }
 
 /// Nodes in dictionary order, whatever the order of the traces. A parent precedes its children.
-pub(crate) struct PrefixTree {
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) parents: Vec<NodeId>,
+#[non_exhaustive]
+pub struct PrefixTree<Label = bool> {
+    /// Each node, at its [`NodeId`].
+    pub nodes: Vec<Node<Label>>,
+    /// Each node's parent.
+    pub parents: Vec<NodeId>,
 }
 
 impl PrefixTree {
     /// Fails unless an exact method can learn from the traces with `bytes_per_node` of memory.
-    pub(crate) fn new(
-        traces: &Traces,
-        bytes_per_node: usize,
-        run: &Run<'_>,
-    ) -> Result<Self, LearnError> {
+    pub fn new(traces: &Traces, bytes_per_node: usize, run: &Run<'_>) -> Result<Self, LearnError> {
         require_both_classes(traces)?;
         require_consistent_labels(traces)?;
-        let mut words: Vec<_> = traces.labelled().map(|e| (e.word, e.label)).collect();
-        words.sort_unstable();
+        let words = traces.labelled().map(|e| (e.word, e.label)).collect();
+        Ok(Self::of_words(words, bytes_per_node, run)?)
+    }
+}
+
+impl<Label: Copy> PrefixTree<Label> {
+    /// The tree of these words. Copies of a word must have the same label.
+    pub fn of_words(
+        mut words: Vec<(&[Symbol], Label)>,
+        bytes_per_node: usize,
+        run: &Run<'_>,
+    ) -> Result<Self, Interruption> {
+        words.sort_unstable_by_key(|&(word, _)| word);
         let shared_with_previous = |index: usize| {
             let previous = index.checked_sub(1).map_or(&[][..], |i| words[i].0);
             let pairs = previous.iter().zip(words[index].0);
@@ -53,11 +62,17 @@ impl PrefixTree {
         run.check_memory(needed)?;
         if NodeId::try_from(size).is_err() {
             let limit = NodeId::MAX as usize * bytes_per_node;
-            return Err(Interruption::OutOfMemory { needed, limit }.into());
+            return Err(Interruption::OutOfMemory { needed, limit });
         }
 
         let (mut nodes, mut parents) = (Vec::with_capacity(size), Vec::with_capacity(size));
-        nodes.push(Node::default());
+        let leaf = |symbol, next_sibling| Node {
+            first_child: ROOT,
+            next_sibling,
+            symbol,
+            label: None,
+        };
+        nodes.push(leaf(0, ROOT));
         parents.push(ROOT);
         let mut path = vec![ROOT];
         let mut pacer = Pacer::new(run);
@@ -70,11 +85,7 @@ impl PrefixTree {
                 let child = nodes.len() as NodeId;
                 let next_sibling =
                     std::mem::replace(&mut nodes[current as usize].first_child, child);
-                nodes.push(Node {
-                    next_sibling,
-                    symbol,
-                    ..Node::default()
-                });
+                nodes.push(leaf(symbol, next_sibling));
                 parents.push(current);
                 path.push(child);
                 current = child;
@@ -85,8 +96,8 @@ impl PrefixTree {
     }
 
     /// For each node, the number of labels at or below it.
-    pub(crate) fn label_counts(&self) -> Vec<u32> {
-        let own = |node: &Node| u32::from(node.label.is_some());
+    pub fn label_counts(&self) -> Vec<u32> {
+        let own = |node: &Node<Label>| u32::from(node.label.is_some());
         let mut counts: Vec<_> = self.nodes.iter().map(own).collect();
         for node in (1..counts.len()).rev() {
             counts[self.parents[node] as usize] += counts[node];
@@ -97,7 +108,7 @@ impl PrefixTree {
 
 /// A node's children. As the tree is built, their symbols descend.
 #[inline]
-pub(crate) fn children(nodes: &[Node], parent: NodeId) -> impl Iterator<Item = NodeId> {
+pub fn children<Label>(nodes: &[Node<Label>], parent: NodeId) -> impl Iterator<Item = NodeId> {
     let mut next = nodes[parent as usize].first_child;
     std::iter::from_fn(move || {
         let child = next;

@@ -1,6 +1,8 @@
 //! The one shape of every learner: settings, traces, a seed and a budget go in; a minimal
 //! automaton and a report come out.
 
+mod pacer;
+
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -10,6 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::{Origin, Traces};
+pub use pacer::Pacer;
 
 /// A method with validated settings.
 ///

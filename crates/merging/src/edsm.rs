@@ -1,15 +1,25 @@
 //! Blue-fringe evidence-driven state merging (Lang, Pearlmutter and Price, 1998).
 
-mod fringe;
-mod merger;
-
+use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run, SettingError};
 use serde::{Deserialize, Serialize};
 
+use crate::folding::{BYTES_PER_NODE, MergeScore};
+use crate::fringe::{Caps, merge_states};
 use crate::prefix_tree::PrefixTree;
-use fringe::Fringe;
-use merger::Merger;
+
+/// EDSM's score: equal labels earn a point, and others conflict.
+pub(crate) struct EqualLabels;
+
+impl MergeScore for EqualLabels {
+    type Label = bool;
+
+    #[inline]
+    fn join(&self, kept: bool, folded: bool) -> Option<(bool, bool)> {
+        (kept == folded).then_some((kept, true))
+    }
+}
 
 /// Evidence-driven state merging. Its automaton fits every trace, but may not be the smallest.
 ///
@@ -60,17 +70,34 @@ impl Learner for Edsm {
     type Report = EdsmReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<EdsmReport>, LearnError> {
-        let tree = PrefixTree::new(traces, Merger::BYTES_PER_NODE, run)?;
-        let symbols = traces.alphabet().len();
-        let mut merger = Merger::new(tree, symbols);
-        let merges = Fringe::new(&mut merger, symbols, &self.settings, run).merge_all()?;
+        let tree = PrefixTree::new(traces, BYTES_PER_NODE, run)?;
+        let (alphabet, prefixes) = (traces.alphabet(), tree.nodes.len());
+        let caps = Caps {
+            states: self.settings.max_states,
+            steps: self.settings.max_steps,
+        };
+        let merged = merge_states(tree, alphabet.len(), EqualLabels, caps, run)?;
         let report = EdsmReport {
-            prefixes: merger.node_count(),
-            red_states: merger.red_count(),
-            merges,
-            steps: merger.steps(),
+            prefixes,
+            red_states: merged.labels.len(),
+            merges: merged.merges,
+            steps: merged.steps,
             rounded_beliefs: traces.has_beliefs(),
         };
-        Ok(Learned::new(&merger.into_dfa(traces.alphabet())?, report))
+        // Whatever no trace decides is rejected.
+        let sink = merged.labels.len();
+        let accepting = merged.labels.iter().map(|&label| label == Some(true));
+        let targets = merged
+            .transitions
+            .iter()
+            .map(|next| next.map_or(sink, |next| next as usize));
+        let targets = targets.chain(alphabet.symbols().map(|_| sink)).collect();
+        let dfa = Dfa::new(
+            alphabet.clone(),
+            0,
+            accepting.chain([false]).collect(),
+            targets,
+        );
+        Ok(Learned::new(&dfa.map_err(LearnError::backend)?, report))
     }
 }

@@ -1,45 +1,71 @@
 //! A prefix tree that is being folded into an automaton, with merges undone in place.
 
-use deepdfa_automata::{Alphabet, Dfa, Symbol};
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_automata::Symbol;
 
 use crate::prefix_tree::{Node, NodeId, PrefixTree, ROOT, children};
+
+/// The evidence for a merge: a point for each pair of labels that it joins and that speak for it.
+///
+/// The blue fringe assumes that a merge which conflicts does so after any other merges too.
+pub trait MergeScore {
+    /// What is observed where a word ends.
+    type Label: Copy + PartialEq;
+
+    /// The label of two joined nodes and whether they earn a point, or `None` if they conflict.
+    fn join(&self, kept: Self::Label, folded: Self::Label) -> Option<(Self::Label, bool)>;
+}
+
+/// What merging leaves. State 0 is initial, and `None` is what no trace decides.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Merged<Label> {
+    /// Each state's label.
+    pub labels: Vec<Option<Label>>,
+    /// The next state, at `state * symbols + symbol`.
+    pub transitions: Vec<Option<u32>>,
+    /// The merges that were kept.
+    pub merges: usize,
+    /// The nodes that trial merges visited.
+    pub steps: u64,
+}
+
+/// A node, its count, and its share of the two stacks in the largest possible fold.
+pub(crate) const BYTES_PER_NODE: usize = 48;
 
 /// No transition yet.
 const MISSING: NodeId = NodeId::MAX;
 
 /// A transition out of a red state, as its position in the red states' table.
-pub(super) type Edge = usize;
+pub(crate) type Edge = usize;
 
 /// Red states, which are final, and the trees that hang from them. A tree's root is blue.
 ///
 /// Red states are numbered in order of promotion, and each has a full row of transitions.
-pub(super) struct Merger {
+pub(crate) struct Merger<S: MergeScore> {
+    scoring: S,
     symbols: usize,
     /// A red node holds its red number in `first_child`, and [`MISSING`] in `next_sibling`.
-    nodes: Vec<Node>,
+    nodes: Vec<Node<S::Label>>,
     label_counts: Vec<u32>,
     reds: Vec<NodeId>,
     table: Vec<NodeId>,
     pending: Vec<(NodeId, NodeId)>,
-    changes: Vec<Change>,
+    changes: Vec<Change<S::Label>>,
     steps: u64,
 }
 
 /// One write of a fold, with what it takes to undo it.
-enum Change {
-    Labelled(NodeId),
+enum Change<Label> {
+    Labelled(NodeId, Option<Label>),
     Filled(Edge),
     Adopted { parent: NodeId, old_sibling: NodeId },
 }
 
-impl Merger {
-    /// A node, its count, and its share of the two stacks in the largest possible fold.
-    pub(super) const BYTES_PER_NODE: usize = 48;
-
+impl<S: MergeScore> Merger<S> {
     /// A tree whose root is the only red state.
-    pub(super) fn new(tree: PrefixTree, symbols: usize) -> Self {
+    pub(crate) fn new(tree: PrefixTree<S::Label>, symbols: usize, scoring: S) -> Self {
         let mut merger = Self {
+            scoring,
             symbols,
             label_counts: tree.label_counts(),
             nodes: tree.nodes,
@@ -53,47 +79,47 @@ impl Merger {
         merger
     }
 
-    pub(super) fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    pub(super) fn red_count(&self) -> usize {
+    pub(crate) fn red_count(&self) -> usize {
         self.reds.len()
     }
 
     /// The nodes that trial merges have visited.
-    pub(super) fn steps(&self) -> u64 {
+    pub(crate) fn steps(&self) -> u64 {
         self.steps
     }
 
     /// The red state that an edge leaves.
-    pub(super) fn source(&self, edge: Edge) -> usize {
+    pub(crate) fn source(&self, edge: Edge) -> usize {
         edge / self.symbols
     }
 
     /// The labels in a blue tree. No merge of it can score more.
-    pub(super) fn score_bound(&self, blue: Edge) -> u32 {
+    pub(crate) fn score_bound(&self, blue: Edge) -> u32 {
         self.label_counts[self.table[blue] as usize]
     }
 
     /// The edges to blue nodes from the newest red state.
-    pub(super) fn newest_blues(&self) -> impl Iterator<Item = Edge> {
+    pub(crate) fn newest_blues(&self) -> impl Iterator<Item = Edge> {
         let row = self.table.len() - self.symbols..self.table.len();
         row.filter(|&edge| self.table[edge] != MISSING)
     }
 
     /// Makes a blue node red.
-    pub(super) fn promote(&mut self, blue: Edge) {
+    pub(crate) fn promote(&mut self, blue: Edge) {
         self.make_red(self.table[blue]);
     }
 
-    /// The number of pairs of equal labels that a merge would join, or `None` if two differ.
-    pub(super) fn score(&mut self, red: usize, blue: Edge) -> Option<u32> {
+    /// The points that a merge would earn, or `None` if it conflicts.
+    pub(crate) fn score(&mut self, red: usize, blue: Edge) -> Option<u32> {
         let blue_node = self.table[blue];
         let score = self.fold(red, blue, |_| {});
         while let Some(change) = self.changes.pop() {
             match change {
-                Change::Labelled(node) => self.nodes[node as usize].label = None,
+                Change::Labelled(node, old) => self.nodes[node as usize].label = old,
                 Change::Filled(edge) => self.table[edge] = MISSING,
                 Change::Adopted {
                     parent,
@@ -110,7 +136,7 @@ impl Merger {
     }
 
     /// Makes a merge that has a score, and returns the edges to nodes that it made blue.
-    pub(super) fn merge(&mut self, red: usize, blue: Edge) -> Vec<Edge> {
+    pub(crate) fn merge(&mut self, red: usize, blue: Edge) -> Vec<Edge> {
         let mut grown = Vec::new();
         let trial_steps = self.steps;
         self.fold(red, blue, |node| grown.push(node));
@@ -130,15 +156,16 @@ impl Merger {
         filled.collect()
     }
 
-    /// The automaton, once nothing is blue. Whatever no trace decides is rejected.
-    pub(super) fn into_dfa(self, alphabet: &Alphabet) -> Result<Dfa, LearnError> {
-        let sink = self.red_count();
-        let state = |&node: &NodeId| self.nodes.get(node as usize).and_then(|&n| red_number(n));
-        let targets = self.table.iter().map(|node| state(node).unwrap_or(sink));
-        let transitions = targets.chain(alphabet.symbols().map(|_| sink)).collect();
-        let labels = self.reds.iter().map(|&red| self.nodes[red as usize].label);
-        let accepting = labels.chain([None]).map(|l| l == Some(true)).collect();
-        Dfa::new(alphabet.clone(), 0, accepting, transitions).map_err(LearnError::backend)
+    /// The red states, once nothing is blue.
+    pub(crate) fn finish(self, merges: usize) -> Merged<S::Label> {
+        let state = |&node: &NodeId| Some(red_number(*self.nodes.get(node as usize)?)? as u32);
+        let label = |&red: &NodeId| self.nodes[red as usize].label;
+        Merged {
+            labels: self.reds.iter().map(label).collect(),
+            transitions: self.table.iter().map(state).collect(),
+            merges,
+            steps: self.steps,
+        }
     }
 
     fn make_red(&mut self, node: NodeId) {
@@ -164,14 +191,17 @@ impl Merger {
             self.steps += 1;
             visit(kept);
             let folded = self.nodes[folded as usize];
-            match (self.nodes[kept as usize].label, folded.label) {
-                (_, None) => {}
-                (None, label) => {
-                    self.nodes[kept as usize].label = label;
-                    self.changes.push(Change::Labelled(kept));
+            if let Some(theirs) = folded.label {
+                let ours = self.nodes[kept as usize].label;
+                let (label, earns) = match ours {
+                    Some(ours) => self.scoring.join(ours, theirs)?,
+                    None => (theirs, false),
+                };
+                score += u32::from(earns);
+                if ours != Some(label) {
+                    self.nodes[kept as usize].label = Some(label);
+                    self.changes.push(Change::Labelled(kept, ours));
                 }
-                (ours, theirs) if ours == theirs => score += 1,
-                _ => return None,
             }
             let mut child = folded.first_child;
             while child != ROOT {
@@ -219,6 +249,6 @@ impl Merger {
 }
 
 #[inline]
-fn red_number(node: Node) -> Option<usize> {
+fn red_number<Label>(node: Node<Label>) -> Option<usize> {
     (node.next_sibling == MISSING).then_some(node.first_child as usize)
 }
