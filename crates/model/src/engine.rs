@@ -78,7 +78,7 @@ pub enum Objective {
 
 impl Objective {
     /// The loss, and its derivative by `p`.
-    pub(crate) fn loss_and_slope(self, p: f32) -> (f32, f32) {
+    pub(crate) fn loss_and_derivative(self, p: f32) -> (f32, f32) {
         match self {
             Self::CrossEntropy { floor } => {
                 let scale = 1.0 - 2.0 * floor;

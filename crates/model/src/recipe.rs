@@ -224,7 +224,7 @@ fn epoch<E: Engine>(
 fn plateau_edge(traces: &Traces, objective: Objective) -> f64 {
     let positive = traces.labelled().filter(|example| example.label).count() as f32
         / traces.labelled().count() as f32;
-    let loss = |p| f64::from(objective.loss_and_slope(p).0);
+    let loss = |p| f64::from(objective.loss_and_derivative(p).0);
     let guess: f64 = [positive, 1.0 - positive]
         .iter()
         .map(|&share| f64::from(share) * loss(share))

@@ -1,6 +1,6 @@
-use crate::code::{LabelCode, MachineCode};
+use crate::description_length::{LabelCode, MachineCode};
+use crate::distinct_traces::Words;
 use crate::machine::{Machine, errors};
-use crate::sample::Words;
 
 /// A minimal machine with its description length on some words.
 #[derive(Debug, Clone)]
@@ -15,18 +15,18 @@ pub(crate) struct Candidate {
 impl Candidate {
     /// Labels the states by majority, gives unused edges their default, minimises and scores.
     pub fn tidied(mut machine: Machine, words: Words<'_>, labels: LabelCode) -> Self {
-        let traffic = machine.traffic(words);
-        machine.relabel(&traffic.endings);
-        if traffic.uses.contains(&0) {
-            let code = MachineCode::fit(&machine, |edge| traffic.uses[edge] > 0);
-            for edge in (0..machine.targets.len()).filter(|&edge| traffic.uses[edge] == 0) {
+        let counts = machine.visit_counts(words);
+        machine.relabel(&counts.endings);
+        if counts.uses.contains(&0) {
+            let code = MachineCode::fit(&machine, |edge| counts.uses[edge] > 0);
+            for edge in (0..machine.targets.len()).filter(|&edge| counts.uses[edge] == 0) {
                 machine.targets[edge] =
                     code.default_target((edge / machine.symbols) as u32, edge % machine.symbols);
             }
         }
         Self::scored(
             machine.minimized(words.alphabet()),
-            errors(&traffic.endings) as f64,
+            errors(&counts.endings) as f64,
             labels,
         )
     }

@@ -5,12 +5,12 @@ use deepdfa_datasets::learner::{
 };
 
 use crate::candidate::Candidate;
-use crate::code::LabelCode;
+use crate::context::{Context, SECOND, Work};
+use crate::description_length::LabelCode;
+use crate::distinct_traces::DistinctTraces;
 use crate::machine::Machine;
 use crate::merging::merge_states;
-use crate::problem::{Problem, SECOND, Work};
 use crate::repair::Repair;
-use crate::sample::Sample;
 use crate::search::Search;
 use crate::{AutoReport, AutoSettings, Stop, verdict};
 
@@ -39,27 +39,27 @@ impl Learner for Auto {
         require_both_classes(traces)?;
         let sample = if self.settings.trust_labels {
             require_consistent_labels(traces)?;
-            Sample::new(&traces.clone().rounded())
+            DistinctTraces::new(&traces.clone().rounded())
         } else {
-            Sample::new(traces)
+            DistinctTraces::new(traces)
         };
-        let problem = Problem::new(sample, &self.settings, run);
+        let context = Context::new(sample, &self.settings, run);
         // An exact fit first, if one comes quickly, so that a search cut short has one to return.
         let quick_fit = if self.settings.trust_labels {
-            merge_states(&problem, Some(2 * SECOND as Work))
+            merge_states(&context, Some(2 * SECOND as Work))
                 .unwrap_or_default()
                 .0
         } else {
             None
         };
-        let mut findings = Search::new(&problem).run()?;
+        let mut findings = Search::new(&context).run()?;
         if self.settings.trust_labels && findings.best.errors > 0.0 {
-            findings.best = exact_fit(&problem, findings.best, quick_fit)?;
+            findings.best = exact_fit(&context, findings.best, quick_fit)?;
             findings.finders.clear();
         }
 
         let dfa = findings.best.machine.to_dfa(traces.alphabet());
-        let report = verdict::report(&problem, &findings, traces);
+        let report = verdict::report(&context, &findings, traces);
         let interruption = match findings.stop {
             Stop::TimeLimit => Some(Interruption::OutOfTime),
             Stop::Cancelled => Some(Interruption::Cancelled),
@@ -71,31 +71,31 @@ impl Learner for Auto {
 
 /// The shorter exact fit of two: the best automaton grown to take in its errors, and EDSM's.
 fn exact_fit(
-    problem: &Problem<'_>,
+    context: &Context<'_>,
     best: Candidate,
     quick_fit: Option<Machine>,
 ) -> Result<Candidate, LearnError> {
     let repair = Repair {
         labels: LabelCode {
             trusted: true,
-            ..problem.labels()
+            ..context.labels()
         },
-        ..problem.repair(problem.sample.all())
+        ..Repair::new(context, context.sample.all())
     };
     let grown = repair.apply(best.machine, &mut 0);
     let merged =
-        match quick_fit.map_or_else(|| merge_states(problem, None), |fit| Ok((Some(fit), 0))) {
+        match quick_fit.map_or_else(|| merge_states(context, None), |fit| Ok((Some(fit), 0))) {
             Err(error) if grown.errors > 0.0 => return Err(error),
             outcome => outcome.unwrap_or_default().0,
         };
     let candidates = merged
         .into_iter()
         .chain((grown.errors == 0.0).then_some(grown.machine));
-    let allowed = candidates.filter(|machine| machine.states() <= problem.most_states());
-    let scored = allowed.map(|machine| Candidate::scored(machine, 0.0, problem.labels()));
+    let allowed = candidates.filter(|machine| machine.states() <= context.most_states());
+    let scored = allowed.map(|machine| Candidate::scored(machine, 0.0, context.labels()));
     scored
         .min_by(|a, b| a.bits.total_cmp(&b.bits))
         .ok_or(LearnError::NoFit {
-            states: problem.most_states(),
+            states: context.most_states(),
         })
 }

@@ -15,17 +15,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod beliefs;
 mod candidate;
-mod code;
+mod context;
+mod description_length;
+mod distinct_traces;
+mod hyperparameters;
 mod learner;
 mod machine;
 mod merging;
-mod problem;
-mod recipe;
 mod repair;
 mod report;
-mod sample;
 mod search;
 mod settings;
 mod slots;

@@ -1,6 +1,6 @@
 use deepdfa_automata::{Alphabet, Dfa, Symbol};
 
-use crate::sample::Words;
+use crate::distinct_traces::Words;
 
 /// A DFA that can be edited.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub(crate) struct Machine {
 }
 
 /// How a sample's words use a machine.
-pub(crate) struct Traffic {
+pub(crate) struct VisitCounts {
     /// The words through each edge, counting a word once.
     pub uses: Vec<u32>,
     /// The weight of the negative and of the positive words that end in each state.
@@ -111,21 +111,21 @@ impl Machine {
         merged
     }
 
-    pub fn traffic(&self, words: Words<'_>) -> Traffic {
-        let mut traffic = Traffic {
+    pub fn visit_counts(&self, words: Words<'_>) -> VisitCounts {
+        let mut counts = VisitCounts {
             uses: vec![0; self.targets.len()],
             endings: vec![[0; 2]; self.states()],
         };
         let mut last_user = vec![usize::MAX; self.targets.len()];
         for index in 0..words.len() {
             let end = self.walk(words.word(index), |edge| {
-                traffic.uses[edge] +=
+                counts.uses[edge] +=
                     u32::from(std::mem::replace(&mut last_user[edge], index) != index);
             });
-            traffic.endings[end as usize][usize::from(words.label(index))] +=
+            counts.endings[end as usize][usize::from(words.label(index))] +=
                 u64::from(words.weight(index));
         }
-        traffic
+        counts
     }
 
     /// Labels each state by the majority of the words that end there. A tie keeps its label.

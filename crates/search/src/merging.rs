@@ -4,24 +4,25 @@ use deepdfa_datasets::learner::{LearnError, Learner};
 use deepdfa_merging::{Edsm, EdsmSettings};
 
 use crate::candidate::Candidate;
+use crate::context::{Context, Work};
 use crate::machine::Machine;
-use crate::problem::{Problem, Work};
+use crate::repair::repaired;
 
 /// The work of one node visited by a trial merge.
 const STEP_WORK: Work = 12;
 
 /// EDSM's automaton and the work done, or no automaton if it would pass `budget`.
 pub(crate) fn merge_states(
-    problem: &Problem<'_>,
+    context: &Context<'_>,
     budget: Option<Work>,
 ) -> Result<(Option<Machine>, Work), LearnError> {
     let mut settings = EdsmSettings::default();
     settings.max_steps = budget.map(|work| work / STEP_WORK);
-    settings.max_states = problem.settings.states;
-    let tree_work = 20 * problem.sample.all().steps();
+    settings.max_states = context.settings.states;
+    let tree_work = 20 * context.sample.all().steps();
     match Edsm::new(settings)
         .map_err(LearnError::backend)?
-        .learn(&problem.sample.traces, problem.run)
+        .learn(&context.sample.traces, context.run)
     {
         Ok(learned) => Ok((
             Some(Machine::from_dfa(&learned.dfa)),
@@ -40,34 +41,34 @@ pub(crate) struct Merging {
 }
 
 impl Merging {
-    pub fn new(problem: &Problem<'_>) -> Self {
+    pub fn new(context: &Context<'_>) -> Self {
         Self {
             budget: 50_000_000,
-            is_done: !problem.uses(crate::Ingredient::Edsm),
+            is_done: !context.uses(crate::Ingredient::Edsm),
         }
     }
 
     /// Its candidate, if it has one now, and the work done.
     pub fn attempt_if_due(
         &mut self,
-        problem: &Problem<'_>,
+        context: &Context<'_>,
         work_so_far: Work,
     ) -> (Option<Candidate>, Work) {
         if self.is_done || work_so_far < 4 * self.budget {
             return (None, 0);
         }
         // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
-        let outcome = merge_states(problem, Some(self.budget));
+        let outcome = merge_states(context, Some(self.budget));
         self.budget *= 4;
         self.is_done = !matches!(outcome, Ok((None, _)));
         let (machine, mut work) = outcome.unwrap_or_default();
         let compresses = |machine: &Machine| {
-            Candidate::scored(machine.clone(), 0.0, problem.labels()).bits < problem.baseline.bits
+            Candidate::scored(machine.clone(), 0.0, context.labels()).bits < context.baseline.bits
         };
         (
             machine
                 .filter(compresses)
-                .map(|machine| problem.finished(machine, f64::INFINITY, &mut work)),
+                .map(|machine| repaired(context, machine, f64::INFINITY, &mut work)),
             work,
         )
     }

@@ -4,31 +4,20 @@ use deepdfa_datasets::learner::{Interruption, LearnError, Progress};
 
 use crate::Stop;
 use crate::candidate::Candidate;
+use crate::context::{Context, Work};
 use crate::merging::Merging;
-use crate::problem::{Problem, Work};
 use crate::slots::Slots;
-use crate::stopping::{self, Standing};
-use crate::verdict::{errors_cluster, is_confirmed};
+use crate::stopping::{self, SearchState};
+use crate::verdict::{Findings, errors_cluster, is_confirmed};
 
 /// The work that each start does in a round is a share of all so far, within these bounds.
 const QUOTA: (Work, Work) = (4_000_000, 400_000_000);
-
-/// What a search found.
-pub(crate) struct Findings {
-    pub best: Candidate,
-    /// The independent attempts that reached `best`.
-    pub finders: Vec<usize>,
-    /// The shortest description by any other automaton.
-    pub rival_bits: f64,
-    pub starts: usize,
-    pub stop: Stop,
-}
 
 /// The number that stands for EDSM among the finders.
 const EDSM: usize = usize::MAX;
 
 pub(crate) struct Search<'a> {
-    problem: &'a Problem<'a>,
+    context: &'a Context<'a>,
     findings: Findings,
     errors_cluster: bool,
     work: Work,
@@ -37,10 +26,10 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Self {
-        let best = problem.baseline.clone();
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let best = context.baseline.clone();
         Self {
-            problem,
+            context,
             errors_cluster: false,
             work: 0,
             work_at_progress: 0,
@@ -56,9 +45,9 @@ impl<'a> Search<'a> {
     }
 
     pub fn run(mut self) -> Result<Findings, LearnError> {
-        let problem = self.problem;
-        let mut merging = Merging::new(problem);
-        let mut slots = Slots::new(problem)?;
+        let context = self.context;
+        let mut merging = Merging::new(context);
+        let mut slots = Slots::new(context)?;
         loop {
             if let Some(stop) = self.reason_to_stop() {
                 return Ok(Findings {
@@ -71,9 +60,9 @@ impl<'a> Search<'a> {
 
             let quota = (self.work / 64)
                 .clamp(QUOTA.0, QUOTA.1)
-                .max(100 * problem.sample.all().steps());
+                .max(100 * context.sample.all().steps());
             let (merged, advanced) = rayon::join(
-                || merging.attempt_if_due(problem, self.work),
+                || merging.attempt_if_due(context, self.work),
                 || slots.advance(quota),
             );
             self.work += merged.1 + advanced?;
@@ -94,7 +83,7 @@ impl<'a> Search<'a> {
             rival_bits,
             ..
         } = &mut self.findings;
-        if candidate.machine.states() > self.problem.most_states() {
+        if candidate.machine.states() > self.context.most_states() {
             return;
         }
         if candidate.machine != best.machine {
@@ -104,8 +93,8 @@ impl<'a> Search<'a> {
             }
             *best = candidate.clone();
             finders.clear();
-            self.errors_cluster = errors_cluster(self.problem, &best.machine);
-            if best.bits < self.bits_at_progress - self.problem.significant_bits(best.bits) {
+            self.errors_cluster = errors_cluster(self.context, &best.machine);
+            if best.bits < self.bits_at_progress - self.context.significant_bits(best.bits) {
                 (self.bits_at_progress, self.work_at_progress) = (best.bits, self.work);
             }
         }
@@ -114,18 +103,18 @@ impl<'a> Search<'a> {
 
     fn reason_to_stop(&self) -> Option<Stop> {
         let best = &self.findings.best;
-        match self.problem.run.check() {
+        match self.context.run.check() {
             Err(Interruption::Cancelled) => Some(Stop::Cancelled),
             Err(_) => Some(Stop::TimeLimit),
             Ok(()) => stopping::stop(
-                self.problem,
-                &Standing {
+                self.context,
+                &SearchState {
                     work: self.work,
                     work_at_progress: self.work_at_progress,
-                    whole_share: best.bits / self.problem.baseline.bits,
-                    unexplained: ((best.bits - best.machine_bits) / self.problem.baseline.bits)
+                    whole_share: best.bits / self.context.baseline.bits,
+                    unexplained: ((best.bits - best.machine_bits) / self.context.baseline.bits)
                         .min(1.0),
-                    is_confirmed: is_confirmed(self.problem, &self.findings),
+                    is_confirmed: is_confirmed(self.context, &self.findings),
                     errors_cluster: self.errors_cluster,
                 },
             ),
@@ -134,12 +123,12 @@ impl<'a> Search<'a> {
 
     fn report_progress(&self) {
         let best = &self.findings.best;
-        let disputed = 100.0 * best.errors / self.problem.labels().labels;
+        let disputed = 100.0 * best.errors / self.context.labels().labels;
         let detail = format!(
             "best so far: {} states, {disputed:.1}% of labels disputed",
             best.machine.states()
         );
-        self.problem
+        self.context
             .run
             .report(Progress::new("start", self.findings.starts, None, detail));
     }

@@ -8,18 +8,28 @@ use rayon::prelude::*;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;
-use crate::problem::{Problem, SECOND, Work};
-use crate::recipe::{Recipe, STATE_STEP};
+use crate::context::{Context, SECOND, Work};
+use crate::hyperparameters::{Hyperparameters, STATE_STEP};
 use crate::start::Start;
 
 /// It is fixed, so that the thread count changes no result.
 const SLOTS: usize = 4;
 /// What larger models may add to the memory of the smallest.
 const MODEL_MEMORY: usize = 600_000_000;
+/// A step cannot be interrupted, and at this size its work already nears a second.
 const MOST_MODEL_STATES: usize = 1024;
+/// The states of the first models. A step costs their square, so they grow with the root of the
+/// work done, and a start keeps to about the same share of it.
+const FIRST_STATES: f64 = 48.0;
+/// A step touches every symbol's matrix, so an alphabet past this size starts smaller.
+const WIDE_ALPHABET: f64 = 64.0;
+/// Times the root of the number of traces: a larger model has weights enough to memorise them.
+const STATES_PER_ROOT_TRACE: f64 = 3.0;
+/// Only a large best automaton justifies a larger model.
+const MOST_BLIND_STATES: f64 = 256.0;
 
 pub(crate) struct Slots<'a> {
-    problem: &'a Problem<'a>,
+    context: &'a Context<'a>,
     running: Vec<Start>,
     /// The starts begun from random weights, and from the best automaton.
     fresh: usize,
@@ -28,12 +38,12 @@ pub(crate) struct Slots<'a> {
 }
 
 impl<'a> Slots<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Result<Self, Interruption> {
-        let traces = &problem.sample.traces;
+    pub fn new(context: &'a Context<'a>) -> Result<Self, Interruption> {
+        let traces = &context.sample.traces;
         let memory =
             |states| SLOTS.saturating_mul(Fused::memory(traces, states, Layout::SharedOnOneThread));
-        problem.run.check_memory(memory(STATE_STEP))?;
-        let limit = problem
+        context.run.check_memory(memory(STATE_STEP))?;
+        let limit = context
             .run
             .memory_limit()
             .min(memory(STATE_STEP) + MODEL_MEMORY);
@@ -41,7 +51,7 @@ impl<'a> Slots<'a> {
             .step_by(STATE_STEP)
             .collect();
         Ok(Self {
-            problem,
+            context,
             running: Vec::new(),
             fresh: 0,
             retrained: 0,
@@ -60,14 +70,14 @@ impl<'a> Slots<'a> {
     /// Gives each start about `quota` of work, and returns the work done.
     pub fn advance(&mut self, quota: Work) -> Result<Work, LearnError> {
         let starts = self.running.par_iter_mut().with_max_len(1);
-        starts.map(|start| start.advance(self.problem, quota)).sum()
+        starts.map(|start| start.advance(self.context, quota)).sum()
     }
 
     /// Half of the slots follow the best automaton: they train again from it, and begin anew when
     /// another start leaves them behind.
     pub fn refill(&mut self, best: &Candidate, work: Work) {
-        let behind = best.bits + self.problem.significant_bits(best.bits);
-        let can_retrain = self.problem.uses(Ingredient::Retraining)
+        let behind = best.bits + self.context.significant_bits(best.bits);
+        let can_retrain = self.context.uses(Ingredient::Retraining)
             && (2..self.largest_model).contains(&best.machine.states());
         for slot in 0..SLOTS {
             let follows = can_retrain && slot >= SLOTS / 2;
@@ -85,31 +95,39 @@ impl<'a> Slots<'a> {
     }
 
     fn begin(&mut self, best: &Candidate, retrains: bool, work: Work) -> Start {
-        let (problem, number) = (self.problem, self.begun());
-        let mut rng = problem.run.rng(number as u64);
+        let (context, number) = (self.context, self.begun());
+        let mut rng = context.run.rng(number as u64);
         let sizes = self.sizes(best.machine.states(), retrains, work);
         let count = if retrains {
             &mut self.retrained
         } else {
             &mut self.fresh
         };
-        let recipe = Recipe::fresh(problem, *count, sizes, &best.machine, &mut rng);
+        let hyperparameters =
+            Hyperparameters::draw(context, *count, sizes, &best.machine, &mut rng);
         *count += 1;
         if retrains {
-            Start::new(problem, number, recipe.hurried(), Some(best), rng)
+            Start::new(
+                context,
+                number,
+                hyperparameters.for_warm_start(),
+                Some(best),
+                rng,
+            )
         } else {
-            Start::new(problem, number, recipe, None, rng)
+            Start::new(context, number, hyperparameters, None, rng)
         }
     }
 
     /// Gradient descent wants a few times the target's states. Sizes also grow with the work done,
     /// in case the target is out of reach of all so far.
     fn sizes(&self, known: usize, retrains: bool, work: Work) -> RangeInclusive<usize> {
-        // A step touches every symbol's matrix, so a wide alphabet starts smaller.
-        let width = (self.problem.sample.traces.alphabet().len() as f64 / 64.0).max(1.0);
-        let by_work = 48.0 * ((1.0 + work as f64 / SECOND) / width).sqrt();
-        let by_data = 3.0 * (self.problem.sample.traces.len() as f64).sqrt();
-        let most = (by_work.min(by_data).min(256.0) as usize).max(2 * known);
+        let traces = &self.context.sample.traces;
+        let width = (traces.alphabet().len() as f64 / WIDE_ALPHABET).max(1.0);
+        let by_work = FIRST_STATES * ((1.0 + work as f64 / SECOND) / width).sqrt();
+        let by_data = STATES_PER_ROOT_TRACE * (traces.len() as f64).sqrt();
+        let most = (by_work.min(by_data).min(MOST_BLIND_STATES) as usize).max(2 * known);
+        // Retraining needs room for two or three copies; a fresh start, a quarter more than one.
         let (least, most) = if retrains {
             (2 * known, most.min(3 * known + STATE_STEP))
         } else {

@@ -7,16 +7,22 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;
+use crate::context::{Context, Work};
+use crate::hyperparameters::Hyperparameters;
 use crate::machine::Machine;
-use crate::problem::{Problem, Work};
-use crate::recipe::Recipe;
+use crate::repair::{self, Repair};
 
 /// The least probability of a label, which bounds what a wrong one can cost.
-const FLOOR: f32 = 0.02;
+const LABEL_FLOOR: f32 = 0.02;
 /// The traces that a start begins with when it takes the shortest first.
 const FIRST_TRACES: usize = 400;
-/// A batch of long traces ends at this many symbols, so that one step stays short.
-const BATCH_SYMBOLS: usize = 1 << 15;
+/// Each step then admits this share of a batch, or one in this many of those in use if that is more.
+const ADMITTED_SHARE_OF_BATCH: f64 = 0.1;
+const ADMITTED_ONE_IN: f64 = 300.0;
+/// Under Adam's usual 0.999, since a start is too short to forget its first gradients at that rate.
+const BETA2: f32 = 0.95;
+/// A batch of long traces ends at this many events, so that one step stays short.
+const BATCH_EVENTS: usize = 1 << 15;
 /// Training gets this many times the work of repair, and at least this many steps between repairs.
 const TRAINING_RATIO: Work = 3;
 const STEPS_BETWEEN_REPAIRS: usize = 40;
@@ -25,11 +31,32 @@ const LAST_DECAY: f32 = 0.3;
 const RAMPS: f32 = 2.0;
 /// A start has converged when this many repairs in a row change nothing.
 const CONVERGED_REPAIRS: usize = 2;
+/// While a model's errors and its repair's differ by more than this share of the labels, it may
+/// yet find a short form for what it fits.
+const CRISP_SHARE: f64 = 0.005;
+
+/// The work of reading an automaton off the weights, and of running the words on it.
+const READING_WORK_PER_WEIGHT: Work = 3;
+const RUN_WORK_PER_STEP: Work = 2;
+
+/// A step's work: the products on vector instructions, planning the batch, the softmax and Adam on
+/// every weight, and what any step costs.
+fn step_work(products: usize, events: usize, symbols: usize, states: usize) -> Work {
+    const ENTRIES_PER_WORK: usize = 24;
+    const WORK_PER_PRODUCT: usize = 16;
+    const WORK_PER_EVENT: usize = 15;
+    const WORK_PER_TWO_WEIGHTS: usize = 5;
+    const WORK_PER_STEP: usize = 20_000;
+    let entries = states * states;
+    let product = entries / ENTRIES_PER_WORK + states + WORK_PER_PRODUCT;
+    let weights = WORK_PER_TWO_WEIGHTS * symbols * entries / 2;
+    (products * product + WORK_PER_EVENT * events + weights + WORK_PER_STEP) as Work
+}
 
 pub(crate) struct Start {
     pub number: usize,
     pub best: Candidate,
-    recipe: Recipe,
+    hyperparameters: Hyperparameters,
     /// The description length of the automaton that it began from.
     source_bits: Option<f64>,
     engine: Fused,
@@ -48,25 +75,25 @@ pub(crate) struct Start {
 
 impl Start {
     pub fn new(
-        problem: &Problem<'_>,
+        context: &Context<'_>,
         number: usize,
-        recipe: Recipe,
+        hyperparameters: Hyperparameters,
         from: Option<&Candidate>,
         mut rng: ChaCha8Rng,
     ) -> Self {
-        let traces = &problem.sample.traces;
-        let weights = recipe.weights(
+        let traces = &context.sample.traces;
+        let weights = hyperparameters.weights(
             traces.alphabet().len(),
             from.map(|from| &from.machine),
             &mut rng,
         );
         Self {
             number,
-            best: problem.baseline.clone(),
+            best: context.baseline.clone(),
             source_bits: from.map(|from| from.bits),
             engine: Fused::new(&weights).with_layout(Layout::SharedOnOneThread),
             rng,
-            active: if recipe.short_first {
+            active: if hyperparameters.short_first {
                 FIRST_TRACES.min(traces.len())
             } else {
                 traces.len()
@@ -78,7 +105,7 @@ impl Start {
             last_repaired: None,
             unchanged_repairs: 0,
             is_done: false,
-            recipe,
+            hyperparameters,
         }
     }
 
@@ -98,19 +125,20 @@ impl Start {
     }
 
     /// Works for about `quota`, or until it is done or interrupted. Returns the work done.
-    pub fn advance(&mut self, problem: &Problem<'_>, quota: Work) -> Result<Work, LearnError> {
+    pub fn advance(&mut self, context: &Context<'_>, quota: Work) -> Result<Work, LearnError> {
         let mut work = 0;
-        while work < quota && !self.is_done && problem.run.check().is_ok() {
-            work += self.train(problem)?;
+        while work < quota && !self.is_done && context.run.check().is_ok() {
+            work += self.train(context)?;
             let is_spent = self.age > RAMPS || self.decay() > LAST_DECAY;
             if is_spent
                 || (self.work_until_repair == 0 && self.steps_since_repair >= STEPS_BETWEEN_REPAIRS)
             {
                 let before = self.best.bits;
-                work += self.repair(problem)?;
-                if self.best.bits < before - problem.significant_bits(before) {
+                work += self.repair(context)?;
+                if self.best.bits < before - context.significant_bits(before) {
                     // The decay is in a good range: go back over it.
-                    self.age = (self.age - self.steps_since_repair as f32 / self.recipe.ramp_steps)
+                    self.age = (self.age
+                        - self.steps_since_repair as f32 / self.hyperparameters.ramp_steps)
                         .max(0.0);
                 } else {
                     self.is_done = is_spent || self.unchanged_repairs >= CONVERGED_REPAIRS;
@@ -122,29 +150,29 @@ impl Start {
     }
 
     fn decay(&self) -> f32 {
-        self.recipe.first_decay * self.age.exp()
+        self.hyperparameters.first_decay * self.age.exp()
     }
 
-    fn train(&mut self, problem: &Problem<'_>) -> Result<Work, LearnError> {
-        let traces = &problem.sample.traces;
-        if self.unused.len() <= self.recipe.batch / 2 {
+    fn train(&mut self, context: &Context<'_>) -> Result<Work, LearnError> {
+        let traces = &context.sample.traces;
+        if self.unused.len() <= self.hyperparameters.batch / 2 {
             self.unused = (0..self.active as usize).collect();
             self.unused.shuffle(&mut self.rng);
         }
-        let (mut members, mut symbols) = (Vec::with_capacity(self.recipe.batch), 0);
-        while members.len() < self.recipe.batch
-            && symbols < BATCH_SYMBOLS
+        let (mut members, mut events) = (Vec::with_capacity(self.hyperparameters.batch), 0);
+        while members.len() < self.hyperparameters.batch
+            && events < BATCH_EVENTS
             && let Some(member) = self.unused.pop()
         {
             members.push(member);
-            symbols += traces.word(member).len();
+            events += traces.word(member).len();
         }
 
         let mut step = Step::default();
-        step.objective = Objective::CrossEntropy { floor: FLOOR };
-        step.learning_rate = self.recipe.learning_rate;
-        step.beta2 = 0.95;
-        step.weight_decay = if problem.uses(Ingredient::WeightDecay) {
+        step.objective = Objective::CrossEntropy { floor: LABEL_FLOOR };
+        step.learning_rate = self.hyperparameters.learning_rate;
+        step.beta2 = BETA2;
+        step.weight_decay = if context.uses(Ingredient::WeightDecay) {
             self.decay()
         } else {
             0.0
@@ -152,36 +180,34 @@ impl Start {
         let batch = self.engine.batch(traces, &members)?;
         self.engine.step(&batch, &step)?;
 
-        self.active = (self.active + (0.1 * members.len() as f64).max(self.active / 300.0))
-            .min(traces.len() as f64);
-        self.age += self.recipe.ramp_steps.recip();
+        let admitted =
+            (ADMITTED_SHARE_OF_BATCH * members.len() as f64).max(self.active / ADMITTED_ONE_IN);
+        self.active = (self.active + admitted).min(traces.len() as f64);
+        self.age += self.hyperparameters.ramp_steps.recip();
         self.steps_since_repair += 1;
-        let states = self.recipe.states;
-        let work = (batch.products() * (states * states / 24 + states + 16)
-            + 15 * symbols
-            + 5 * traces.alphabet().len() * states * states / 2
-            + 20_000) as Work;
+        let states = self.hyperparameters.states;
+        let work = step_work(batch.products(), events, traces.alphabet().len(), states);
         self.work_until_repair = self.work_until_repair.saturating_sub(work);
         Ok(work)
     }
 
-    fn repair(&mut self, problem: &Problem<'_>) -> Result<Work, LearnError> {
+    fn repair(&mut self, context: &Context<'_>) -> Result<Work, LearnError> {
         let (all, seen) = (
-            problem.sample.all(),
-            problem.sample.shortest(self.active as usize),
+            context.sample.all(),
+            context.sample.shortest(self.active as usize),
         );
         let mut machine = Machine::from_dfa(&self.engine.weights()?.to_dfa(all.alphabet()));
         let raw_errors = machine.errors(all);
-        let mut work = 2 * all.steps() + 3 * (machine.targets.len() * machine.states()) as Work;
-        if 2 * seen.len() < all.len() && !problem.sample.traces.has_beliefs() {
-            machine = problem.repair(seen).apply(machine, &mut work).machine;
+        let weights = (machine.targets.len() * machine.states()) as Work;
+        let mut work = RUN_WORK_PER_STEP * all.steps() + READING_WORK_PER_WEIGHT * weights;
+        if 2 * seen.len() < all.len() && !context.sample.traces.has_beliefs() {
+            machine = Repair::new(context, seen).apply(machine, &mut work).machine;
         }
-        let repaired = problem.finished(machine, self.best.bits, &mut work);
+        let repaired = repair::repaired(context, machine, self.best.bits, &mut work);
         self.work_until_repair = TRAINING_RATIO * work;
 
-        // While the model fits much better than its repair, it may yet find a short form for that.
         let is_crisp = (raw_errors as f64 - repaired.machine.errors(all) as f64).abs()
-            <= 0.005 * all.total_weight() as f64;
+            <= CRISP_SHARE * all.total_weight() as f64;
         let is_unchanged = is_crisp && self.last_repaired.as_ref() == Some(&repaired.machine);
         self.unchanged_repairs = if is_unchanged {
             self.unchanged_repairs + 1
@@ -189,7 +215,7 @@ impl Start {
             0
         };
         self.last_repaired = Some(repaired.machine.clone());
-        if repaired.bits < self.best.bits && repaired.machine.states() <= problem.most_states() {
+        if repaired.bits < self.best.bits && repaired.machine.states() <= context.most_states() {
             self.best = repaired;
         }
         Ok(work)

@@ -3,10 +3,9 @@
 use deepdfa_datasets::{Score, Traces};
 
 use crate::candidate::Candidate;
-use crate::code::adaptive_bits;
+use crate::context::Context;
+use crate::description_length::adaptive_bits;
 use crate::machine::Machine;
-use crate::problem::Problem;
-use crate::search::Findings;
 use crate::{AutoReport, Doubt, Stop, Verdict};
 
 /// Evidence counts from this many bits: odds of a thousand to one.
@@ -23,26 +22,37 @@ const MANY_DISPUTED: f64 = 0.25;
 /// Occam's bound its error is then about 1% at most.
 const LABELS_PER_BIT: f64 = 70.0;
 
+/// What a search found.
+pub(crate) struct Findings {
+    pub best: Candidate,
+    /// The independent attempts that reached `best`.
+    pub finders: Vec<usize>,
+    /// The shortest description by any other automaton.
+    pub rival_bits: f64,
+    pub starts: usize,
+    pub stop: Stop,
+}
+
 /// Whether the best automaton is more than one start's luck.
-pub(crate) fn is_confirmed(problem: &Problem<'_>, findings: &Findings) -> bool {
+pub(crate) fn is_confirmed(context: &Context<'_>, findings: &Findings) -> bool {
     let Findings { best, finders, .. } = findings;
     finders.len() >= 2
-        || (best.errors == 0.0 && LABELS_PER_BIT * best.bits <= problem.sample.all().len() as f64)
+        || (best.errors == 0.0 && LABELS_PER_BIT * best.bits <= context.sample.all().len() as f64)
 }
 
 /// `traces` are those given, with the repeats that the sample has folded away and a person counts.
-pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces) -> AutoReport {
-    let (best, words) = (&findings.best, problem.sample.all());
-    let saved_bits = saved_bits(problem, best);
+pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces) -> AutoReport {
+    let (best, words) = (&findings.best, context.sample.all());
+    let saved_bits = saved_bits(context, best);
     let disputed = if traces.has_beliefs() {
-        best.errors / problem.labels().labels
+        best.errors / context.labels().labels
     } else {
         let score = Score::of(&best.machine.to_dfa(traces.alphabet()), traces);
         score.errors() as f64 / score.traces() as f64
     };
     let thin_transitions = best
         .machine
-        .traffic(words)
+        .visit_counts(words)
         .uses
         .iter()
         .filter(|&&uses| uses < WELL_USED)
@@ -52,7 +62,7 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces
         && best.machine.states() > 1
         && (words.len() <= FEW_TRACES || saved_bits > -CONVINCING_BITS);
     let has_structure = !is_chance || is_small_fit;
-    let is_capped = problem.settings.states.is_some_and(|most| {
+    let is_capped = context.settings.states.is_some_and(|most| {
         best.errors >= 0.5 && (!has_structure || best.machine.states() == most)
     });
 
@@ -60,7 +70,7 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces
         (Doubt::FewTraces, has_structure && is_chance),
         (
             Doubt::Unconfirmed,
-            has_structure && !is_confirmed(problem, findings),
+            has_structure && !is_confirmed(context, findings),
         ),
         (
             Doubt::ThinTransitions,
@@ -68,7 +78,7 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces
         ),
         (
             Doubt::ClusteredErrors,
-            has_structure && errors_cluster(problem, &best.machine),
+            has_structure && errors_cluster(context, &best.machine),
         ),
         (
             Doubt::ManyDisputed,
@@ -110,27 +120,27 @@ pub(crate) fn report(problem: &Problem<'_>, findings: &Findings, traces: &Traces
 }
 
 /// Each distinct trace counts once here: a rule that only repeats support is no evidence.
-fn saved_bits(problem: &Problem<'_>, best: &Candidate) -> f64 {
-    let (traces, labels) = (&problem.sample.traces, problem.labels());
+fn saved_bits(context: &Context<'_>, best: &Candidate) -> f64 {
+    let (traces, labels) = (&context.sample.traces, context.labels());
     if traces.has_beliefs() {
         let bits = best.bits - labels.bits(best.errors) + labels.fair_bits(best.errors);
-        return labels.fair_bits(problem.baseline.errors) - bits;
+        return labels.fair_bits(context.baseline.errors) - bits;
     }
     let label_bits = |machine: &Machine| {
         let errors = Score::of(&machine.to_dfa(traces.alphabet()), traces).errors();
         adaptive_bits(&[errors as f64, (traces.len() - errors) as f64])
     };
-    label_bits(&problem.baseline.machine) - label_bits(&best.machine) - best.machine_bits
+    label_bits(&context.baseline.machine) - label_bits(&best.machine) - best.machine_bits
 }
 
 /// Whether a separate error rate for each final state, last edge or answer describes the errors
 /// better than one rate does. Noise has one rate; a missing rule does not.
-pub(crate) fn errors_cluster(problem: &Problem<'_>, machine: &Machine) -> bool {
-    if problem.sample.traces.has_beliefs() {
+pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
+    if context.sample.traces.has_beliefs() {
         // Errors on rounded symbols cluster by nature.
         return false;
     }
-    let words = problem.sample.all();
+    let words = context.sample.all();
     let (mut by_answer, mut by_state) = (vec![[0.0; 2]; 2], vec![[0.0; 2]; machine.states()]);
     let mut by_edge = vec![[0.0; 2]; machine.targets.len() + 1];
     let mut overall = vec![[0.0; 2]];

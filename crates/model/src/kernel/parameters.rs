@@ -169,29 +169,29 @@ impl WithSimd for Descend<'_> {
             moments.steps
         });
         let adam = Adam::new(simd, step, steps);
-        let (outputs, coldness) = (activations.output_row(), step.temperature.recip());
+        let (outputs, inverse_temperature) = (activations.output_row(), step.temperature.recip());
         for row in 0..=outputs {
-            let (slopes, probabilities) =
+            let (derivatives, probabilities) =
                 (gradient.row_mut(row), activations.probabilities.row(row));
             if row == outputs {
-                for (slope, p) in slopes.iter_mut().zip(probabilities) {
-                    *slope *= p * (1.0 - p) * coldness;
+                for (derivative, p) in derivatives.iter_mut().zip(probabilities) {
+                    *derivative *= p * (1.0 - p) * inverse_temperature;
                 }
             } else {
-                let mean = simd.splat_f32s(dot(simd, slopes, probabilities));
-                for (slope, &p) in lanes_mut::<S>(slopes)
+                let mean = simd.splat_f32s(dot(simd, derivatives, probabilities));
+                for (derivative, &p) in lanes_mut::<S>(derivatives)
                     .iter_mut()
                     .zip(lanes::<S>(probabilities))
                 {
-                    *slope = simd.mul_f32s(
-                        simd.sub_f32s(*slope, mean),
-                        simd.mul_f32s(p, simd.splat_f32s(coldness)),
+                    *derivative = simd.mul_f32s(
+                        simd.sub_f32s(*derivative, mean),
+                        simd.mul_f32s(p, simd.splat_f32s(inverse_temperature)),
                     );
                 }
             }
             if let Some((logits, moments)) = &mut update {
                 adam.update(
-                    slopes,
+                    derivatives,
                     moments.mean.row_mut(row),
                     moments.mean_square.row_mut(row),
                     logits.row_mut(row),
@@ -224,18 +224,24 @@ impl<S: Simd> Adam<S> {
     }
 
     #[inline(always)]
-    fn update(&self, slopes: &[f32], means: &mut [f32], squares: &mut [f32], logits: &mut [f32]) {
+    fn update(
+        &self,
+        derivatives: &[f32],
+        means: &mut [f32],
+        squares: &mut [f32],
+        logits: &mut [f32],
+    ) {
         let simd = self.simd;
         let moments = lanes_mut::<S>(means)
             .iter_mut()
             .zip(lanes_mut::<S>(squares));
-        for ((&slope, (mean, square)), logit) in lanes::<S>(slopes)
+        for ((&derivative, (mean, square)), logit) in lanes::<S>(derivatives)
             .iter()
             .zip(moments)
             .zip(lanes_mut::<S>(logits))
         {
-            *mean = self.blend(*mean, BETA1, slope);
-            *square = self.blend(*square, self.beta2, simd.mul_f32s(slope, slope));
+            *mean = self.blend(*mean, BETA1, derivative);
+            *square = self.blend(*square, self.beta2, simd.mul_f32s(derivative, derivative));
             let deviation = simd.add_f32s(simd.sqrt_f32s(*square), simd.splat_f32s(self.epsilon));
             let shrunk = simd.mul_f32s(*logit, simd.splat_f32s(self.shrink));
             *logit = simd.mul_add_e_f32s(

@@ -99,14 +99,14 @@ impl WithSimd for Backward<'_> {
         let mut total = 0.0;
         for (meeting, &accepted) in plan.meetings.iter().zip(self.acceptance) {
             let Some(label) = meeting.label else { continue };
-            let (loss, slope) =
+            let (loss, derivative) =
                 self.objective
-                    .loss_and_slope(if label { accepted } else { 1.0 - accepted });
+                    .loss_and_derivative(if label { accepted } else { 1.0 - accepted });
             total += f64::from(loss);
-            let slope = if label { slope } else { -slope } * self.share;
+            let derivative = if label { derivative } else { -derivative } * self.share;
             let [prefix, suffix] = meeting.nodes;
-            add_scaled(simd, rows, prefix as usize + 1, slope, suffix as usize);
-            add_scaled(simd, rows, suffix as usize + 1, slope, prefix as usize);
+            add_scaled(simd, rows, prefix as usize + 1, derivative, suffix as usize);
+            add_scaled(simd, rows, suffix as usize + 1, derivative, prefix as usize);
         }
 
         for group in plan.groups.iter().rev() {

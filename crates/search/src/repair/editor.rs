@@ -1,8 +1,11 @@
 //! Edits that are checked exactly, by rerunning only the words that they touch.
 
-use crate::code::{LabelCode, MachineCode};
+use crate::description_length::{LabelCode, MachineCode};
+use crate::distinct_traces::Words;
 use crate::machine::{Machine, errors};
-use crate::sample::Words;
+
+/// Fewer bits saved are rounding, and chasing them could cycle.
+pub(super) const LEAST_SAVING: f64 = 1e-6;
 
 /// One change to a machine. The way into the initial state counts as the edge past the last.
 pub(super) enum Move {
@@ -80,8 +83,8 @@ impl<'a> Editor<'a> {
     }
 
     /// The bits that one error fewer would save.
-    pub fn slope(&self) -> f64 {
-        self.labels.slope(errors(&self.endings) as f64)
+    pub fn bits_per_error(&self) -> f64 {
+        self.labels.bits_per_error(errors(&self.endings) as f64)
     }
 
     pub fn edge_bits(&self, edge: usize, target: u32) -> f64 {
@@ -185,7 +188,7 @@ impl<'a> Editor<'a> {
             - self.labels.bits(errors(&self.endings) as f64);
         self.steps += endings.len() as u64;
 
-        if extra_bits > -1e-6 {
+        if extra_bits > -LEAST_SAVING {
             own_edges.for_each(|edge| self.count_entrance(Some(edge), -1));
             self.point(slots, old);
             return false;

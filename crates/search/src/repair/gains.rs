@@ -1,7 +1,7 @@
 //! Estimates, in one pass, of how many errors every redirection would remove.
 
+use crate::distinct_traces::Words;
 use crate::machine::Machine;
-use crate::sample::Words;
 
 /// Walks each word backwards, keeping for every state whether the rest of the word would be
 /// accepted from there. At each step `visit` gets the edges taken so far, from the way into the

@@ -1,20 +1,48 @@
 //! Local search on the crisp automaton, by description length.
 
+mod beliefs;
 mod editor;
 mod gains;
 mod proposals;
 
 use deepdfa_datasets::learner::Run;
 
+use crate::Ingredient;
 use crate::candidate::Candidate;
-use crate::code::LabelCode;
+use crate::context::{Context, Work};
+use crate::description_length::LabelCode;
+use crate::distinct_traces::Words;
 use crate::machine::Machine;
-use crate::problem::Work;
-use crate::sample::Words;
-use editor::Editor;
+use editor::{Editor, LEAST_SAVING};
 
 /// Repair gives up when its goal is more sweeps away than this, at the last sweep's pace.
 const HORIZON: f64 = 8.0;
+
+/// A sweep's work, by what it grows with. Tidying runs the words and minimises. Estimating gains
+/// runs them back from every state, two to the unit on vector instructions.
+const TIDY_WORK_PER_STEP: Work = 4;
+const SWEEP_WORK_PER_STEP: Work = 8;
+const STATES_PER_WORK: Work = 2;
+const WORK_PER_CHECKED_STEP: Work = 2;
+const WORK_PER_GAIN: Work = 3;
+const WORK_PER_SWEEP: Work = 10_000;
+
+/// The best that repair makes of a machine, scored on the whole sample. It gives up early if it is
+/// not on course for `goal` bits.
+pub(crate) fn repaired(
+    context: &Context<'_>,
+    machine: Machine,
+    goal: f64,
+    work: &mut Work,
+) -> Candidate {
+    let repair = Repair::new(context, context.sample.all());
+    if !context.sample.traces.has_beliefs() {
+        return Repair { goal, ..repair }.apply(machine, work);
+    }
+    // Repair sees only rounded symbols, which may mislead it, so the beliefs judge both.
+    let repaired = repair.apply(machine.clone(), work).machine;
+    beliefs::shortest(context, [machine, repaired], goal, work)
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Repair<'a> {
@@ -29,16 +57,28 @@ pub(crate) struct Repair<'a> {
     pub run: &'a Run<'a>,
 }
 
-impl Repair<'_> {
+impl<'a> Repair<'a> {
+    pub fn new(context: &'a Context<'a>, words: Words<'a>) -> Self {
+        let splits = context.uses(Ingredient::Splitting);
+        Self {
+            words,
+            labels: LabelCode::noisy(words),
+            edits: context.uses(Ingredient::Repair),
+            most_states: if splits { context.most_states() } else { 0 },
+            goal: f64::INFINITY,
+            run: context.run,
+        }
+    }
+
     /// Redirects, merges and splits until nothing shortens the description. Adds to `work`.
     pub fn apply(self, machine: Machine, work: &mut Work) -> Candidate {
         let mut best = Candidate::tidied(machine, self.words, self.labels);
-        *work += 4 * self.words.steps();
+        *work += TIDY_WORK_PER_STEP * self.words.steps();
         let mut splitting = false;
         while self.edits && self.run.check().is_ok() {
             let next = self.sweep(&best.machine, splitting, work);
             let saved = best.bits - next.bits;
-            if saved > 1e-6 {
+            if saved > LEAST_SAVING {
                 (best, splitting) = (next, false);
                 if best.bits - HORIZON * saved > self.goal {
                     break;
@@ -69,10 +109,11 @@ impl Repair<'_> {
         }
         let rows = machine.targets.len() * if splitting { machine.symbols } else { 1 };
         let table = (rows * machine.states()).min(proposals::MAX_PAIR_ENTRIES) as Work;
-        *work += self.words.steps() * (machine.states() as Work / 2 + 8)
-            + 2 * editor.steps
-            + 3 * table
-            + 10_000;
+        *work += self.words.steps()
+            * (machine.states() as Work / STATES_PER_WORK + SWEEP_WORK_PER_STEP)
+            + WORK_PER_CHECKED_STEP * editor.steps
+            + WORK_PER_GAIN * table
+            + WORK_PER_SWEEP;
         Candidate::tidied(editor.machine, self.words, self.labels)
     }
 }
@@ -84,16 +125,19 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::sample::Sample;
+    use crate::distinct_traces::DistinctTraces;
 
     /// A random target, and what repair makes of it after `damage`.
-    fn repaired(seed: u64, damage: impl Fn(&Machine, usize, u32) -> Machine) -> [Candidate; 3] {
+    fn damaged_and_repaired(
+        seed: u64,
+        damage: impl Fn(&Machine, usize, u32) -> Machine,
+    ) -> [Candidate; 3] {
         let (run, alphabet) = (Run::new(seed), Alphabet::numbered(3).unwrap());
         let rng = &mut run.rng(0);
         let target = random_target(12, alphabet, rng).unwrap().minimized();
         let mut traces = sample_by_length(&target, 0..=10, 1500, rng).unwrap();
         traces.flip_labels(0.02, rng).unwrap();
-        let (sample, target) = (Sample::new(&traces), Machine::from_dfa(&target));
+        let (sample, target) = (DistinctTraces::new(&traces), Machine::from_dfa(&target));
         let (words, labels) = (sample.all(), LabelCode::noisy(sample.all()));
         let (edge, state) = (
             rng.random_range(0..target.targets.len()),
@@ -118,7 +162,9 @@ mod tests {
     }
 
     fn assert_mostly_undone(damage: impl Fn(&Machine, usize, u32) -> Machine + Copy) {
-        let outcomes: Vec<_> = (0..30).map(|seed| repaired(seed, damage)).collect();
+        let outcomes: Vec<_> = (0..30)
+            .map(|seed| damaged_and_repaired(seed, damage))
+            .collect();
         assert!(
             outcomes
                 .iter()

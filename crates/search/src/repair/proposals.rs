@@ -2,14 +2,17 @@
 
 use super::editor::{Editor, Move};
 use super::gains::Gains;
-use crate::sample::Words;
+use crate::distinct_traces::Words;
 
 /// Splits are not proposed when their table would have more entries than this.
 pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
 
 /// For each edge its best redirection, and for each state its best merge.
 pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
-    let (gains, slope) = (Gains::of_edges(&editor.machine, words), editor.slope());
+    let (gains, bits_per_error) = (
+        Gains::of_edges(&editor.machine, words),
+        editor.bits_per_error(),
+    );
     let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
     let mut merge_savings = vec![0.0; states * states];
     let (mut proposals, mut savings) = (Vec::new(), Vec::new());
@@ -17,11 +20,9 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
         let current = editor.target(edge);
         let current_bits = editor.edge_bits(edge, current);
         savings.clear();
-        savings.extend(
-            gains
-                .against(edge, current)
-                .map(|(target, gain)| slope * gain + current_bits - editor.edge_bits(edge, target)),
-        );
+        savings.extend(gains.against(edge, current).map(|(target, gain)| {
+            bits_per_error * gain + current_bits - editor.edge_bits(edge, target)
+        }));
         if edge.checked_div(symbols) != Some(current as usize) {
             let sums = &mut merge_savings[current as usize * states..][..states];
             sums.iter_mut()
@@ -50,9 +51,9 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     if (machine.targets.len() * symbols).saturating_mul(states) > MAX_PAIR_ENTRIES {
         return Vec::new();
     }
-    let (gains, slope, new) = (
+    let (gains, bits_per_error, new) = (
         Gains::of_edge_pairs(machine, words),
-        editor.slope(),
+        editor.bits_per_error(),
         states as u32,
     );
     let mut proposals = Vec::new();
@@ -71,8 +72,9 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
                 .chain(loop_instead);
             let priced = options
                 .map(|(target, gain)| (target, gain, editor.code.edge_bits(new, symbol, target)));
-            let saving =
-                |&(target, gain, bits): &(u32, f64, f64)| (slope * gain - bits, target == current);
+            let saving = |&(target, gain, bits): &(u32, f64, f64)| {
+                (bits_per_error * gain - bits, target == current)
+            };
             let best =
                 priced.max_by(|a, b| saving(a).partial_cmp(&saving(b)).expect("bits are finite"));
             let (target, gain, edge_bits) = best.expect("there is a state");
@@ -80,8 +82,11 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
             errors_saved += gain;
             bits += edge_bits;
         }
-        if errors_saved > 0.0 && slope * errors_saved > bits / 2.0 {
-            proposals.push((slope * errors_saved - bits, Move::Split { edge, row }));
+        if errors_saved > 0.0 && bits_per_error * errors_saved > bits / 2.0 {
+            proposals.push((
+                bits_per_error * errors_saved - bits,
+                Move::Split { edge, row },
+            ));
         }
     }
     best_first(proposals)

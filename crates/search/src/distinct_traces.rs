@@ -4,7 +4,7 @@ use deepdfa_datasets::Traces;
 
 /// The evidence in a set of traces: distinct traces in a fixed order, shortest first, each with
 /// its majority label. Nothing here depends on the order of the file.
-pub(crate) struct Sample {
+pub(crate) struct DistinctTraces {
     pub traces: Traces,
     weights: Vec<u32>,
     /// Running totals of weights and of lengths, from 0.
@@ -14,11 +14,11 @@ pub(crate) struct Sample {
 /// The shortest traces of a sample.
 #[derive(Clone, Copy)]
 pub(crate) struct Words<'a> {
-    sample: &'a Sample,
+    sample: &'a DistinctTraces,
     count: usize,
 }
 
-impl Sample {
+impl DistinctTraces {
     pub fn new(traces: &Traces) -> Self {
         let belief_bits = |example: &Example<'_>| {
             traces

@@ -7,8 +7,8 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::Ingredient;
+use crate::context::Context;
 use crate::machine::Machine;
-use crate::problem::Problem;
 
 /// Models are whole vectors wide.
 pub(crate) const STATE_STEP: usize = 16;
@@ -21,7 +21,7 @@ const CROSSING_BIAS: f32 = 5.0;
 const LABEL_BIAS: f32 = 2.0;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Recipe {
+pub(crate) struct Hyperparameters {
     pub states: usize,
     pub learning_rate: f32,
     pub batch: usize,
@@ -38,11 +38,11 @@ fn log_uniform(low: f64, high: f64, rng: &mut ChaCha8Rng) -> f64 {
     low * (high / low).powf(rng.random())
 }
 
-impl Recipe {
-    /// The recipe of the `number`th start from random weights. The loop bias gets two starts in
+impl Hyperparameters {
+    /// Those of the `number`th start from random weights. The loop bias gets two starts in
     /// three if the best automaton so far mostly loops, and otherwise one.
-    pub fn fresh(
-        problem: &Problem<'_>,
+    pub fn draw(
+        context: &Context<'_>,
         number: usize,
         states: RangeInclusive<usize>,
         best: &Machine,
@@ -54,21 +54,21 @@ impl Recipe {
         let loop_bias = number % 3 == 1 || (number % 3 == 2 && best.mostly_loops());
         Self {
             states: (states.round() as usize).next_multiple_of(STATE_STEP),
-            learning_rate: if problem.uses(Ingredient::HighRate) {
+            learning_rate: if context.uses(Ingredient::HighRate) {
                 learning_rate
             } else {
                 0.01
             },
-            batch: (batch as usize).min(problem.sample.traces.len().div_ceil(4)),
+            batch: (batch as usize).min(context.sample.traces.len().div_ceil(4)),
             first_decay: log_uniform(0.015, 0.12, rng) as f32,
             ramp_steps: log_uniform(300.0, 1200.0, rng) as f32,
-            loop_bias: loop_bias && problem.uses(Ingredient::LoopBias),
-            short_first: number.is_multiple_of(2) && problem.uses(Ingredient::ShortFirst),
+            loop_bias: loop_bias && context.uses(Ingredient::LoopBias),
+            short_first: number.is_multiple_of(2) && context.uses(Ingredient::ShortFirst),
         }
     }
 
     /// The same for a start that begins near an answer, and so needs less time.
-    pub fn hurried(self) -> Self {
+    pub fn for_warm_start(self) -> Self {
         Self {
             ramp_steps: self.ramp_steps / 3.0,
             ..self

@@ -2,8 +2,8 @@
 
 use std::f64::consts::LN_2;
 
+use crate::distinct_traces::Words;
 use crate::machine::Machine;
-use crate::sample::Words;
 
 /// Claiming that any label is wrong costs this much more on up to `FEW_LABELS` labels, and less
 /// in proportion on more. People who type a dozen examples mean every one.
@@ -41,7 +41,7 @@ impl LabelCode {
     }
 
     /// What one error fewer would save.
-    pub fn slope(self, errors: f64) -> f64 {
+    pub fn bits_per_error(self, errors: f64) -> f64 {
         self.bits(errors.max(1.0)) - self.bits(errors.max(1.0) - 1.0)
     }
 }

@@ -1,41 +1,39 @@
 //! Scoring and repair when symbols are uncertain.
 
+use crate::Ingredient;
 use crate::candidate::Candidate;
+use crate::context::{Context, Work};
 use crate::machine::Machine;
-use crate::problem::{Problem, Work};
-use crate::repair::Repair;
 
 /// Rounds of expectation-maximisation for the share of wrong labels.
 const NOISE_ROUNDS: usize = 12;
 /// Merges are judged on beliefs only up to this size, since each check reruns every trace.
 const MOST_STATES_TO_MERGE: usize = 16;
 
-/// Repair sees only rounded symbols, which may mislead it. So the machine is scored on the
-/// beliefs both before and after, and the better one then sheds what states it can.
-pub(crate) fn finished(
-    problem: &Problem<'_>,
-    machine: Machine,
-    repair: Repair<'_>,
+/// The machine that the beliefs favour, after it has shed what states it can.
+pub(super) fn shortest(
+    context: &Context<'_>,
+    machines: [Machine; 2],
     goal: f64,
     work: &mut Work,
 ) -> Candidate {
-    let repaired = repair.apply(machine.clone(), work).machine;
-    let [before, after] = [machine, repaired].map(|machine| scored(problem, &machine, work));
+    let [before, after] = machines.map(|machine| scored(context, &machine, work));
     let mut best = if before.bits < after.bits {
         before
     } else {
         after
     };
-    while best.bits < goal && best.machine.states() <= MOST_STATES_TO_MERGE && repair.edits {
+    let edits = context.uses(Ingredient::Repair);
+    while best.bits < goal && best.machine.states() <= MOST_STATES_TO_MERGE && edits {
         let states = best.machine.states() as u32;
         let mut pairs = (1..states)
             .rev()
             .flat_map(|state| (0..state).flat_map(move |other| [(state, other), (other, state)]));
         let shorter = pairs
             .by_ref()
-            .take_while(|_| problem.run.check().is_ok())
+            .take_while(|_| context.run.check().is_ok())
             .find_map(|(state, target)| {
-                Some(scored(problem, &best.machine.merged(state, target), work))
+                Some(scored(context, &best.machine.merged(state, target), work))
                     .filter(|merged| merged.bits < best.bits)
             });
         let Some(shorter) = shorter else { break };
@@ -45,15 +43,15 @@ pub(crate) fn finished(
 }
 
 /// The description length when each label is coded by its probability under the beliefs.
-pub(crate) fn scored(problem: &Problem<'_>, machine: &Machine, work: &mut Work) -> Candidate {
-    let (words, labels) = (problem.sample.all(), problem.labels());
+fn scored(context: &Context<'_>, machine: &Machine, work: &mut Work) -> Candidate {
+    let (words, labels) = (context.sample.all(), context.labels());
     let dfa = machine.to_dfa(words.alphabet()).minimized();
     let machine = Machine::from_dfa(&dfa);
     *work += words.steps() * (machine.targets.len() as u64 + 8) + 60 * words.len() as u64;
     let chances: Vec<_> = (0..words.len())
         .map(|index| {
             let accepted =
-                dfa.acceptance_of_beliefs(problem.sample.traces.beliefs(index).unwrap_or_default());
+                dfa.acceptance_of_beliefs(context.sample.traces.beliefs(index).unwrap_or_default());
             (
                 if words.label(index) {
                     accepted
