@@ -49,21 +49,26 @@ struct Table {
     initial: usize,
     accepting: Vec<bool>,
     transitions: Vec<Vec<usize>>,
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    learned: Value,
 }
 
 #[derive(Serialize)]
-struct ModelFile<'a> {
+struct ModelFile {
     #[serde(flatten)]
     header: Header,
     #[serde(flatten)]
     table: Table,
-    #[serde(skip_serializing_if = "Value::is_null")]
-    learned: &'a Value,
 }
 
 impl Dfa {
     /// Reads and validates a model file. Keys that it does not know are ignored.
     pub fn from_json(text: &str) -> Result<Self, ModelFileError> {
+        Ok(Self::from_json_with_origin(text)?.0)
+    }
+
+    /// The same with the file's key `learned`, or null.
+    pub fn from_json_with_origin(text: &str) -> Result<(Self, Value), ModelFileError> {
         let header: Header = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
         let current = Header::current();
         for (key, found, known) in [
@@ -99,12 +104,9 @@ impl Dfa {
             let part = format!("the row of state {state} in `transitions`");
             return Err(wrong_size(part, table.transitions[state].len(), alphabet.len()).into());
         }
-        Ok(Self::new(
-            alphabet,
-            table.initial,
-            table.accepting,
-            table.transitions.concat(),
-        )?)
+        let transitions = table.transitions.concat();
+        let dfa = Self::new(alphabet, table.initial, table.accepting, transitions)?;
+        Ok((dfa, table.learned))
     }
 
     /// The automaton as a model file.
@@ -128,12 +130,10 @@ impl Dfa {
                 .map(|state| self.is_accepting(state))
                 .collect(),
             transitions: self.states().map(row).collect(),
+            learned: learned.clone(),
         };
-        let file = ModelFile {
-            header: Header::current(),
-            table,
-            learned,
-        };
+        let header = Header::current();
+        let file = ModelFile { header, table };
         serde_json::to_string(&file).expect("every key is a string") + "\n"
     }
 }

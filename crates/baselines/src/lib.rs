@@ -6,10 +6,12 @@
 mod generator;
 mod lstar;
 mod rnn;
+#[cfg(feature = "sat")]
 mod sat;
 
 pub use deepdfa_merging::{Edsm, EdsmReport, EdsmSettings};
 pub use generator::{Generator, GeneratorReport, GeneratorSettings};
 pub use lstar::{Lstar, LstarReport, LstarSettings};
 pub use rnn::{RnnBackend, RnnCell};
+#[cfg(feature = "sat")]
 pub use sat::{Sat, SatEncoding, SatReport, SatSettings};

@@ -6,7 +6,10 @@ pub mod learner;
 mod noise;
 mod sampling;
 mod score;
+mod splits;
 mod traces;
+#[doc(hidden)]
+pub mod wording;
 
 pub use classify::classify;
 pub use noise::NoiseError;

@@ -165,6 +165,13 @@ impl Traces {
         &self.symbols[self.steps(index)]
     }
 
+    /// The names of a trace's symbols.
+    pub fn names(&self, index: usize) -> impl Iterator<Item = &str> {
+        self.word(index)
+            .iter()
+            .map(|&symbol| self.alphabet.name(symbol))
+    }
+
     /// A trace's beliefs, step after step, if the traces hold beliefs.
     pub fn beliefs(&self, index: usize) -> Option<&[f32]> {
         let (steps, symbols) = (self.steps(index), self.alphabet.len());
@@ -205,6 +212,49 @@ impl Traces {
             selected.set_origin(selected.len() - 1, self.origin(index).clone());
         }
         selected
+    }
+
+    /// The symbols that labelled traces use, in the alphabet's order. Beliefs use them all.
+    pub fn used_alphabet(&self) -> Alphabet {
+        let mut is_used = vec![self.has_beliefs(); self.alphabet.len()];
+        for &symbol in self.labelled().flat_map(|example| example.word) {
+            is_used[usize::from(symbol)] = true;
+        }
+        let names = self.alphabet.names().iter().zip(is_used);
+        Alphabet::new(names.filter_map(|(name, is_used)| is_used.then_some(name)))
+            .expect("part of an alphabet is one")
+    }
+
+    /// The traces that another alphabet can spell, written in it, and their positions here.
+    /// Symbols are matched by name, and belief in a symbol that it lacks is dropped.
+    pub(crate) fn over(&self, alphabet: &Alphabet) -> (Self, Vec<usize>) {
+        let matches = |from: &Alphabet, to: &Alphabet| -> Vec<_> {
+            from.names().iter().map(|name| to.symbol(name)).collect()
+        };
+        let (theirs, ours) = (
+            matches(&self.alphabet, alphabet),
+            matches(alphabet, &self.alphabet),
+        );
+        let (mut spelled, mut positions) = (Self::new(alphabet.clone()), Vec::new());
+        for index in 0..self.len() {
+            let word = self.word(index).iter().map(|&s| theirs[usize::from(s)]);
+            if word.clone().any(|symbol| symbol.is_none()) {
+                continue;
+            }
+            for step in self
+                .beliefs(index)
+                .unwrap_or_default()
+                .chunks(theirs.len().max(1))
+            {
+                let step = ours.iter().map(|s| s.map_or(0.0, |s| step[usize::from(s)]));
+                spelled.beliefs.get_or_insert_default().extend(step);
+            }
+            spelled.symbols.extend(word.flatten());
+            spelled.end_trace(self.label(index));
+            spelled.set_origin(positions.len(), self.origin(index).clone());
+            positions.push(index);
+        }
+        (spelled, positions)
     }
 
     /// The same traces with each belief rounded to its nearest symbol.

@@ -2,27 +2,32 @@
 //!
 //! ```
 //! use deepdfa::files::{ReadOptions, read_path};
-//! use deepdfa::methods::{Auto, Verdict};
-//! use deepdfa::{Learner, Run, load_model, save_model};
+//! use deepdfa::{LearnOptions, Model, Run, learn};
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("model.json");
 //!
 //! let traces = read_path("samples/sessions.csv", &ReadOptions::default())?.traces;
-//! let learned = Auto::default().learn(&traces, &Run::new(0))?;
-//! assert_eq!(learned.dfa.state_count(), 5);
-//! assert_ne!(learned.report.verdict, Verdict::NoStructure);
-//! save_model(&learned.dfa, &path)?;
+//! let fit = learn(traces, &LearnOptions::default(), &Run::new(0))?;
+//! assert_eq!(fit.report.states, 5);
+//! assert_eq!(fit.model.suspects(&fit.training).len(), 12);
+//! fit.model.save(&path)?;
 //!
-//! let model = load_model(&path)?;
-//! assert!(model.accepts_names(["connect", "login", "open", "read", "close", "quit"]));
-//! assert!(!model.accepts_names(["connect", "open"]));
+//! let model = Model::load(&path)?;
+//! assert!(model.dfa.accepts_names(["connect", "login", "open", "read", "close", "quit"]));
+//! assert!(!model.dfa.accepts_names(["connect", "open"]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Run`] holds the seed, the limits on time and memory, and an observer for progress and
-//! cancellation. Learners take their threads from the current rayon pool. [`classify`] and
-//! [`Score`] apply a model to many traces at once.
+//! [`learn`] is all that the command does between reading and printing, and a [`Model`] predicts,
+//! explains and exports. A [`Run`] holds the seed, the limits on time and memory, and an observer
+//! for progress and cancellation. Threads come from the current rayon pool. Each learner in
+//! [`methods`] can also be called alone, for a typed report.
 
+mod error;
+mod evaluation;
+mod export;
+mod learning;
+pub mod methods;
 mod model_files;
 
 pub use deepdfa_automata::{
@@ -30,14 +35,8 @@ pub use deepdfa_automata::{
 };
 pub use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run};
 pub use deepdfa_datasets::{Example, Origin, Score, TraceError, Traces, classify, files, learner};
-pub use model_files::{LoadError, load_model, save_model, write_atomically};
-
-/// Every [`Learner`], with its settings and its report.
-pub mod methods {
-    pub use deepdfa_baselines::{
-        Edsm, EdsmReport, EdsmSettings, Generator, GeneratorReport, GeneratorSettings, Lstar,
-        LstarReport, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatReport, SatSettings,
-    };
-    pub use deepdfa_model::{Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss};
-    pub use deepdfa_search::{Auto, AutoReport, AutoSettings, Doubt, Ingredient, Stop, Verdict};
-}
+pub use error::WorkflowError;
+pub use evaluation::{Evaluation, Explanation};
+pub use export::{ExportError, ExportFormat};
+pub use learning::{Fit, LearnOptions, Report, learn};
+pub use model_files::{LoadError, Model, load_model, save_model, write_atomically};

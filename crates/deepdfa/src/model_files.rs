@@ -3,7 +3,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use deepdfa_automata::{Dfa, DotError, ModelFileError};
-use deepdfa_datasets::files::{ReadError, read_text};
+use deepdfa_datasets::files::{ReadError, Reading, read_text};
+use serde::Deserialize;
+use serde_json::Value;
 
 /// Why a model could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -23,23 +25,60 @@ pub enum LoadError {
     NotAModel { path: PathBuf },
 }
 
-/// Loads and validates a model from JSON or DOT. The text decides which, not the name.
-pub fn load_model(path: impl AsRef<Path>) -> Result<Dfa, LoadError> {
-    let path = path.as_ref().to_owned();
-    let text = read_text(&path)?;
-    if text.trim_start().starts_with('{') {
-        return Dfa::from_json(&text).map_err(|cause| LoadError::Json { path, cause });
-    }
-    Dfa::from_dot(&text).map_err(|cause| {
-        if text.contains("graph") {
-            LoadError::Dot { path, cause }
-        } else {
-            LoadError::NotAModel { path }
-        }
-    })
+/// An automaton with what its file says of how it was made.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// The automaton.
+    pub dfa: Dfa,
+    /// The model file's key `learned`, whole, or null.
+    pub learned: Value,
 }
 
-/// Saves a model as JSON, with [`write_atomically`].
+impl From<Dfa> for Model {
+    fn from(dfa: Dfa) -> Self {
+        let learned = Value::Null;
+        Self { dfa, learned }
+    }
+}
+
+impl Model {
+    /// Loads and validates a model from JSON or DOT. The text decides which, not the name.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref().to_owned();
+        let text = read_text(&path)?;
+        if text.trim_start().starts_with('{') {
+            let model =
+                Dfa::from_json_with_origin(&text).map(|(dfa, learned)| Self { dfa, learned });
+            return model.map_err(|cause| LoadError::Json { path, cause });
+        }
+        Dfa::from_dot(&text).map(Self::from).map_err(|cause| {
+            if text.contains("graph") {
+                LoadError::Dot { path, cause }
+            } else {
+                LoadError::NotAModel { path }
+            }
+        })
+    }
+
+    /// Saves the model as JSON, with [`write_atomically`].
+    pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        write_atomically(path, self.dfa.to_json_with_origin(&self.learned).as_bytes())
+    }
+
+    /// How its training file was read, for [`ReadOptions::remembered`](crate::files::ReadOptions).
+    pub fn reading(&self) -> Option<Reading> {
+        // The first release kept only `positive`, beside the other keys.
+        Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
+    }
+}
+
+/// The automaton that [`Model::load`] gives.
+pub fn load_model(path: impl AsRef<Path>) -> Result<Dfa, LoadError> {
+    Ok(Model::load(path)?.dfa)
+}
+
+/// Saves an automaton as JSON, with [`write_atomically`].
 pub fn save_model(dfa: &Dfa, path: impl AsRef<Path>) -> io::Result<()> {
     write_atomically(path, dfa.to_json().as_bytes())
 }

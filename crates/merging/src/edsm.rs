@@ -2,7 +2,8 @@
 
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run, SettingError};
+use deepdfa_datasets::learner::{Conclusion, LearnError, Learned, Learner, Run, SettingError};
+use deepdfa_datasets::wording::count;
 use serde::{Deserialize, Serialize};
 
 use crate::folding::{BYTES_PER_NODE, MergeScore};
@@ -54,6 +55,13 @@ pub struct EdsmReport {
     pub steps: u64,
     /// Whether beliefs were rounded to symbols.
     pub rounded_beliefs: bool,
+}
+
+impl Conclusion for EdsmReport {
+    fn ending(&self) -> String {
+        let merges = count(self.merges, "merge");
+        format!("nothing is left to merge after {merges}")
+    }
 }
 
 impl Edsm {

@@ -1,16 +1,18 @@
 //! DeepDFA: a probabilistic relaxation of a DFA, trained by gradient descent.
 //!
 //! [`DeepDfa`] is the recipe of Umili and Capobianco (ECAI 2024). Other recipes are built on an
-//! [`Engine`]: the [`Fused`] CPU kernel, or the [`Candle`] module that is its reference.
+//! [`Engine`]: the [`Fused`] CPU kernel, or its reference `Candle`, with that feature.
 
 mod engine;
 mod kernel;
+#[cfg(feature = "candle")]
 mod module;
 mod recipe;
 mod weights;
 
 pub use engine::{Engine, Objective, Step};
 pub use kernel::{Fused, FusedBatch, InstructionSet, Layout};
+#[cfg(feature = "candle")]
 pub use module::{Candle, CandleBatch};
 pub use recipe::{Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, length_batches};
 pub use weights::Weights;

@@ -3,12 +3,12 @@
 use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Device, Interruption, LearnError, Learned, Learner, Network, Progress, Run, SettingError,
-    require_both_classes,
+    Conclusion, Device, Interruption, LearnError, Learned, Learner, Network, Progress, Run,
+    SettingError, require_both_classes, training_ending,
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Candle, Engine, Fused, Layout, Objective, Step, Weights};
+use crate::{Engine, Fused, Layout, Objective, Step, Weights};
 
 const START_DEVIATION: f32 = 0.1;
 const COOLING: f32 = 0.999;
@@ -64,7 +64,7 @@ impl Default for DeepDfaSettings {
 pub enum Backend {
     /// [`Fused`].
     Fused,
-    /// [`Candle`].
+    /// The candle module. Needs the `candle` feature.
     Candle,
 }
 
@@ -91,6 +91,12 @@ pub struct DeepDfaReport {
     pub temperature: f32,
     /// Whether it stopped because the loss converged.
     pub converged: bool,
+}
+
+impl Conclusion for DeepDfaReport {
+    fn ending(&self) -> String {
+        training_ending(self.converged, self.epochs)
+    }
 }
 
 impl DeepDfa {
@@ -186,10 +192,12 @@ impl Learner for DeepDfa {
             START_DEVIATION,
             &mut run.rng(0),
         );
-        if is_fused {
-            self.train(Fused::new(&weights), traces, run)
-        } else {
-            self.train(Candle::new(&weights, device)?, traces, run)
+        match device {
+            _ if is_fused => self.train(Fused::new(&weights), traces, run),
+            #[cfg(feature = "candle")]
+            _ => self.train(crate::Candle::new(&weights, device)?, traces, run),
+            #[cfg(not(feature = "candle"))]
+            _ => Err(LearnError::without_candle(device)),
         }
     }
 }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use deepdfa_datasets::learner::Conclusion;
+use deepdfa_datasets::wording::percent;
 use serde::Serialize;
 
 /// What [`Auto`](crate::Auto) found, and how far to trust it.
@@ -25,6 +27,20 @@ pub struct AutoReport {
     pub agreeing_starts: usize,
     /// The transitions that too few traces take to be sure of.
     pub thin_transitions: usize,
+}
+
+impl Conclusion for AutoReport {
+    fn ending(&self) -> String {
+        self.stop.to_string()
+    }
+
+    fn findings(&self) -> Vec<(&'static str, String)> {
+        let noise = |share| format!("about {} of labels look wrong", percent(share));
+        let noise = self.wrong_label_share.map(|share| ("noise", noise(share)));
+        let verdict = ("verdict", self.verdict.to_string());
+        let doubts = self.doubts.iter().map(|doubt| ("doubt", doubt.to_string()));
+        noise.into_iter().chain([verdict]).chain(doubts).collect()
+    }
 }
 
 /// How far the evidence supports an automaton.

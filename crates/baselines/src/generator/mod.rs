@@ -4,8 +4,8 @@
 mod network;
 
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Learned, Learner, Pacer, Progress, Run, SettingError,
-    require_both_classes,
+    Conclusion, Interruption, LearnError, Learned, Learner, Pacer, Progress, Run, SettingError,
+    require_both_classes, training_ending,
 };
 use deepdfa_datasets::{Example, Traces};
 use rand::seq::SliceRandom;
@@ -57,6 +57,12 @@ pub struct GeneratorReport {
     pub converged: bool,
     /// Whether beliefs were rounded to symbols.
     pub rounded_beliefs: bool,
+}
+
+impl Conclusion for GeneratorReport {
+    fn ending(&self) -> String {
+        training_ending(self.converged, self.epochs)
+    }
 }
 
 impl Generator {

@@ -9,8 +9,10 @@ use std::time::Duration;
 
 use deepdfa_automata::Symbol;
 use deepdfa_datasets::learner::{
-    Device, LearnError, Learned, Learner, Pacer, Run, SettingError, require_both_classes,
+    Conclusion, Device, LearnError, Learned, Learner, Pacer, Run, SettingError,
+    require_both_classes,
 };
+use deepdfa_datasets::wording::count;
 use deepdfa_datasets::{Score, Traces};
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +94,18 @@ pub struct LstarReport {
     pub extraction_seconds: f64,
     /// Whether beliefs were rounded to symbols.
     pub rounded_beliefs: bool,
+}
+
+impl Conclusion for LstarReport {
+    fn ending(&self) -> String {
+        "no word was found on which the automaton and the network differ".to_owned()
+    }
+
+    fn findings(&self) -> Vec<(&'static str, String)> {
+        let (epochs, seconds) = (count(self.epochs, "epoch"), self.extraction_seconds);
+        let phases = format!("{epochs} of training, then {seconds:.1} s of extraction");
+        vec![("network", phases)]
+    }
 }
 
 impl Lstar {

@@ -8,7 +8,9 @@ mod symmetry;
 
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{LearnError, Learned, Learner, Progress, Run, SettingError};
+use deepdfa_datasets::learner::{
+    Conclusion, LearnError, Learned, Learner, Progress, Run, SettingError,
+};
 use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +70,12 @@ pub struct SatReport {
     pub clauses: usize,
     /// Whether beliefs were rounded to symbols.
     pub rounded_beliefs: bool,
+}
+
+impl Conclusion for SatReport {
+    fn ending(&self) -> String {
+        "every trace fits, and no smaller automaton does that".to_owned()
+    }
 }
 
 impl Sat {

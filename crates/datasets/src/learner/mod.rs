@@ -11,6 +11,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::wording::count;
 use crate::{Origin, Traces};
 pub use pacer::Pacer;
 
@@ -24,6 +25,27 @@ pub trait Learner {
 
     /// Learns from the labelled traces. Unlabelled ones are ignored.
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<Self::Report>, LearnError>;
+}
+
+/// A learner's report, in words.
+pub trait Conclusion {
+    /// Why the method stopped, if nothing interrupted it.
+    fn ending(&self) -> String;
+
+    /// Anything else that a person should know, each under a short heading.
+    fn findings(&self) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+}
+
+/// The [`Conclusion::ending`] of a method that trains in epochs.
+pub fn training_ending(converged: bool, epochs: usize) -> String {
+    let how = if converged {
+        "converged after"
+    } else {
+        "reached its limit of"
+    };
+    format!("training {how} {}", count(epochs, "epoch"))
 }
 
 /// What a [`Learner`] returns.
@@ -56,6 +78,16 @@ impl<Report> Learned<Report> {
         Self {
             interruption,
             ..self
+        }
+    }
+
+    /// The same result with another report.
+    pub fn with_report<Other>(self, report: Other) -> Learned<Other> {
+        Learned {
+            report,
+            dfa: self.dfa,
+            interruption: self.interruption,
+            network: self.network,
         }
     }
 
@@ -121,6 +153,11 @@ impl<'a> Run<'a> {
     /// Sets who hears of progress and may cancel.
     pub fn with_observer(self, observer: &'a dyn Observer) -> Self {
         Self { observer, ..self }
+    }
+
+    /// The seed.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
     /// One of the seed's independent random streams.
@@ -265,6 +302,8 @@ pub enum LearnError {
     OtherAlphabet,
     #[error("this program was built without CUDA: rebuild it with `--features cuda`")]
     CudaNotBuilt,
+    #[error("this program was built without `{feature}`: rebuild it with `--features {feature}`")]
+    NotBuilt { feature: &'static str },
     #[error("no usable CUDA card was found: {0}")]
     NoCudaCard(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
@@ -275,6 +314,14 @@ impl LearnError {
     /// Wraps a failure of a numerical library or device.
     pub fn backend(error: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self::Backend(Box::new(error))
+    }
+
+    /// Names the feature that a build with no candle lacks, to run it on this device.
+    pub fn without_candle(device: Device) -> Self {
+        match device {
+            Device::Cpu => Self::NotBuilt { feature: "candle" },
+            Device::Cuda => Self::CudaNotBuilt,
+        }
     }
 }
 

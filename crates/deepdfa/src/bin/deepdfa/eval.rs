@@ -1,10 +1,7 @@
-use std::collections::HashSet;
-use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use deepdfa::{Dfa, Score, Traces, load_model};
-use serde::Serialize;
+use deepdfa::Model;
 
 use crate::input::{self, ReadFlags};
 use crate::output::{print, print_json, tell};
@@ -31,57 +28,26 @@ pub struct Args {
     read: ReadFlags,
 }
 
-/// A score with the figures that follow from it.
-#[derive(Serialize)]
-pub struct Figures {
-    traces: usize,
-    accuracy: f64,
-    balanced_accuracy: f64,
-    #[serde(flatten)]
-    pub score: Score,
-}
-
-impl Figures {
-    pub fn of(dfa: &Dfa, traces: &Traces) -> Self {
-        let score = Score::of(dfa, traces);
-        Self {
-            traces: score.traces(),
-            accuracy: score.accuracy(),
-            balanced_accuracy: score.balanced_accuracy(),
-            score,
-        }
-    }
-}
-
-impl fmt::Display for Figures {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (accuracy, balanced) = (percent(self.accuracy), percent(self.balanced_accuracy));
-        let (errors, traces) = (self.score.errors(), self.traces);
-        write!(
-            f,
-            "{accuracy} accuracy, {balanced} balanced ({errors} of {traces} differ)"
-        )
-    }
-}
-
 pub fn run(args: &Args) -> Result<()> {
-    let dfa = load_model(&args.model)?;
-    let mut options = args.read.options(Some(&dfa));
+    let model = Model::load(&args.model)?;
+    let mut options = args.read.options(Some(&model.dfa));
+    options.remembered = model.reading();
     let file = input::read_labelled(&args.traces, &options)?;
     let (format, mut traces) = (input::describe_format(&file), file.traces);
     let name = input::name(&args.traces);
     if let Some(training) = &args.unseen_in {
         options.ignore_labels = true;
-        traces = distinct_unseen(&traces, &input::read(training, &options)?.traces);
+        let seen = input::read(training, &options)?.traces;
+        traces = traces.select(traces.distinct_unseen(&seen));
         ensure!(
             !traces.is_empty(),
             "every trace of {name} is also in {}",
             input::name(training)
         );
     }
-    input::warn_of_mismatch(&dfa, &traces, &name);
+    input::warn_of_mismatch(&model.dfa, &traces, &name);
 
-    let figures = Figures::of(&dfa, &traces);
+    let figures = model.evaluate(&traces);
     if figures.balanced_accuracy < 0.25 {
         tell(
             "note",
@@ -118,20 +84,4 @@ pub fn run(args: &Args) -> Result<()> {
         ),
     );
     Ok(print(summary.to_string())?)
-}
-
-/// The labelled traces whose words `seen` lacks. A word with both labels is kept once with each.
-fn distinct_unseen(traces: &Traces, seen: &Traces) -> Traces {
-    let names = seen.alphabet().names().iter();
-    let renamed: Vec<_> = names.map(|name| traces.alphabet().symbol(name)).collect();
-    let rename = |index| -> Option<Vec<_>> {
-        let word = seen.word(index).iter();
-        word.map(|&symbol| renamed[usize::from(symbol)]).collect()
-    };
-    let seen: HashSet<_> = (0..seen.len()).filter_map(rename).collect();
-    let mut kept = HashSet::new();
-    let unseen = traces
-        .labelled()
-        .filter(|e| !seen.contains(e.word) && kept.insert((e.word, e.label)));
-    traces.select(unseen.map(|example| example.index))
 }

@@ -136,9 +136,13 @@ fn explained(error: &ReadError, source: &str) -> anyhow::Error {
     anyhow!("{file}: {}{problem}", line.unwrap_or_default())
 }
 
-/// Rewrites the options that a reader's message names as flags. Quoted text is the user's own.
 fn with_flags(message: &str) -> String {
-    let flags = ReadFlags::augment_args(clap::Command::new(""));
+    as_flags::<ReadFlags>(message)
+}
+
+/// Rewrites the options that the library's message names as flags. Quoted text is the user's own.
+pub fn as_flags<Flags: Args>(message: &str) -> String {
+    let flags = Flags::augment_args(clap::Command::new(""));
     let as_flag = |option: &str| {
         let (id, value) = option.split_once(" = ").unwrap_or((option, "true"));
         let long = flags

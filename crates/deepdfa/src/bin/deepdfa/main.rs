@@ -9,13 +9,13 @@ mod inspect;
 mod learn;
 mod output;
 mod predict;
-mod wording;
 
 use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use deepdfa_datasets::wording;
 
 const FAILURE: u8 = 2;
 

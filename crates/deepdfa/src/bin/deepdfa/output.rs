@@ -45,6 +45,11 @@ pub fn tell(kind: &str, message: impl Display) {
     print_to_stderr(&format!("{kind}: {message}\n"));
 }
 
+/// The library's error, with the options that it names spelled as this command's flags.
+pub fn in_flags<Flags: clap::Args>(error: impl Display) -> anyhow::Error {
+    anyhow!(crate::input::as_flags::<Flags>(&error.to_string()))
+}
+
 /// Hands out a command's outputs, so that none lands on an input or on another output.
 pub struct Outputs {
     taken: Vec<(PathBuf, &'static str)>,

@@ -3,7 +3,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use deepdfa::{Dfa, Origin, Traces, classify, load_model};
+use deepdfa::{Explanation, Model, Origin};
 use serde::Serialize;
 
 use crate::input::{self, ReadFlags};
@@ -41,43 +41,30 @@ struct Prediction<'a> {
     explanation: Option<Explanation>,
 }
 
-#[derive(Serialize)]
-struct Explanation {
-    /// The states from the initial one, as far as the event that settles a rejection.
-    path: Vec<usize>,
-    reason: String,
-}
-
 pub fn run(args: &Args) -> Result<()> {
-    let dfa = load_model(&args.model)?;
-    let mut options = args.read.options(Some(&dfa));
+    let model = Model::load(&args.model)?;
+    let mut options = args.read.options(Some(&model.dfa));
+    options.remembered = model.reading();
     options.ignore_labels = true;
     let traces = input::read(&args.traces, &options)?.traces;
-    input::warn_of_mismatch(&dfa, &traces, &input::name(&args.traces));
+    input::warn_of_mismatch(&model.dfa, &traces, &input::name(&args.traces));
 
-    let sinks: Vec<_> = dfa
-        .states()
-        .map(|state| dfa.is_rejecting_sink(state))
-        .collect();
-    let predictions = classify(&dfa, &traces)
-        .into_iter()
-        .enumerate()
-        .map(|(index, accepted)| {
-            let (id, line) = match traces.origin(index) {
-                Origin::Id(id) => (Some(&**id), None),
-                Origin::Line(line) => (None, Some(*line)),
-                _ => (None, None),
-            };
-            let explanation = args
-                .path
-                .then(|| explain(&dfa, &sinks, names(&traces, index)));
-            Prediction {
-                id,
-                line,
-                accepted,
-                explanation,
-            }
-        });
+    let mut explanations = args.path.then(|| model.explain(&traces));
+    let answers = model.predict(&traces).into_iter();
+    let predictions = answers.enumerate().map(|(index, accepted)| {
+        let (id, line) = match traces.origin(index) {
+            Origin::Id(id) => (Some(&**id), None),
+            Origin::Line(line) => (None, Some(*line)),
+            _ => (None, None),
+        };
+        let explanation = explanations.as_mut().and_then(Iterator::next);
+        Prediction {
+            id,
+            line,
+            accepted,
+            explanation,
+        }
+    });
     let mut stdout = BufWriter::new(io::stdout().lock());
     if args.json {
         for prediction in predictions {
@@ -91,9 +78,9 @@ pub fn run(args: &Args) -> Result<()> {
     for (index, prediction) in predictions.enumerate() {
         table.write_field(&*id_cell(traces.origin(index)))?;
         table.write_field(answer(prediction.accepted))?;
-        if let Some(Explanation { path, reason }) = prediction.explanation {
+        if let Some(Explanation { path, reason, .. }) = prediction.explanation {
             let mut steps = format!("s{}", path[0]);
-            for (name, state) in names(&traces, index).zip(&path[1..]) {
+            for (name, state) in traces.names(index).zip(&path[1..]) {
                 write!(steps, " -{}-> s{state}", symbol(name))?;
             }
             table.write_field(&*cell(&reason))?;
@@ -102,43 +89,4 @@ pub fn run(args: &Args) -> Result<()> {
         table.write_record([""; 0])?;
     }
     Ok(table.flush()?)
-}
-
-/// A trace's symbols by name.
-pub fn names(traces: &Traces, index: usize) -> impl Iterator<Item = &str> {
-    traces
-        .word(index)
-        .iter()
-        .map(|&symbol| traces.alphabet().name(symbol))
-}
-
-fn explain<'a>(dfa: &Dfa, sinks: &[bool], word: impl Iterator<Item = &'a str>) -> Explanation {
-    let mut state = dfa.initial();
-    let mut path = vec![state.index()];
-    for (event, name) in (1..).zip(word) {
-        let fault = match dfa
-            .alphabet()
-            .symbol(name)
-            .map(|known| dfa.next(state, known))
-        {
-            None => "is not in the model's alphabet".to_owned(),
-            Some(next) if sinks[next.index()] => {
-                path.push(next.index());
-                format!("is not allowed in s{}", state.index())
-            }
-            Some(next) => {
-                state = next;
-                path.push(next.index());
-                continue;
-            }
-        };
-        let reason = format!("event {event} ({}) {fault}", symbol(name));
-        return Explanation { path, reason };
-    }
-    let reason = if dfa.is_accepting(state) {
-        String::new()
-    } else {
-        format!("ends in the rejecting state s{}", state.index())
-    };
-    Explanation { path, reason }
 }

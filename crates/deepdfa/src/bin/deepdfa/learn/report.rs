@@ -1,81 +1,52 @@
+//! What `learn` prints, and its list of suspects.
+
+use anyhow::Result;
 use deepdfa::learner::Interruption;
+use deepdfa::{Evaluation, Example, Report, Traces};
 use serde::Serialize;
-use serde_json::Value;
 
-use super::account::Account;
-use crate::eval::Figures;
-use crate::wording::{Summary, count, percent};
+use crate::wording::{Summary, answer, cell, count, id_cell, word};
 
-/// What `learn` prints: this as JSON, or [`Report::summary`].
+/// The library's report with what the command knows: this as JSON, or [`Printed::summary`].
 #[derive(Serialize)]
-pub struct Report {
-    pub method: String,
+pub struct Printed<'a> {
     pub model: String,
     pub format: String,
-    pub states: usize,
-    pub symbols: usize,
     /// Words that occur with both labels.
     pub conflicts: usize,
-    pub rounded_beliefs: bool,
-    pub training: Scores,
-    pub dev: Option<Scores>,
-    pub holdout: Option<Scores>,
+    pub dev: Option<Evaluation>,
     pub suspects: Option<String>,
     pub suspect_count: Option<usize>,
-    pub seed: u64,
-    pub seconds: f64,
-    pub interruption: Option<Interruption>,
-    pub settings: Value,
-    pub report: Value,
-}
-
-#[derive(Serialize)]
-pub struct Scores {
     #[serde(flatten)]
-    pub automaton: Figures,
-    /// Of the continuous model that the automaton was read from.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub network_accuracy: Option<f64>,
+    pub report: &'a Report,
 }
 
-impl Report {
-    pub fn summary(&self, account: &dyn Account) -> Summary {
-        let mut summary = Summary::default();
-        let (states, symbols) = (count(self.states, "state"), count(self.symbols, "symbol"));
-        summary.add("read as", &self.format);
-        summary.add(
-            "learned",
-            format_args!(
-                "{states} over {symbols}, by {} in {:.1} s",
-                self.method, self.seconds
-            ),
+impl Printed<'_> {
+    pub fn summary(&self) -> Summary {
+        let (report, mut summary) = (self.report, Summary::default());
+        let (states, symbols) = (
+            count(report.states, "state"),
+            count(report.symbols, "symbol"),
         );
-        let sets = [
-            ("training", Some(&self.training)),
-            ("dev", self.dev.as_ref()),
-            ("held out", self.holdout.as_ref()),
-        ];
-        for (name, scores) in sets {
-            let Some(scores) = scores else { continue };
-            let network = scores
-                .network_accuracy
-                .map(|share| format!("; the network has {}", percent(share)));
-            summary.add(
-                name,
-                format_args!("{}{}", scores.automaton, network.unwrap_or_default()),
-            );
+        let (method, seconds) = (report.method, report.seconds);
+        summary.add("read as", &self.format);
+        let learned = format!("{states} over {symbols}, by {method} in {seconds:.1} s");
+        summary.add("learned", learned);
+        summary.add("training", report.training);
+        for (name, evaluation) in [("dev", self.dev), ("held out", report.holdout)] {
+            evaluation.inspect(|evaluation| summary.add(name, evaluation));
         }
         if self.conflicts > 0 {
-            summary.add(
-                "conflicts",
-                format_args!("{} with both labels", count(self.conflicts, "word")),
-            );
+            let words = count(self.conflicts, "word");
+            summary.add("conflicts", format_args!("{words} with both labels"));
         }
-        account.add_findings(&mut summary);
+        for (heading, finding) in &report.details.findings {
+            summary.add(heading, finding);
+        }
+        let cut_short = report.interruption.map(cut_short);
         summary.add(
             "stopped",
-            self.interruption
-                .map_or_else(|| account.ending(), cut_short),
+            cut_short.as_ref().unwrap_or(&report.details.ending),
         );
         summary.add("model", &self.model);
         if let Some((path, suspects)) = self.suspects.as_ref().zip(self.suspect_count) {
@@ -98,4 +69,18 @@ pub fn cause(interruption: Interruption) -> String {
         Interruption::Cancelled => "interrupted".to_owned(),
         other => other.to_string(),
     }
+}
+
+pub fn suspects_csv(suspects: &[Example<'_>], traces: &Traces) -> Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(["id", "label", "prediction", "trace"])?;
+    for example in suspects {
+        table.write_record([
+            &id_cell(traces.origin(example.index)),
+            answer(example.label),
+            answer(!example.label),
+            &cell(&word(traces.names(example.index))),
+        ])?;
+    }
+    Ok(table.into_inner()?)
 }

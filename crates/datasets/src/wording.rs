@@ -1,9 +1,9 @@
-//! Users' text and our figures, as they are shown.
+//! Users' text and our figures, as every crate shows them. Not part of the public interface.
 
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
-use deepdfa::Origin;
+use crate::Origin;
 
 /// Escapes what could drive a terminal or reorder its text.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
@@ -60,7 +60,6 @@ pub fn id_cell(origin: &Origin) -> Cow<'_, str> {
     match origin {
         Origin::Id(id) => cell(id),
         Origin::Line(number) | Origin::Position(number) => number.to_string().into(),
-        other => other.to_string().into(),
     }
 }
 

@@ -1,0 +1,34 @@
+use deepdfa_datasets::learner::{LearnError, SettingError};
+
+/// Why [`learn`](crate::learn) has no model to return. A message names options in backticks.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum WorkflowError {
+    #[error("unknown method `{name}`, expected one of `{}`", known.join("`, `"))]
+    UnknownMethod {
+        name: String,
+        known: Vec<&'static str>,
+    },
+    #[error("`{setting}` does not apply to `method = {method}`, only to {}", others.join(", "))]
+    Inapplicable {
+        setting: String,
+        method: &'static str,
+        others: Vec<&'static str>,
+    },
+    #[error("`{setting}`: {cause}")]
+    Unreadable {
+        setting: String,
+        cause: serde_json::Error,
+    },
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error("there are too few distinct traces to hold out a share of {0}")]
+    TooFewTraces(f64),
+    #[error(
+        "with `trust_labels` every trace must fit, and the best automaton gets {errors} wrong ({why})"
+    )]
+    Misfit { errors: usize, why: String },
+    #[error(transparent)]
+    Learn(#[from] LearnError),
+}

@@ -1,0 +1,161 @@
+//! A model for people and for other tools.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+use deepdfa_datasets::wording::cell;
+
+use crate::{Dfa, Model};
+
+/// Past this, Graphviz takes minutes over a picture that nobody could read.
+const MAX_ARROWS: usize = 500;
+
+/// What [`Model::export`] writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// A picture, drawn by Graphviz
+    Svg,
+    /// The same as PNG
+    Png,
+    /// The same as PDF
+    Pdf,
+    /// The picture's DOT, to restyle
+    Picture,
+    /// DOT that AALpy, LearnLib and deepdfa load
+    #[cfg_attr(feature = "cli", value(alias = "gv"))]
+    Dot,
+    /// A transition table
+    Csv,
+    /// A model file
+    Json,
+}
+
+impl ExportFormat {
+    /// The format that a file's extension stands for, in any letter case.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Some(match &*path.extension()?.to_str()?.to_lowercase() {
+            "svg" => Self::Svg,
+            "png" => Self::Png,
+            "pdf" => Self::Pdf,
+            "picture" => Self::Picture,
+            "dot" | "gv" => Self::Dot,
+            "csv" => Self::Csv,
+            "json" => Self::Json,
+            _ => return None,
+        })
+    }
+}
+
+/// Why a picture could not be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ExportError {
+    #[error(
+        "the picture would have {0} arrows, past the limit of {MAX_ARROWS}: \
+         export a table (.csv), or use `to = picture` and lay it out with Graphviz's `sfdp`"
+    )]
+    TooLarge(usize),
+    #[error(
+        "pictures need Graphviz's `dot`, which is not on PATH: run `apt install graphviz` or \
+         `brew install graphviz`, or see https://graphviz.org/download/ (.dot and .csv need nothing)"
+    )]
+    NoGraphviz,
+    #[error("Graphviz failed: {0}")]
+    Graphviz(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Model {
+    /// The contents of a file in this format.
+    pub fn export(&self, to: ExportFormat) -> Result<Vec<u8>, ExportError> {
+        let dfa = &self.dfa;
+        Ok(match to {
+            ExportFormat::Svg => draw(dfa, "svg")?,
+            ExportFormat::Png => draw(dfa, "png")?,
+            ExportFormat::Pdf => draw(dfa, "pdf")?,
+            ExportFormat::Picture => dfa.to_picture_dot().into(),
+            ExportFormat::Dot => dfa.to_dot().into(),
+            ExportFormat::Csv => transition_table(dfa).map_err(io::Error::from)?,
+            ExportFormat::Json => dfa.to_json_with_origin(&self.learned).into(),
+        })
+    }
+
+    /// The symbols that AALpy misreads or refuses in [`ExportFormat::Dot`], valid as that is.
+    pub fn symbols_unfit_for_aalpy(&self) -> Vec<&String> {
+        // AALpy undoes no escapes, strips braces, and turns digits into a number.
+        let is_changed = |name: &&String| {
+            name.is_empty()
+                || name.contains(['"', '\\', '\n', '\r'])
+                || name.contains("__start0 ->")
+                || name.starts_with('{') && name.ends_with('}')
+                || name.len() > 1
+                    && name.starts_with('0')
+                    && name.bytes().all(|b| b.is_ascii_digit())
+                || !name.is_ascii() && name.chars().all(char::is_numeric)
+        };
+        self.dfa
+            .alphabet()
+            .names()
+            .iter()
+            .filter(is_changed)
+            .collect()
+    }
+}
+
+fn draw(dfa: &Dfa, format: &str) -> Result<Vec<u8>, ExportError> {
+    let picture = dfa.to_picture_dot();
+    let arrows = picture.lines().filter(|line| line.contains(" -> ")).count();
+    if arrows > MAX_ARROWS {
+        return Err(ExportError::TooLarge(arrows));
+    }
+    let mut source = tempfile::tempfile()?;
+    source.write_all(picture.as_bytes())?;
+    source.rewind()?;
+    // The limit bounds the layout's search, which small automata never reach.
+    let mut dot = Command::new("dot");
+    let cause = match dot
+        .args(["-Gnslimit=5", "-T", format])
+        .stdin(source)
+        .output()
+    {
+        Ok(drawn) if drawn.status.success() => return Ok(drawn.stdout),
+        Ok(failed) => String::from_utf8_lossy(&failed.stderr).trim().to_owned(),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(ExportError::NoGraphviz);
+        }
+        Err(error) => error.to_string(),
+    };
+    Err(ExportError::Graphviz(cause))
+}
+
+/// A row for each state, and a column for each symbol.
+fn transition_table(dfa: &Dfa) -> csv::Result<Vec<u8>> {
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let symbols = dfa
+        .alphabet()
+        .names()
+        .iter()
+        .map(|name| cell(name).into_owned());
+    table.write_record(
+        ["state", "initial", "accepting"]
+            .map(String::from)
+            .into_iter()
+            .chain(symbols),
+    )?;
+    for state in dfa.states() {
+        table.write_field(format!("s{}", state.index()))?;
+        table.write_field((state == dfa.initial()).to_string())?;
+        table.write_field(dfa.is_accepting(state).to_string())?;
+        table.write_record(
+            dfa.successors(state)
+                .iter()
+                .map(|next| format!("s{}", next.index())),
+        )?;
+    }
+    Ok(table.into_inner().map_err(|error| error.into_error())?)
+}

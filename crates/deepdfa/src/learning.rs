@@ -1,0 +1,174 @@
+//! From traces to a model and a report.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::files::Reading;
+use crate::learner::{
+    Interruption, Network, SettingError, require_both_classes, require_consistent_labels,
+};
+use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
+use crate::{Evaluation, Learner, Model, Run, Score, Traces, WorkflowError};
+
+/// A random stream of the seed that no learner reaches.
+const HOLDOUT_STREAM: u64 = u64::MAX;
+
+/// What to ask of [`learn`]. The default needs no tuning.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct LearnOptions {
+    /// How to learn.
+    pub method: Method,
+    /// See [`Method::learner`].
+    pub settings: Settings,
+    /// Fit every training trace, or fail.
+    pub trust_labels: bool,
+    /// Keep this share of the traces from the learner, by [`Traces::hold_out`], and score on them.
+    pub holdout: Option<f64>,
+    /// How the traces were read, for the model to remember.
+    pub reading: Reading,
+}
+
+impl Default for LearnOptions {
+    fn default() -> Self {
+        Self {
+            method: METHODS[0],
+            settings: Settings::new(),
+            trust_labels: false,
+            holdout: None,
+            reading: Reading::default(),
+        }
+    }
+}
+
+impl LearnOptions {
+    /// The learner that [`learn`] would use. It finds a mistake before any traces are read.
+    pub fn learner(&self) -> Result<AnyLearner, WorkflowError> {
+        SettingError::check("holdout", self.holdout.unwrap_or(0.0), 0.0..=1.0)?;
+        let mut settings = self.settings.clone();
+        if self.trust_labels
+            && let Some(key) = self.method.key_for("trust_labels")?
+        {
+            settings.insert(key, true.into());
+        }
+        self.method.learner(&settings)
+    }
+}
+
+/// What [`learn`] returns.
+#[derive(Debug)]
+pub struct Fit {
+    /// The automaton, with how it was made.
+    pub model: Model,
+    /// How well it does, and how the run went.
+    pub report: Report,
+    /// The traces that the learner was given.
+    pub training: Traces,
+    /// Those that were kept from it.
+    pub holdout: Option<Traces>,
+    network: Option<Box<dyn Network>>,
+}
+
+/// The figures of one [`Fit`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The method's name.
+    pub method: &'static str,
+    /// The automaton's states.
+    pub states: usize,
+    /// Its symbols: those that the training traces use.
+    pub symbols: usize,
+    /// Whether the method needed beliefs rounded to symbols.
+    pub rounded_beliefs: bool,
+    /// The score on the training traces.
+    pub training: Evaluation,
+    /// The score on the held-out traces.
+    pub holdout: Option<Evaluation>,
+    /// The run's seed.
+    pub seed: u64,
+    /// The wall time until the learner stopped.
+    pub seconds: f64,
+    /// Set if the run was cut short, so that the model is only the best so far.
+    pub interruption: Option<Interruption>,
+    /// The method's settings, with the defaults filled in.
+    pub settings: Value,
+    /// The method's own report.
+    #[serde(rename = "report")]
+    pub details: AnyReport,
+}
+
+/// Holds traces out, learns from the rest and scores the result.
+pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
+    let learner = options.learner()?;
+    require_both_classes(&traces)?;
+    let (training, holdout) = match options.holdout {
+        Some(share) => match traces.hold_out(share, &mut run.rng(HOLDOUT_STREAM)) {
+            (_, held) if held.is_empty() => return Err(WorkflowError::TooFewTraces(share)),
+            (training, held) => (training, Some(held)),
+        },
+        None => (traces, None),
+    };
+    if options.trust_labels {
+        require_consistent_labels(&training)?;
+    }
+    let learned = learner.learn(&training, run)?;
+    let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
+    let origin = json!({
+        "release": env!("CARGO_PKG_VERSION"),
+        "method": options.method.name,
+        "settings": learner.settings(),
+        "seed": run.seed(),
+        "positive": options.reading.positive,
+        "reading": options.reading,
+        "traces": training.labelled().count(),
+        "interruption": interruption,
+    });
+    let model = Model {
+        dfa: learned.dfa,
+        learned: origin,
+    };
+    // Past the time limit, scoring a network would keep the caller waiting.
+    let network = learned.network.filter(|_| run.check().is_ok());
+    let score = |traces| evaluate(&model, network.as_deref(), traces);
+    let report = Report {
+        method: options.method.name,
+        states: model.dfa.state_count(),
+        symbols: model.dfa.alphabet().len(),
+        rounded_beliefs: training.has_beliefs() && !options.method.reads_beliefs,
+        training: score(&training),
+        holdout: holdout.as_ref().map(score),
+        seed: run.seed(),
+        seconds,
+        interruption,
+        settings: learner.settings(),
+        details: learned.report,
+    };
+    let errors = report.training.score.errors();
+    if options.trust_labels && errors > 0 {
+        let why = interruption.map_or(report.details.ending, |cause| cause.to_string());
+        return Err(WorkflowError::Misfit { errors, why });
+    }
+    Ok(Fit {
+        model,
+        report,
+        training,
+        holdout,
+        network,
+    })
+}
+
+impl Fit {
+    /// As [`Model::evaluate`], with the accuracy of the network that the automaton was read from.
+    pub fn evaluate(&self, traces: &Traces) -> Evaluation {
+        evaluate(&self.model, self.network.as_deref(), traces)
+    }
+}
+
+fn evaluate(model: &Model, network: Option<&dyn Network>, traces: &Traces) -> Evaluation {
+    let answers = network.and_then(|network| network.classify(traces).ok());
+    Evaluation {
+        network_accuracy: answers.map(|answers| Score::of_answers(&answers, traces).accuracy()),
+        ..model.evaluate(traces)
+    }
+}
