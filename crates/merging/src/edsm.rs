@@ -1,12 +1,12 @@
 //! Blue-fringe evidence-driven state merging (Lang, Pearlmutter and Price, 1998).
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::{Alphabet, Dfa};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{Conclusion, LearnError, Learned, Learner, Run, SettingError};
 use deepdfa_datasets::wording::count;
 use serde::{Deserialize, Serialize};
 
-use crate::folding::{BYTES_PER_NODE, MergeScore};
+use crate::folding::{BYTES_PER_NODE, MergeScore, Merged};
 use crate::fringe::{Caps, merge_states};
 use crate::prefix_tree::PrefixTree;
 
@@ -35,7 +35,7 @@ pub struct Edsm {
 #[serde(deny_unknown_fields, default)]
 #[non_exhaustive]
 pub struct EdsmSettings {
-    /// The most red states. The automaton may have a rejecting sink besides them.
+    /// The most states. If that leaves none for a rejecting sink, what no trace decides loops.
     pub max_states: Option<usize>,
     /// The most nodes that trial merges may visit.
     pub max_steps: Option<u64>,
@@ -92,20 +92,35 @@ impl Learner for Edsm {
             steps: merged.steps,
             rounded_beliefs: traces.has_beliefs(),
         };
-        // Whatever no trace decides is rejected.
-        let sink = merged.labels.len();
-        let accepting = merged.labels.iter().map(|&label| label == Some(true));
-        let targets = merged
-            .transitions
-            .iter()
-            .map(|next| next.map_or(sink, |next| next as usize));
-        let targets = targets.chain(alphabet.symbols().map(|_| sink)).collect();
-        let dfa = Dfa::new(
-            alphabet.clone(),
-            0,
-            accepting.chain([false]).collect(),
-            targets,
-        );
-        Ok(Learned::new(&dfa.map_err(LearnError::backend)?, report))
+        // Unused symbols took no part in any merge, so they can be left out now.
+        let used = traces.used_alphabet();
+        let mut dfa = completed(&merged, alphabet, |_| report.red_states)?
+            .over(&used)
+            .minimized();
+        if caps.states.is_some_and(|most| dfa.state_count() > most) {
+            dfa = completed(&merged, alphabet, |state| state)?.over(&used);
+        }
+        Ok(Learned::new(&dfa, report))
     }
+}
+
+/// The red states and a rejecting sink after them. A state that no trace decides rejects, and such
+/// a transition goes where `undecided` sends its state.
+fn completed(
+    merged: &Merged<bool>,
+    alphabet: &Alphabet,
+    undecided: impl Fn(usize) -> usize,
+) -> Result<Dfa, LearnError> {
+    let labels = merged.labels.iter().chain([&None]);
+    let accepting = labels.map(|&label| label == Some(true)).collect();
+    let edges = merged
+        .transitions
+        .iter()
+        .copied()
+        .chain(alphabet.symbols().map(|_| None));
+    let target = |(edge, next): (usize, Option<u32>)| {
+        next.map_or_else(|| undecided(edge / alphabet.len()), |next| next as usize)
+    };
+    let targets = edges.enumerate().map(target).collect();
+    Dfa::new(alphabet.clone(), 0, accepting, targets).map_err(LearnError::backend)
 }

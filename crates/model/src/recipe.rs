@@ -4,7 +4,7 @@ use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
     Conclusion, Device, Interruption, LearnError, Learned, Learner, Network, Progress, Run,
-    SettingError, require_both_classes, training_ending,
+    SettingError, classify_over, training_ending, training_set,
 };
 use serde::{Deserialize, Serialize};
 
@@ -173,7 +173,7 @@ impl Learner for DeepDfa {
     type Report = DeepDfaReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<DeepDfaReport>, LearnError> {
-        require_both_classes(traces)?;
+        let traces = &*training_set(traces)?;
         let DeepDfaSettings {
             states,
             backend,
@@ -268,15 +268,11 @@ impl Network for Relaxation {
     }
 
     fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError> {
-        if traces.alphabet() != &self.alphabet {
-            return Err(LearnError::OtherAlphabet);
-        }
-        let mut engine = Fused::new(&self.weights);
-        let batch = engine.batch(traces, &(0..traces.len()).collect::<Vec<_>>())?;
-        Ok(engine
-            .acceptance(&batch, self.temperature)?
-            .iter()
-            .map(|&p| p > 0.5)
-            .collect())
+        classify_over(&self.alphabet, traces, |traces| {
+            let mut engine = Fused::new(&self.weights);
+            let batch = engine.batch(traces, &(0..traces.len()).collect::<Vec<_>>())?;
+            let acceptance = engine.acceptance(&batch, self.temperature)?;
+            Ok(acceptance.iter().map(|&p| p > 0.5).collect())
+        })
     }
 }

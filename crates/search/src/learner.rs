@@ -1,7 +1,7 @@
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Learned, Learner, Run, SettingError, require_both_classes,
-    require_consistent_labels,
+    Interruption, LearnError, Learned, Learner, Run, SettingError, require_consistent_labels,
+    training_set,
 };
 
 use crate::candidate::Candidate;
@@ -36,7 +36,7 @@ impl Learner for Auto {
     type Report = AutoReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
-        require_both_classes(traces)?;
+        let traces = &*training_set(traces)?;
         let sample = if self.settings.trust_labels {
             require_consistent_labels(traces)?;
             DistinctTraces::new(&traces.clone().rounded())

@@ -24,10 +24,15 @@ pub(crate) fn merge_states(
         .map_err(LearnError::backend)?
         .learn(&context.sample.traces, context.run)
     {
-        Ok(learned) => Ok((
-            Some(Machine::from_dfa(&learned.dfa)),
-            tree_work + STEP_WORK * learned.report.steps,
-        )),
+        Ok(learned) => {
+            // The sample may have lost a symbol with the traces whose labels tie.
+            let dfa = learned
+                .dfa
+                .over(context.sample.traces.alphabet())
+                .minimized();
+            let work = tree_work + STEP_WORK * learned.report.steps;
+            Ok((Some(Machine::from_dfa(&dfa)), work))
+        }
         Err(LearnError::NoFit { .. }) => Ok((None, tree_work + budget.unwrap_or(0))),
         Err(error) => Err(error),
     }

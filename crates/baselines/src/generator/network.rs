@@ -2,7 +2,7 @@
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
 use rand::Rng;
 
 const TRANSITION_STEP: f32 = 0.7;
@@ -204,13 +204,12 @@ impl Network for GeneratorNetwork {
     }
 
     fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError> {
-        if *traces.alphabet() != self.alphabet {
-            return Err(LearnError::OtherAlphabet);
-        }
         let (mut workspace, mut unlimited) = (Workspace::default(), Pacer::new(&Run::new(0)));
-        (0..traces.len())
-            .map(|index| Ok(self.answer(traces.word(index), &mut workspace, &mut unlimited)? > 0.5))
-            .collect()
+        let mut accepts =
+            |word: &[Symbol]| Ok(self.answer(word, &mut workspace, &mut unlimited)? > 0.5);
+        classify_over(&self.alphabet, traces, |traces| {
+            (0..traces.len()).map(|i| accepts(traces.word(i))).collect()
+        })
     }
 }
 

@@ -14,7 +14,7 @@ mod weights;
 
 use deepdfa_automata::{Alphabet, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
 use serde::{Deserialize, Serialize};
 
 use batch::Batch;
@@ -100,9 +100,8 @@ impl Network for Rnn {
     }
 
     fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError> {
-        if *traces.alphabet() != self.alphabet {
-            return Err(LearnError::OtherAlphabet);
-        }
-        Ok(self.answers(traces, &mut Pacer::new(&Run::new(0)))?)
+        classify_over(&self.alphabet, traces, |traces| {
+            Ok(self.answers(traces, &mut Pacer::new(&Run::new(0)))?)
+        })
     }
 }

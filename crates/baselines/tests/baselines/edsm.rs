@@ -81,3 +81,18 @@ fn only_red_states_pay_for_a_large_alphabet() {
     );
     assert!(is_out_of_memory(&within(3_000_000).unwrap_err()));
 }
+
+#[test]
+fn a_sink_counts_towards_the_most_states() {
+    let mut with_sink = 0;
+    for seed in 0..40 {
+        let traces = random_labels(4, 4, 12, seed);
+        let free = learn(json!({}), &traces).unwrap();
+        let most = free.report.red_states;
+        with_sink += usize::from(free.dfa.state_count() > most);
+        let capped = learn(json!({"max_states": most}), &traces).unwrap().dfa;
+        assert!(capped.state_count() <= most);
+        assert_eq!(Score::of(&capped, &traces).errors(), 0);
+    }
+    assert!(with_sink > 10, "{with_sink}");
+}

@@ -3,10 +3,11 @@
 
 mod pacer;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::{Alphabet, Dfa};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -52,7 +53,7 @@ pub fn training_ending(converged: bool, epochs: usize) -> String {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Learned<Report> {
-    /// The minimal automaton, with states in breadth-first order.
+    /// The minimal automaton, with states in breadth-first order, over [`Traces::used_alphabet`].
     pub dfa: Dfa,
     /// The method's own account of the run.
     pub report: Report,
@@ -105,7 +106,8 @@ pub trait Network: fmt::Debug + Send {
     /// The number of trained weights.
     fn weights(&self) -> usize;
 
-    /// An answer for each trace. The traces must have the alphabet that it was trained on.
+    /// An answer for each trace. Symbols are matched by name, and one that it was not trained on
+    /// rejects its trace. If that is every trace, it fails with [`LearnError::OtherAlphabet`].
     fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError>;
 }
 
@@ -356,7 +358,37 @@ impl SettingError {
     }
 }
 
-/// Fails unless both classes occur. Every learner starts with this.
+/// What a learner trains on: traces of both classes, over only the symbols that they use. It has no
+/// evidence about the others, so its automaton should reject them as unknown.
+pub fn training_set(traces: &Traces) -> Result<Cow<'_, Traces>, LearnError> {
+    require_both_classes(traces)?;
+    Ok(match traces.used_alphabet() {
+        used if used == *traces.alphabet() => Cow::Borrowed(traces),
+        used => Cow::Owned(traces.over(&used).0),
+    })
+}
+
+/// [`Network::classify`], for a network whose `answers` needs traces in its own alphabet.
+pub fn classify_over(
+    alphabet: &Alphabet,
+    traces: &Traces,
+    answers: impl FnOnce(&Traces) -> Result<Vec<bool>, LearnError>,
+) -> Result<Vec<bool>, LearnError> {
+    if traces.alphabet() == alphabet {
+        return answers(traces);
+    }
+    let (known, positions) = traces.over(alphabet);
+    if known.is_empty() {
+        return Err(LearnError::OtherAlphabet);
+    }
+    let mut accepted = vec![false; traces.len()];
+    for (position, answer) in positions.into_iter().zip(answers(&known)?) {
+        accepted[position] = answer;
+    }
+    Ok(accepted)
+}
+
+/// Fails unless both classes occur.
 pub fn require_both_classes(traces: &Traces) -> Result<(), LearnError> {
     let mut labels = traces.labelled().map(|example| example.label);
     let label = labels.next().ok_or(LearnError::NoLabels)?;

@@ -8,8 +8,8 @@ use deepdfa::methods::*;
 use deepdfa::{Alphabet, Dfa, LearnError, Learner, Run, Score, Traces};
 use deepdfa_datasets::sample_by_length;
 
-type Outcome = Result<(Dfa, Option<Interruption>), LearnError>;
-type Learn = dyn Fn(&Traces, &Run<'_>) -> Outcome + Sync;
+type Answer = Result<(Dfa, Option<Interruption>), LearnError>;
+type Learn = dyn Fn(&Traces, &Run<'_>) -> Answer + Sync;
 
 /// A learner, with what it promises.
 struct Subject {
@@ -23,7 +23,10 @@ impl Subject {
         let learn = move |traces: &Traces, run: &Run<'_>| {
             let learned = learner.learn(traces, run)?;
             assert_eq!(learned.dfa, learned.dfa.minimized());
-            assert_eq!(learned.dfa.alphabet(), traces.alphabet());
+            assert_eq!(*learned.dfa.alphabet(), traces.used_alphabet());
+            if let Some(network) = learned.network {
+                assert_eq!(network.classify(traces).unwrap().len(), traces.len());
+            }
             Ok((learned.dfa, learned.interruption))
         };
         Self {
@@ -32,7 +35,7 @@ impl Subject {
         }
     }
 
-    fn on(&self, traces: &Traces) -> Outcome {
+    fn on(&self, traces: &Traces) -> Answer {
         (self.learn)(traces, &Run::new(0))
     }
 
@@ -78,6 +81,18 @@ fn unlabelled_traces_are_ignored(subject: &Subject) {
         traces.push(&[1, 0], None).unwrap();
     }
     subject.assert_learns_the_target(&traces);
+}
+
+fn symbols_that_no_labelled_trace_uses_change_nothing(subject: &Subject) {
+    let mut traces = sample().select(0..31);
+    traces.flip_labels(0.1, &mut Run::new(0).rng(0)).unwrap();
+    let mut wider = Traces::new(Alphabet::new(["never", "a", "unlabelled", "b"]).unwrap());
+    for example in traces.labelled() {
+        let word: Vec<_> = example.word.iter().map(|symbol| 2 * symbol + 1).collect();
+        wider.push(&word, Some(example.label)).unwrap();
+    }
+    wider.push(&[2, 1], None).unwrap();
+    assert_eq!(subject.on(&wider).unwrap(), subject.on(&traces).unwrap());
 }
 
 fn no_labels_are_refused(subject: &Subject) {
@@ -202,6 +217,7 @@ table! {
         clean_traces_give_the_target,
         beliefs_give_the_target,
         unlabelled_traces_are_ignored,
+        symbols_that_no_labelled_trace_uses_change_nothing,
         no_labels_are_refused,
         one_class_is_refused,
         a_word_with_both_labels_is_named_or_outvoted,
