@@ -98,6 +98,19 @@ pub struct Report {
     pub details: AnyReport,
 }
 
+impl Report {
+    /// Whether the run was cut short with an automaton that is no better than a guess.
+    pub fn found_nothing(&self) -> bool {
+        let score = self.training.score;
+        let positive = score.true_positives + score.false_negatives;
+        // Always giving the commoner label gets this many wrong, and luck moves that by its root.
+        let guessing = positive.min(score.traces() - positive) as f64;
+        let is_luck = score.errors() as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
+        self.interruption.is_some()
+            && (is_luck || self.details.figures["verdict"] == "no_structure")
+    }
+}
+
 /// Holds traces out, learns from the rest and scores the result.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
     let learner = options.learner()?;

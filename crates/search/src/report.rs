@@ -37,9 +37,16 @@ impl Conclusion for AutoReport {
     fn findings(&self) -> Vec<(&'static str, String)> {
         let noise = |share| format!("about {} of labels look wrong", percent(share));
         let noise = self.wrong_label_share.map(|share| ("noise", noise(share)));
-        let verdict = ("verdict", self.verdict.to_string());
+        let verdict = match (self.verdict, self.doubts.contains(&Doubt::CutShort)) {
+            (Verdict::NoStructure, true) => "found no structure before it was cut short".to_owned(),
+            (verdict, _) => verdict.to_string(),
+        };
         let doubts = self.doubts.iter().map(|doubt| ("doubt", doubt.to_string()));
-        noise.into_iter().chain([verdict]).chain(doubts).collect()
+        noise
+            .into_iter()
+            .chain([("verdict", verdict)])
+            .chain(doubts)
+            .collect()
     }
 }
 

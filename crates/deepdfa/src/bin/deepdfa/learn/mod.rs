@@ -123,6 +123,20 @@ pub fn run(args: &Args) -> Result<()> {
     options.reading = file.reading;
     let fit = args.learn(file.traces, &options)?;
 
+    let holds_data = |path: &&PathBuf| {
+        path.metadata()
+            .is_ok_and(|file| file.is_file() && file.len() > 0)
+    };
+    if let Some(interruption) = fit.report.interruption
+        && fit.report.found_nothing()
+        && let Some(kept) = [&model_path]
+            .into_iter()
+            .chain(&args.suspects)
+            .find(holds_data)
+    {
+        let (cause, kept) = (report::cause(interruption), kept.display());
+        bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
+    }
     crate::export::write(&fit.model, model_format, &model_output)?;
     let mut suspect_count = None;
     if let Some(output) = &suspects_output {
