@@ -8,7 +8,7 @@ use crate::learner::{
     Interruption, Network, SettingError, require_both_classes, require_consistent_labels,
 };
 use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
-use crate::{Evaluation, Learner, Model, Run, Score, Traces, WorkflowError};
+use crate::{Evaluation, Learner, Model, Run, Score, Traces, WorkflowError, memory};
 
 /// A random stream of the seed that no learner reaches.
 const HOLDOUT_STREAM: u64 = u64::MAX;
@@ -112,6 +112,9 @@ impl Report {
 }
 
 /// Holds traces out, learns from the rest and scores the result.
+///
+/// The run's memory limit is lowered to three quarters of [`memory::left`], if that is less: the
+/// rest is for what no estimate counts.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
     let learner = options.learner()?;
     require_both_classes(&traces)?;
@@ -125,7 +128,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     if options.trust_labels {
         require_consistent_labels(&training)?;
     }
-    let learned = learner.learn(&training, run)?;
+    let allowed = memory::left().map_or(usize::MAX, |left| left / 4 * 3);
+    let run = run.with_memory_limit(run.memory_limit().min(allowed));
+    let learned = learner.learn(&training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
     let origin = json!({
         "release": env!("CARGO_PKG_VERSION"),

@@ -27,6 +27,7 @@ mod error;
 mod evaluation;
 mod export;
 mod learning;
+pub mod memory;
 pub mod methods;
 mod model_files;
 

@@ -1,4 +1,6 @@
+use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::Run;
+use deepdfa_model::{Fused, Layout};
 
 use crate::candidate::Candidate;
 use crate::description_length::LabelCode;
@@ -13,6 +15,13 @@ pub(crate) type Work = u64;
 /// About a second of one core.
 pub(crate) const SECOND: f64 = 1e9;
 
+/// The starts that run side by side. It is fixed, so that the thread count changes no result.
+pub(crate) const SLOTS: usize = 4;
+/// Models are whole vectors wide.
+pub(crate) const STATE_STEP: usize = 16;
+/// What larger models may add to the memory of the smallest.
+const MODEL_MEMORY: usize = 600_000_000;
+
 /// What every part of one search shares.
 pub(crate) struct Context<'a> {
     pub sample: DistinctTraces,
@@ -20,6 +29,8 @@ pub(crate) struct Context<'a> {
     pub run: &'a Run<'a>,
     /// The one-state automaton, which any structure has to beat.
     pub baseline: Candidate,
+    /// The bytes of the smallest models.
+    pub least_memory: usize,
 }
 
 impl<'a> Context<'a> {
@@ -27,6 +38,7 @@ impl<'a> Context<'a> {
         let one_state = Machine::one_state(sample.traces.alphabet().len());
         let baseline = Candidate::tidied(one_state, sample.all(), LabelCode::noisy(sample.all()));
         Self {
+            least_memory: memory_of_models(&sample.traces, STATE_STEP),
             sample,
             settings,
             run,
@@ -42,6 +54,12 @@ impl<'a> Context<'a> {
         self.settings.states.unwrap_or(usize::MAX)
     }
 
+    /// The bytes that models leave to merging and repair: at least half of what the smallest do.
+    pub fn spare_memory(&self) -> usize {
+        let spare = self.run.memory_limit().saturating_sub(self.least_memory);
+        spare - MODEL_MEMORY.min(spare / 2)
+    }
+
     pub fn labels(&self) -> LabelCode {
         LabelCode::noisy(self.sample.all())
     }
@@ -50,4 +68,9 @@ impl<'a> Context<'a> {
     pub fn significant_bits(&self, bits: f64) -> f64 {
         (0.01 * bits).clamp(2.0, 20.0)
     }
+}
+
+/// The bytes of a model of this size in every slot.
+pub(crate) fn memory_of_models(traces: &Traces, states: usize) -> usize {
+    SLOTS.saturating_mul(Fused::memory(traces, states, Layout::SharedOnOneThread))
 }

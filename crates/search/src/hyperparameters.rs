@@ -7,11 +7,9 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::Ingredient;
-use crate::context::Context;
+use crate::context::{Context, STATE_STEP};
 use crate::machine::Machine;
 
-/// Models are whole vectors wide.
-pub(crate) const STATE_STEP: usize = 16;
 /// Added to the diagonal logits. Without it, long traces wash out the gradient of a language in
 /// which most symbols change nothing.
 const LOOP_BIAS: f32 = 6.0;

@@ -46,7 +46,7 @@ impl Learner for Auto {
         let context = Context::new(sample, &self.settings, run);
         // An exact fit first, if one comes quickly, so that a search cut short has one to return.
         let quick_fit = if self.settings.trust_labels {
-            merge_states(&context, Some(2 * SECOND as Work))
+            merge_states(&context, Some(2 * SECOND as Work), run)
                 .unwrap_or_default()
                 .0
         } else {
@@ -83,11 +83,13 @@ fn exact_fit(
         ..Repair::new(context, context.sample.all())
     };
     let grown = repair.apply(best.machine, &mut 0);
-    let merged =
-        match quick_fit.map_or_else(|| merge_states(context, None), |fit| Ok((Some(fit), 0))) {
-            Err(error) if grown.errors > 0.0 => return Err(error),
-            outcome => outcome.unwrap_or_default().0,
-        };
+    let merged = match quick_fit.map_or_else(
+        || merge_states(context, None, context.run),
+        |fit| Ok((Some(fit), 0)),
+    ) {
+        Err(error) if grown.errors > 0.0 => return Err(error),
+        outcome => outcome.unwrap_or_default().0,
+    };
     let candidates = merged
         .into_iter()
         .chain((grown.errors == 0.0).then_some(grown.machine));

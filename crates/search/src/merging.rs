@@ -1,6 +1,6 @@
 //! State merging as one more source of candidates.
 
-use deepdfa_datasets::learner::{LearnError, Learner};
+use deepdfa_datasets::learner::{LearnError, Learner, Run};
 use deepdfa_merging::{Edsm, EdsmSettings};
 
 use crate::candidate::Candidate;
@@ -15,6 +15,7 @@ const STEP_WORK: Work = 12;
 pub(crate) fn merge_states(
     context: &Context<'_>,
     budget: Option<Work>,
+    run: &Run<'_>,
 ) -> Result<(Option<Machine>, Work), LearnError> {
     let mut settings = EdsmSettings::default();
     settings.max_steps = budget.map(|work| work / STEP_WORK);
@@ -22,7 +23,7 @@ pub(crate) fn merge_states(
     let tree_work = 20 * context.sample.all().steps();
     match Edsm::new(settings)
         .map_err(LearnError::backend)?
-        .learn(&context.sample.traces, context.run)
+        .learn(&context.sample.traces, run)
     {
         Ok(learned) => {
             // The sample may have lost a symbol with the traces whose labels tie.
@@ -63,7 +64,10 @@ impl Merging {
             return (None, 0);
         }
         // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
-        let outcome = merge_states(context, Some(self.budget));
+        let run = context
+            .run
+            .with_memory_limit(context.spare_memory() / 4 * 3);
+        let outcome = merge_states(context, Some(self.budget), &run);
         self.budget *= 4;
         self.is_done = !matches!(outcome, Ok((None, _)));
         let (machine, mut work) = outcome.unwrap_or_default();

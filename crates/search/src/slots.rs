@@ -3,19 +3,14 @@
 use std::ops::RangeInclusive;
 
 use deepdfa_datasets::learner::{Interruption, LearnError};
-use deepdfa_model::{Fused, Layout};
 use rayon::prelude::*;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;
-use crate::context::{Context, SECOND, Work};
-use crate::hyperparameters::{Hyperparameters, STATE_STEP};
+use crate::context::{Context, SECOND, SLOTS, STATE_STEP, Work, memory_of_models};
+use crate::hyperparameters::Hyperparameters;
 use crate::start::Start;
 
-/// It is fixed, so that the thread count changes no result.
-const SLOTS: usize = 4;
-/// What larger models may add to the memory of the smallest.
-const MODEL_MEMORY: usize = 600_000_000;
 /// A step cannot be interrupted, and at this size its work already nears a second.
 const MOST_MODEL_STATES: usize = 1024;
 /// The states of the first models. A step costs their square, so they grow with the root of the
@@ -39,14 +34,9 @@ pub(crate) struct Slots<'a> {
 
 impl<'a> Slots<'a> {
     pub fn new(context: &'a Context<'a>) -> Result<Self, Interruption> {
-        let traces = &context.sample.traces;
-        let memory =
-            |states| SLOTS.saturating_mul(Fused::memory(traces, states, Layout::SharedOnOneThread));
-        context.run.check_memory(memory(STATE_STEP))?;
-        let limit = context
-            .run
-            .memory_limit()
-            .min(memory(STATE_STEP) + MODEL_MEMORY);
+        context.run.check_memory(context.least_memory)?;
+        let limit = context.run.memory_limit() - context.spare_memory();
+        let memory = |states| memory_of_models(&context.sample.traces, states);
         let sizes: Vec<_> = (STATE_STEP..=MOST_MODEL_STATES)
             .step_by(STATE_STEP)
             .collect();
@@ -86,11 +76,12 @@ impl<'a> Slots<'a> {
             if self.running.get(slot).is_some_and(goes_on) {
                 continue;
             }
-            let start = self.begin(best, follows, work);
-            match self.running.get_mut(slot) {
-                Some(ended) => *ended = start,
-                None => self.running.push(start),
+            // The ended start goes first, or its model would be one more than was planned.
+            if slot < self.running.len() {
+                self.running.remove(slot);
             }
+            let start = self.begin(best, follows, work);
+            self.running.insert(slot, start);
         }
     }
 

@@ -44,3 +44,46 @@ fn a_signal_before_anything_is_found_replaces_no_file() {
         }
     }
 }
+
+#[cfg(target_os = "linux")]
+mod under_a_cap {
+    use super::*;
+
+    #[test]
+    fn the_sample_is_learned_with_any_number_of_threads() {
+        let shell = Shell::new();
+        for (cap, threads) in [("-v 300000", 2), ("-v 150000", 64), ("-d 60000", 64)] {
+            shell.succeed(&format!(
+                "ulimit {cap} && deepdfa learn \"$SAMPLES/sessions.csv\" --threads {threads} -o model.json &&
+                 deepdfa compare model.json \"$SAMPLES/protocol.dot\""
+            ));
+        }
+    }
+
+    #[test]
+    fn thousands_of_symbols_give_a_model_or_a_message() {
+        let shell = Shell::new();
+        let trace = |number: usize| {
+            let symbols = (0..17).map(|step| format!(" e{}", (number * 17 + step).pow(2) % 9973));
+            format!(
+                "{}{}\n",
+                ["+", "-"][number % 2],
+                symbols.collect::<String>()
+            )
+        };
+        shell.write("wide.txt", &(0..2000).map(trace).collect::<String>());
+        let learn = "deepdfa learn wide.txt --time-limit 1";
+        shell.succeed(&format!("ulimit -v 600000 && {learn} --memory-limit 300MB"));
+        shell.succeed(&format!("ulimit -v 400000 && {learn}"));
+        for method in ["auto", "deepdfa"] {
+            let line = format!("ulimit -v 150000 && {learn} --method {method}");
+            shell.fail(&line, &["out of memory", "needs about"]);
+        }
+    }
+
+    #[test]
+    fn a_file_too_large_to_read_gives_a_message() {
+        let line = "yes '+ a b' | head -n 4000000 | (ulimit -v 100000 && deepdfa inspect -)";
+        Shell::new().fail(line, &["out of memory"]);
+    }
+}

@@ -9,7 +9,7 @@ use deepdfa_datasets::learner::Run;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;
-use crate::context::{Context, Work};
+use crate::context::{Context, SLOTS, Work};
 use crate::description_length::LabelCode;
 use crate::distinct_traces::Words;
 use crate::machine::Machine;
@@ -52,6 +52,8 @@ pub(crate) struct Repair<'a> {
     pub edits: bool,
     /// It splits no state once there are this many.
     pub most_states: usize,
+    /// The bytes that its tables may take.
+    pub memory: usize,
     /// The bits to beat.
     pub goal: f64,
     pub run: &'a Run<'a>,
@@ -65,6 +67,8 @@ impl<'a> Repair<'a> {
             labels: LabelCode::noisy(words),
             edits: context.uses(Ingredient::Repair),
             most_states: if splits { context.most_states() } else { 0 },
+            // The slots share the quarter that merging leaves.
+            memory: context.spare_memory() / 4 / SLOTS,
             goal: f64::INFINITY,
             run: context.run,
         }
@@ -75,7 +79,7 @@ impl<'a> Repair<'a> {
         let mut best = Candidate::tidied(machine, self.words, self.labels);
         *work += TIDY_WORK_PER_STEP * self.words.steps();
         let mut splitting = false;
-        while self.edits && self.run.check().is_ok() {
+        while self.edits && self.has_room(&best.machine, splitting) && self.run.check().is_ok() {
             let next = self.sweep(&best.machine, splitting, work);
             let saved = best.bits - next.bits;
             if saved > LEAST_SAVING {
@@ -90,6 +94,14 @@ impl<'a> Repair<'a> {
             }
         }
         best
+    }
+
+    /// A sweep keeps the gain of each edge, or pair of edges, for each target.
+    fn has_room(self, machine: &Machine, splitting: bool) -> bool {
+        let edges = machine.targets.len();
+        let pairs = (edges * machine.symbols).saturating_mul(machine.states());
+        let pairs = Some(pairs).filter(|&pairs| splitting && pairs <= proposals::MAX_PAIR_ENTRIES);
+        pairs.unwrap_or(edges * machine.states()) * size_of::<i32>() <= self.memory
     }
 
     fn sweep(self, machine: &Machine, splitting: bool, work: &mut Work) -> Candidate {
@@ -149,6 +161,7 @@ mod tests {
             labels,
             edits: true,
             most_states: usize::MAX,
+            memory: usize::MAX,
             goal: f64::INFINITY,
             run: &run,
         };

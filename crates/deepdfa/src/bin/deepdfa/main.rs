@@ -1,5 +1,6 @@
 //! The `deepdfa` command.
 
+mod caps;
 mod compare;
 mod eval;
 mod export;
@@ -67,6 +68,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
+    caps::room_for_threads(1)?;
     match command {
         Command::Compare(args) => return compare::run(&args),
         Command::Learn(args) => learn::run(&args)?,

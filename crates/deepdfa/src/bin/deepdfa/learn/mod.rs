@@ -18,8 +18,6 @@ use watcher::Watcher;
 
 const MEGABYTE: usize = 1_000_000;
 const MAX_THREADS: u64 = 1024;
-/// candle's backward pass recurses once for each event of a trace.
-const STACK_BYTES: usize = 256 * MEGABYTE;
 
 /// Learn an automaton from labelled traces
 #[derive(clap::Args)]
@@ -57,7 +55,7 @@ pub struct Args {
     /// Stop learning after this long, and save the best automaton so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<f64>,
-    /// The memory that the learner may plan to use, in megabytes, or with MB or GB
+    /// The memory that the learner may plan to use, in megabytes, or with MB or GB; the system's caps lower it
     #[arg(long, value_name = "SIZE", default_value = "4GB", value_parser = bytes)]
     memory_limit: usize,
     /// Print the report as JSON
@@ -185,8 +183,9 @@ impl Args {
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(cores))
-            .stack_size(STACK_BYTES)
+            .num_threads(crate::caps::room_for_threads(
+                self.threads.unwrap_or(cores),
+            )?)
             .build()?;
         let watcher = Watcher::start()?;
         let mut run = Run::new(self.seed)

@@ -65,7 +65,9 @@ pub fn cut_short(interruption: Interruption) -> String {
 pub fn cause(interruption: Interruption) -> String {
     match interruption {
         Interruption::OutOfTime => "out of time: the time limit was reached".to_owned(),
-        Interruption::OutOfMemory { .. } => format!("{interruption} (--memory-limit)"),
+        Interruption::OutOfMemory { .. } => {
+            format!("{interruption} (--memory-limit, or the system's cap)")
+        }
         Interruption::Cancelled => "interrupted".to_owned(),
         other => other.to_string(),
     }
