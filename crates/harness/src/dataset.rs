@@ -1,6 +1,6 @@
 //! A problem's traces, sampled or read.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::Cause;
-use crate::problem::{Files, Problem, Recipe, Sample, Samples, Target};
+use crate::problem::{DataSpec, Files, Problem, SampleSpec, SampledSpec, Target};
 use crate::{HarnessError, digest};
 
 /// What the jobs of one problem share. Only `train` is noisy, and only it reaches a learner.
@@ -27,9 +27,9 @@ pub(crate) struct Dataset {
 
 impl Dataset {
     pub fn new(problem: &Problem, data: &Path) -> Result<Self, HarnessError> {
-        let clean = match &problem.recipe {
-            Recipe::Sampled(samples) => Self::sampled(samples, problem.instance),
-            Recipe::Files(files) => Self::read(files, problem, data),
+        let clean = match &problem.data_spec {
+            DataSpec::Sampled(samples) => Self::sampled(samples, problem.instance),
+            DataSpec::Files(files) => Self::read(files, problem, data),
         };
         let dataset = clean.and_then(|clean| clean.with_noise(problem));
         dataset.map_err(|cause| HarnessError::Data {
@@ -40,7 +40,7 @@ impl Dataset {
 
     /// The seeds leave out the problem's name and noise, so that every experiment and every level
     /// of noise sees the same target and words.
-    fn sampled(samples: &Samples, instance: usize) -> Result<Self, Cause> {
+    fn sampled(samples: &SampledSpec, instance: usize) -> Result<Self, Cause> {
         let rng = |part: &str| digest::rng(&(samples.target, instance, part));
         let target = make_target(samples.target, &mut rng("target"))?;
         let train = draw(
@@ -49,7 +49,7 @@ impl Dataset {
             samples.train.size,
             &mut rng("train"),
         )?;
-        let held_out = |sample: &Option<Sample>, part| {
+        let held_out = |sample: &Option<SampleSpec>, part| {
             let draw = |sample| draw_held_out(&target, sample, &train, &mut rng(part));
             sample.as_ref().map(draw).transpose()
         };
@@ -73,7 +73,7 @@ impl Dataset {
         let train = traces(&files.train)?;
         let mut test = files.test.as_deref().map(traces).transpose()?;
         if files.unseen {
-            test = test.map(|test| test.select(distinct_unseen(&test, &train)));
+            test = test.map(|test| test.select(test.distinct_unseen(&train)));
         }
         Ok(Self {
             dev: files.dev.as_deref().map(traces).transpose()?,
@@ -121,26 +121,6 @@ impl Dataset {
         }
         settled
     }
-
-    /// The dev traces in the training alphabet, as a network needs them. `None` if they hold a
-    /// symbol that it was not trained on.
-    pub fn dev_for_network(&self) -> Option<Traces> {
-        let (dev, alphabet) = (self.dev.as_ref()?, self.train.alphabet());
-        if dev.alphabet() == alphabet {
-            return Some(dev.clone());
-        }
-        let mut traces = Traces::new(alphabet.clone());
-        for example in dev.labelled() {
-            let symbols = example
-                .word
-                .iter()
-                .map(|&symbol| alphabet.symbol(dev.alphabet().name(symbol)));
-            traces
-                .push(&symbols.collect::<Option<Vec<_>>>()?, Some(example.label))
-                .ok()?;
-        }
-        Some(traces)
-    }
 }
 
 fn read_traces(path: &Path) -> Result<Traces, Cause> {
@@ -176,7 +156,7 @@ fn make_target(target: Target, rng: &mut impl Rng) -> Result<Dfa, Cause> {
 
 fn draw(
     target: &Dfa,
-    sample: &Sample,
+    sample: &SampleSpec,
     size: Option<usize>,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
@@ -186,7 +166,7 @@ fn draw(
 
 fn draw_held_out(
     target: &Dfa,
-    sample: &Sample,
+    sample: &SampleSpec,
     train: &Traces,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
@@ -199,22 +179,8 @@ fn draw_held_out(
         .labelled()
         .filter(|example| lengths.contains(&example.word.len()));
     let pool = draw(target, sample, Some(size + clashes.count()), rng)?;
-    let unseen = distinct_unseen(&pool, train);
+    let unseen = pool.distinct_unseen(train);
     Ok(pool.select(unseen.choose_multiple(rng, size).copied()))
-}
-
-/// The position of the first trace of each word that is not in `train`, matching symbols by name.
-fn distinct_unseen(traces: &Traces, train: &Traces) -> Vec<usize> {
-    fn names(traces: &Traces, index: usize) -> Vec<&str> {
-        let symbols = traces.word(index).iter();
-        symbols
-            .map(|&symbol| traces.alphabet().name(symbol))
-            .collect()
-    }
-    let mut seen: HashSet<_> = (0..train.len()).map(|index| names(train, index)).collect();
-    (0..traces.len())
-        .filter(|&index| seen.insert(names(traces, index)))
-        .collect()
 }
 
 fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Dfa>) -> String {
@@ -239,6 +205,8 @@ fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Dfa>) 
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
 
     fn dataset(entry: &str) -> Dataset {

@@ -5,17 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use deepdfa_datasets::learner::{Interruption, LearnError, Observer, Progress, Run};
+use deepdfa::methods::AnyReport;
+use deepdfa_datasets::learner::{
+    Interruption, LearnError, Learned, Learner, Observer, Progress, Run,
+};
 use deepdfa_datasets::{Score, Traces};
 
 use crate::dataset::Dataset;
-use crate::learners::Answer;
 use crate::method::Method;
 use crate::problem::Problem;
 use crate::{Outcome, PROGRAM, Profile, Record, digest};
-
-/// candle's backward pass recurses once for each step of a trace.
-const STACK_BYTES: usize = 256 << 20;
 
 /// The share of the training labels, beyond the flipped ones, that a fitted network may miss.
 const FIT_TOLERANCE: f64 = 0.01;
@@ -76,7 +75,7 @@ impl Job {
             time_limit: method.time_limit,
             memory_limit_mb: method.memory_limit_mb,
             threads: method.threads,
-            settings: method.learner.settings.clone(),
+            settings: method.learner.settings_json.clone(),
             ..Record::default()
         }
     }
@@ -115,7 +114,6 @@ impl Job {
         let mut record = self.about_to_run(data);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.method.threads)
-            .stack_size(STACK_BYTES)
             .build();
         let attempt = AssertUnwindSafe(|| {
             let pool = pool.map_err(LearnError::backend)?;
@@ -148,7 +146,10 @@ impl Job {
             .with_observer(&started)
             .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
             .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
-        let answer = (self.method.learner.learn)(settled.as_ref().unwrap_or(&data.train), &run);
+        let answer = self
+            .method
+            .learner
+            .learn(settled.as_ref().unwrap_or(&data.train), &run);
         record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
         if answer
             .as_ref()
@@ -167,15 +168,19 @@ impl Job {
     }
 }
 
-fn score(answer: &Answer, data: &Dataset, record: &mut Record) -> Result<(), LearnError> {
+fn score(
+    answer: &Learned<AnyReport>,
+    data: &Dataset,
+    record: &mut Record,
+) -> Result<(), LearnError> {
     if let Some(network) = &answer.network {
         let accuracy = |traces: &Traces| {
             let answers = network.classify(traces)?;
             Ok::<_, LearnError>(share(Score::of_answers(&answers, traces).accuracy()))
         };
         record.network_train_accuracy = accuracy(&data.train)?;
-        if let Some(dev) = data.dev_for_network() {
-            record.network_dev_accuracy = accuracy(&dev)?;
+        if let Some(dev) = &data.dev {
+            record.network_dev_accuracy = accuracy(dev).unwrap_or_default();
         }
         record.weights = Some(network.weights());
     }
@@ -193,11 +198,10 @@ fn score(answer: &Answer, data: &Dataset, record: &mut Record) -> Result<(), Lea
     let balanced = |traces: Option<&Traces>| share(Score::of(dfa, traces?).balanced_accuracy());
     record.balanced_accuracy = balanced(data.test.as_ref());
     record.mixed_balanced_accuracy = balanced(data.mixed.as_ref());
-    if let Some(opinion) = &answer.opinion {
-        record.verdict = Some(opinion.verdict.clone());
-        record.trusted = Some(opinion.trusted);
-        record.estimated_flipped = opinion.wrong_labels.and_then(share);
-    }
+    let figures = &answer.report.figures;
+    record.verdict = figures["verdict"].as_str().map(str::to_owned);
+    record.trusted = record.verdict.as_ref().map(|verdict| verdict == "trusted");
+    record.estimated_flipped = figures["wrong_label_share"].as_f64().and_then(share);
     Ok(())
 }
 

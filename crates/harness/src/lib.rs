@@ -11,7 +11,6 @@ mod expand;
 mod experiment;
 mod job;
 mod journal;
-mod learners;
 mod method;
 mod problem;
 mod record;

@@ -3,20 +3,20 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use deepdfa::methods::{self, AnyLearner};
 use deepdfa_datasets::learner::{Run, SettingError};
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use crate::error::Cause;
 use crate::expand::Expanded;
-use crate::learners::{AnyLearner, LearnerName};
 use crate::problem::Problem;
 
 const YEAR_IN_SECONDS: f64 = 31_536_000.0;
 
 /// One learner with one set of settings, and how to run it.
 pub(crate) struct Method {
-    pub name: LearnerName,
+    pub name: &'static str,
     pub label: String,
     pub variant: String,
     /// Sets it apart from the other entries of its learner, in tables, claims and figures.
@@ -40,7 +40,7 @@ pub(crate) struct Method {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
-    name: LearnerName,
+    name: String,
     label: Option<String>,
     variant: Option<String>,
     series: Option<String>,
@@ -52,7 +52,7 @@ struct Entry {
     must_fit: bool,
     instances: Option<usize>,
     #[serde(default)]
-    settings: Table,
+    settings: methods::Settings,
     seeds: Option<usize>,
     time_limit: f64,
     memory_limit_mb: Option<usize>,
@@ -71,9 +71,10 @@ struct Entry {
 impl Method {
     pub fn new(table: Table) -> Result<Self, Cause> {
         let entry: Entry = Value::Table(table).try_into()?;
-        let label = entry.label.unwrap_or_else(|| entry.name.label().to_owned());
+        let listed = methods::Method::named(&entry.name)?;
+        let label = entry.label.unwrap_or_else(|| listed.title.to_owned());
         let method = Self {
-            name: entry.name,
+            name: listed.name,
             variant: entry.variant.unwrap_or_else(|| label.clone()),
             label,
             series: entry.series,
@@ -81,7 +82,7 @@ impl Method {
             majority_labels: entry.majority_labels,
             must_fit: entry.must_fit,
             instances: entry.instances,
-            learner: AnyLearner::new(entry.name, entry.settings)?,
+            learner: listed.learner(&entry.settings)?,
             seeds: entry.seeds.unwrap_or(1),
             time_limit: entry.time_limit,
             memory_limit_mb: entry
@@ -90,6 +91,10 @@ impl Method {
             threads: entry.threads.unwrap_or(1),
             groups: entry.groups,
         };
+        // TOML has no null, so one is a number that JSON cannot hold.
+        if let Some((name, _)) = entry.settings.iter().find(|(_, value)| value.is_null()) {
+            return Err(format!("`{name}` must be a finite number").into());
+        }
         SettingError::check("seeds", method.seeds, 0..=10_000)?;
         SettingError::check("time_limit", method.time_limit, 0.0..=YEAR_IN_SECONDS)?;
         SettingError::check("memory_limit_mb", method.memory_limit_mb, 0..=100_000_000)?;

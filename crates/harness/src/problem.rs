@@ -26,22 +26,22 @@ pub(crate) struct Problem {
     pub flipped: f64,
     pub symbol_noise: Option<f64>,
     pub nominal_states: Option<usize>,
-    pub recipe: Recipe,
+    pub data_spec: DataSpec,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Recipe {
-    Sampled(Samples),
+pub(crate) enum DataSpec {
+    Sampled(SampledSpec),
     Files(Files),
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Samples {
+pub(crate) struct SampledSpec {
     pub target: Target,
-    pub train: Sample,
-    pub dev: Option<Sample>,
-    pub test: Option<Sample>,
-    pub mixed: Option<Sample>,
+    pub train: SampleSpec,
+    pub dev: Option<SampleSpec>,
+    pub test: Option<SampleSpec>,
+    pub mixed: Option<SampleSpec>,
 }
 
 /// Serialised, it is part of each seed.
@@ -54,7 +54,7 @@ pub(crate) enum Target {
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Sample {
+pub(crate) struct SampleSpec {
     #[serde(default)]
     pub sampler: Sampler,
     pub lengths: [usize; 2],
@@ -89,10 +89,10 @@ struct Entry {
     language: Option<usize>,
     states: Option<usize>,
     symbols: Option<usize>,
-    train: Option<Sample>,
-    dev: Option<Sample>,
-    test: Option<Sample>,
-    mixed: Option<Sample>,
+    train: Option<SampleSpec>,
+    dev: Option<SampleSpec>,
+    test: Option<SampleSpec>,
+    mixed: Option<SampleSpec>,
     files: Option<Files>,
     #[serde(default)]
     flipped: f64,
@@ -124,10 +124,10 @@ impl Problem {
         SettingError::check("instances", instances, 0..=MAX_INSTANCES)?;
         SettingError::check("flipped", entry.flipped, 0.0..=1.0)?;
         SettingError::check("symbol_noise", entry.symbol_noise.unwrap_or(0.0), 0.0..=1e6)?;
-        let recipe = match (entry.samples()?, entry.files) {
-            (Some(_), Some(files)) if prefer_files => Recipe::Files(files),
-            (Some(samples), _) => Recipe::Sampled(samples),
-            (None, Some(files)) => Recipe::Files(files),
+        let data_spec = match (entry.samples()?, entry.files) {
+            (Some(_), Some(files)) if prefer_files => DataSpec::Files(files),
+            (Some(samples), _) => DataSpec::Sampled(samples),
+            (None, Some(files)) => DataSpec::Files(files),
             (None, None) => return Err("a problem needs a `target` to sample, or `files`".into()),
         };
         let instance = |instance| Self {
@@ -137,15 +137,15 @@ impl Problem {
             flipped: entry.flipped,
             symbol_noise: entry.symbol_noise,
             nominal_states: entry.states,
-            recipe: recipe.clone(),
+            data_spec: data_spec.clone(),
         };
         Ok((0..instances).map(instance).collect())
     }
 
     pub fn source(&self) -> Source {
-        match self.recipe {
-            Recipe::Sampled(_) => Source::Sampled,
-            Recipe::Files(_) => Source::Files,
+        match self.data_spec {
+            DataSpec::Sampled(_) => Source::Sampled,
+            DataSpec::Files(_) => Source::Files,
         }
     }
 
@@ -156,9 +156,9 @@ impl Problem {
     }
 
     pub fn training_file(&self) -> Option<String> {
-        match &self.recipe {
-            Recipe::Sampled(_) => None,
-            Recipe::Files(files) => Some(self.file(&files.train)),
+        match &self.data_spec {
+            DataSpec::Sampled(_) => None,
+            DataSpec::Files(files) => Some(self.file(&files.train)),
         }
     }
 
@@ -169,7 +169,7 @@ impl Problem {
 }
 
 impl Entry {
-    fn samples(&self) -> Result<Option<Samples>, Cause> {
+    fn samples(&self) -> Result<Option<SampledSpec>, Cause> {
         let Some(kind) = self.target else {
             return Ok(None);
         };
@@ -211,7 +211,7 @@ impl Entry {
                 (false, _) => return Err("the paper's samplers take no `size` or `unseen`".into()),
             }
         }
-        Ok(Some(Samples {
+        Ok(Some(SampledSpec {
             target,
             train: self
                 .train

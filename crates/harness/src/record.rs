@@ -1,10 +1,8 @@
-use std::io::Write;
 use std::path::Path;
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Cause;
 use crate::{HarnessError, Profile};
 
 /// One job and what came of it: a row of `runs.csv`.
@@ -188,17 +186,7 @@ impl Record {
 
     /// Replaces a file in one step, so that a kill leaves the old one or the new one.
     pub(crate) fn write(records: &[Self], path: &Path) -> Result<(), HarnessError> {
-        let write = || -> Result<(), Cause> {
-            let folder = path.parent().unwrap_or(Path::new("."));
-            // Unlike `tempfile_in`, this gives the file the usual permissions.
-            let mut file =
-                tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            file.write_all(&Self::to_csv(records))?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().map_err(HarnessError::in_file(path))
+        deepdfa::write_atomically(path, &Self::to_csv(records)).map_err(HarnessError::in_file(path))
     }
 }
 

@@ -59,7 +59,7 @@ impl Sweep {
         });
         let is_wanted = |job: &Job| {
             job.method.seeds > 0
-                && selection.includes(&job.method.name.to_string())
+                && selection.includes(job.method.name)
                 && job.problem.is_available(data)
         };
         let wanted = (0..jobs.len()).filter(|&index| is_wanted(&jobs[index]));

@@ -39,7 +39,7 @@ pub(super) trait Equivalence {
 }
 
 /// The last hypothesis, and why it is the last unless the teacher accepted it.
-pub(super) struct Outcome {
+pub(super) struct Extraction {
     pub(super) dfa: Dfa,
     pub(super) hypotheses: usize,
     pub(super) interruption: Option<Interruption>,
@@ -51,9 +51,9 @@ pub(super) fn learn(
     membership: &mut impl Membership,
     equivalence: &mut impl Equivalence,
     run: &Run<'_>,
-) -> Result<Outcome, LearnError> {
+) -> Result<Extraction, LearnError> {
     let mut table = Table::new(alphabet, membership, run)?;
-    let mut outcome = Outcome {
+    let mut extraction = Extraction {
         dfa: table.hypothesis()?,
         hypotheses: 1,
         interruption: None,
@@ -67,19 +67,21 @@ pub(super) fn learn(
         table.hypothesis().map(Some)
     };
     loop {
-        let detail = format!("{} states", outcome.dfa.state_count());
+        let detail = format!("{} states", extraction.dfa.state_count());
         run.report(Progress::new(
             "hypothesis",
-            outcome.hypotheses,
+            extraction.hypotheses,
             None,
             detail,
         ));
-        match improve(&outcome.dfa) {
-            Ok(Some(dfa)) => (outcome.dfa, outcome.hypotheses) = (dfa, outcome.hypotheses + 1),
-            Ok(None) => return Ok(outcome),
+        match improve(&extraction.dfa) {
+            Ok(Some(dfa)) => {
+                (extraction.dfa, extraction.hypotheses) = (dfa, extraction.hypotheses + 1)
+            }
+            Ok(None) => return Ok(extraction),
             Err(LearnError::Interrupted(interruption)) => {
-                outcome.interruption = Some(interruption);
-                return Ok(outcome);
+                extraction.interruption = Some(interruption);
+                return Ok(extraction);
             }
             Err(error) => return Err(error),
         }
@@ -309,7 +311,7 @@ mod tests {
         }
     }
 
-    fn learn_from(target: &Dfa, questions: usize, run: Run<'_>) -> Outcome {
+    fn learn_from(target: &Dfa, questions: usize, run: Run<'_>) -> Extraction {
         let teacher = Teacher(target, questions);
         learn(target.alphabet(), &mut { teacher }, &mut { teacher }, &run).unwrap()
     }
@@ -325,9 +327,9 @@ mod tests {
     fn learns_known_automata_with_at_most_a_hypothesis_a_state() {
         let targets = (1..60).map(|states| random(states, 1 + states % 4, states as u64));
         for target in Tomita::all().map(Tomita::dfa).chain(targets) {
-            let outcome = learn_from(&target, target.state_count(), Run::new(0));
-            assert_eq!(outcome.interruption, None);
-            assert_eq!(outcome.dfa.minimized(), target.minimized());
+            let extraction = learn_from(&target, target.state_count(), Run::new(0));
+            assert_eq!(extraction.interruption, None);
+            assert_eq!(extraction.dfa.minimized(), target.minimized());
         }
     }
 
@@ -344,8 +346,8 @@ mod tests {
             full.interruption,
             Some(Interruption::OutOfMemory { .. })
         ));
-        for outcome in [late, full] {
-            assert!((2..target.state_count()).contains(&outcome.dfa.state_count()));
+        for extraction in [late, full] {
+            assert!((2..target.state_count()).contains(&extraction.dfa.state_count()));
         }
     }
 }

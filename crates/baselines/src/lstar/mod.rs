@@ -15,7 +15,7 @@ use deepdfa_datasets::wording::count;
 use deepdfa_datasets::{Score, Traces};
 use serde::{Deserialize, Serialize};
 
-use crate::rnn::{self, Recipe, RnnBackend, RnnCell, Shape};
+use crate::rnn::{self, RnnBackend, RnnCell, Shape, TrainingPlan};
 use teacher::{Abstraction, NetworkOracle};
 
 /// Training may use this share of a run's time limit, so that there is time to extract.
@@ -121,7 +121,7 @@ impl Lstar {
         Ok(Self { settings })
     }
 
-    fn recipe(&self, traces: &Traces) -> Recipe {
+    fn plan(&self, traces: &Traces) -> TrainingPlan {
         let LstarSettings {
             cell,
             layers,
@@ -132,7 +132,7 @@ impl Lstar {
             ..
         } = self.settings;
         let symbols = traces.alphabet().len();
-        Recipe {
+        TrainingPlan {
             shape: Shape {
                 cell,
                 layers,
@@ -161,7 +161,7 @@ impl Learner for Lstar {
         let traces = &*training_set(traces)?;
         let started = run.elapsed();
         let training_run = share_of_time_left(run, TRAINING_SHARE);
-        let (rnn, training) = rnn::train(&self.recipe(traces), traces, &training_run)?;
+        let (rnn, training) = rnn::train(&self.plan(traces), traces, &training_run)?;
         let trained = run.elapsed();
         let scoring_run = share_of_time_left(run, SCORING_SHARE);
         let answers = rnn.answers(traces, &mut Pacer::new(&scoring_run)).ok();
@@ -179,22 +179,22 @@ impl Learner for Lstar {
             shortest_of_each_class(traces),
             run,
         );
-        let outcome = angluin::learn(traces.alphabet(), &mut oracle, &mut abstraction, run)?;
+        let extraction = angluin::learn(traces.alphabet(), &mut oracle, &mut abstraction, run)?;
 
         let report = LstarReport {
             epochs: training.epochs,
             loss: training.loss,
             network_accuracy: answers.map(|answers| Score::of_answers(&answers, traces).accuracy()),
-            automaton_accuracy: Score::of(&outcome.dfa, traces).accuracy(),
+            automaton_accuracy: Score::of(&extraction.dfa, traces).accuracy(),
             membership_queries: oracle.queries,
-            equivalence_queries: outcome.hypotheses,
+            equivalence_queries: extraction.hypotheses,
             refinements: abstraction.refinements(),
             training_seconds: (trained - started).as_secs_f64(),
             extraction_seconds: (run.elapsed() - extraction_started).as_secs_f64(),
             rounded_beliefs: traces.has_beliefs(),
         };
-        let interruption = outcome.interruption.or(training.interruption);
-        Ok(Learned::new(&outcome.dfa, report)
+        let interruption = extraction.interruption.or(training.interruption);
+        Ok(Learned::new(&extraction.dfa, report)
             .interrupted_by(interruption)
             .with_network(rnn))
     }

@@ -142,11 +142,11 @@ fn through_readout(
     {
         let logit = weights.logit(hidden);
         loss += share * (logit.max(0.0) - logit * label + (-logit.abs()).exp().ln_1p());
-        let slope = share * (1.0 / (1.0 + (-logit).exp()) - label);
-        gradient[readout.end] += slope;
+        let derivative = share * (1.0 / (1.0 + (-logit).exp()) - label);
+        gradient[readout.end] += derivative;
         for (unit, weight) in readout.clone().enumerate() {
-            gradient[weight] += slope * hidden[unit];
-            flow[unit] = slope * weights.values[weight];
+            gradient[weight] += derivative * hidden[unit];
+            flow[unit] = derivative * weights.values[weight];
         }
     }
     loss

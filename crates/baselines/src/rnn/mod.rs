@@ -8,6 +8,7 @@ mod backward;
 mod batch;
 mod forward;
 mod lanes;
+#[cfg(feature = "candle")]
 mod module;
 mod training;
 mod weights;
@@ -19,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use batch::Batch;
 use forward::Frame;
-pub(crate) use training::{Recipe, plateau_edge, train};
+pub(crate) use training::{TrainingPlan, plateau_edge, train};
 pub(crate) use weights::Shape;
 use weights::Weights;
 

@@ -2,13 +2,21 @@
 
 use candle_core::{DType, Result, Tensor, Var};
 use candle_nn::ops::sigmoid;
-use candle_nn::{AdamW, Optimizer};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use deepdfa_datasets::learner::{Device, LearnError};
 
 use super::RnnCell;
-use super::adam::ADAM;
+use super::adam::{BETA1, BETA2, EPSILON, RATE};
 use super::batch::Batch;
 use super::weights::{Shape, Weights};
+
+const ADAM: ParamsAdamW = ParamsAdamW {
+    lr: RATE,
+    beta1: BETA1,
+    beta2: BETA2,
+    eps: EPSILON,
+    weight_decay: 0.0,
+};
 
 /// The weights, and every batch, on the device.
 pub(super) struct Module {

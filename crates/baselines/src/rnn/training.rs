@@ -8,6 +8,7 @@ use super::adam::Adam;
 use super::backward::Tape;
 use super::batch::Batch;
 use super::forward::Frame;
+#[cfg(feature = "candle")]
 use super::module::{self, Module};
 use super::weights::{Shape, Weights};
 use super::{Rnn, RnnBackend};
@@ -30,7 +31,7 @@ const CANDLE_BASE_STACK: usize = 4 << 20;
 const CANDLE_FRAMES_PER_STEP: usize = 10;
 
 /// What to train, and where.
-pub(crate) struct Recipe {
+pub(crate) struct TrainingPlan {
     pub(crate) shape: Shape,
     pub(crate) epochs: usize,
     /// Stop too when the loss has settled under this.
@@ -54,28 +55,32 @@ struct Diverged;
 
 /// Cut short, it returns the network as it stands.
 pub(crate) fn train(
-    recipe: &Recipe,
+    plan: &TrainingPlan,
     traces: &Traces,
     run: &Run<'_>,
 ) -> Result<(Rnn, Training), LearnError> {
-    let device = module::open(recipe.device)?;
+    #[cfg(feature = "candle")]
+    let device = module::open(plan.device)?;
     let mut indices: Vec<_> = traces.labelled().map(|example| example.index).collect();
     indices.shuffle(&mut run.rng(1));
     let batches = Batch::by_length(traces, indices);
-    let stack = match recipe.backend {
+    let stack = match plan.backend {
         RnnBackend::Fused => 0,
         RnnBackend::Candle => {
             let longest = batches.last().map_or(0, Batch::steps);
-            CANDLE_BASE_STACK + longest * recipe.shape.layers * CANDLE_STACK_PER_LAYER_STEP
+            CANDLE_BASE_STACK + longest * plan.shape.layers * CANDLE_STACK_PER_LAYER_STEP
         }
     };
-    run.check_memory(stack + heap_bytes(recipe, &batches))?;
+    run.check_memory(stack + heap_bytes(plan, &batches))?;
 
-    let weights = Weights::random(recipe.shape, &mut run.rng(0));
-    let (weights, training) = match recipe.backend {
-        RnnBackend::Fused => train_fused(weights, &batches, recipe, run)?,
+    let weights = Weights::random(plan.shape, &mut run.rng(0));
+    let (weights, training) = match plan.backend {
+        RnnBackend::Fused => train_fused(weights, &batches, plan, run)?,
+        #[cfg(not(feature = "candle"))]
+        RnnBackend::Candle => return Err(LearnError::without_candle(plan.device)),
+        #[cfg(feature = "candle")]
         RnnBackend::Candle => std::thread::scope(|scope| {
-            let work = || train_on_candle(&weights, &batches, recipe, &device, run);
+            let work = || train_on_candle(&weights, &batches, plan, &device, run);
             let builder = std::thread::Builder::new().stack_size(stack);
             let thread = builder
                 .spawn_scoped(scope, work)
@@ -113,15 +118,15 @@ fn has_settled(losses: &[f32], edge: f32) -> bool {
     *last < edge && lowest(earlier) - lowest(recent) < slack && last - lowest(losses) < slack
 }
 
-fn heap_bytes(recipe: &Recipe, batches: &[Batch]) -> usize {
-    let (frames_per_step, weight_copies) = match recipe.backend {
+fn heap_bytes(plan: &TrainingPlan, batches: &[Batch]) -> usize {
+    let (frames_per_step, weight_copies) = match plan.backend {
         // A reused frame keeps the size of the widest batch that it has held.
         RnnBackend::Fused => (2, 5),
         RnnBackend::Candle => (CANDLE_FRAMES_PER_STEP, 12),
     };
-    let frames = |batch: &Batch| (batch.steps() + 3) * Frame::len(recipe.shape, batch.rows());
+    let frames = |batch: &Batch| (batch.steps() + 3) * Frame::len(plan.shape, batch.rows());
     let floats = frames_per_step * batches.iter().map(frames).max().unwrap_or(0)
-        + weight_copies * recipe.shape.stored_weights()
+        + weight_copies * plan.shape.stored_weights()
         + batches
             .iter()
             .map(|batch| 2 * batch.symbols.len() + 3 * batch.rows())
@@ -132,13 +137,13 @@ fn heap_bytes(recipe: &Recipe, batches: &[Batch]) -> usize {
 fn train_fused(
     mut weights: Weights,
     batches: &[Batch],
-    recipe: &Recipe,
+    plan: &TrainingPlan,
     run: &Run<'_>,
 ) -> Result<(Weights, Training), LearnError> {
     let mut gradient = vec![0.0; weights.values.len()];
     let (mut adam, mut tape, mut pacer) =
         (Adam::new(gradient.len()), Tape::default(), Pacer::new(run));
-    let training = run_epochs(batches, recipe, run, |batch| {
+    let training = run_epochs(batches, plan, run, |batch| {
         gradient.fill(0.0);
         let loss = tape.differentiate(&weights, &batches[batch], &mut gradient, &mut pacer)?;
         adam.step(&mut weights.values, &gradient);
@@ -147,15 +152,16 @@ fn train_fused(
     Ok((weights, training))
 }
 
+#[cfg(feature = "candle")]
 fn train_on_candle(
     weights: &Weights,
     batches: &[Batch],
-    recipe: &Recipe,
+    plan: &TrainingPlan,
     device: &candle_core::Device,
     run: &Run<'_>,
 ) -> Result<(Weights, Training), LearnError> {
     let mut module = Module::new(weights, batches, device).map_err(LearnError::backend)?;
-    let training = run_epochs(batches, recipe, run, |batch| {
+    let training = run_epochs(batches, plan, run, |batch| {
         let mut states = module.start(batch).map_err(LearnError::backend)?;
         for step in 0..batches[batch].steps() {
             run.check()?;
@@ -171,16 +177,16 @@ fn train_on_candle(
 /// `descend` takes one step on the batch at a position, and returns that batch's mean loss.
 fn run_epochs(
     batches: &[Batch],
-    recipe: &Recipe,
+    plan: &TrainingPlan,
     run: &Run<'_>,
     mut descend: impl FnMut(usize) -> Result<f32, LearnError>,
 ) -> Result<Training, LearnError> {
     let rows: usize = batches.iter().map(Batch::rows).sum();
     let mut training = Training::default();
     let mut history = Vec::new();
-    while training.epochs < recipe.epochs
+    while training.epochs < plan.epochs
         && training.loss.is_none_or(|loss| loss >= CONVERGED_LOSS)
-        && !recipe
+        && !plan
             .settles_under
             .is_some_and(|edge| has_settled(&history, edge))
     {
@@ -201,14 +207,14 @@ fn run_epochs(
         run.report(Progress::new(
             "epoch",
             training.epochs,
-            Some(recipe.epochs),
+            Some(plan.epochs),
             format!("loss {loss:.4}"),
         ));
     }
     Ok(training)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "candle"))]
 mod tests {
     use deepdfa_automata::{Alphabet, random_target};
     use deepdfa_datasets::sample_by_length;
@@ -232,7 +238,7 @@ mod tests {
                 };
                 let with = |backend, device| {
                     train(
-                        &Recipe {
+                        &TrainingPlan {
                             shape,
                             epochs: 4,
                             settles_under: None,

@@ -49,3 +49,14 @@ fn the_seed_decides_the_traces() {
     assert_eq!(sample(1), sample(1));
     assert_ne!(sample(1), sample(2));
 }
+
+#[test]
+fn samplers_have_the_spellings_of_experiment_files_too() {
+    let shell = Shell::new();
+    let line = |sampler| format!("deepdfa generate --tomita 4 --max-length 12 --sampler {sampler}");
+    let sample = |sampler| shell.succeed(&line(sampler)).stdout;
+    assert_eq!(sample("word"), sample("by_word"));
+    assert_eq!(sample("length"), sample("by_length"));
+    assert!(sample("paper").lines().count() > 1001);
+    shell.fail(&line("paper --traces 5"), &["--traces"]);
+}

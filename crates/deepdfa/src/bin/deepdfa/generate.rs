@@ -1,21 +1,33 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{ArgGroup, ValueEnum, value_parser};
+use clap::{ArgGroup, value_parser};
 use deepdfa::files::{limits, write_abbadingo, write_json_lines};
 use deepdfa::learner::Run;
 use deepdfa::{Alphabet, Dfa, Traces, load_model};
 use deepdfa_automata::{Tomita, random_target};
-use deepdfa_datasets::{sample_balanced, sample_by_length, sample_by_word};
+use deepdfa_datasets::Sampler;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use crate::input::one_of;
 use crate::inspect::Counts;
 use crate::output::{Output, Outputs, extension, tell};
 use crate::wording::count;
 
 /// The most entries in any one table that sampling builds.
 const MAX_ENTRIES: usize = 250_000_000;
+
+/// The first release's spellings, then those of experiment files.
+const SAMPLERS: &[(&str, Sampler)] = &[
+    ("balanced", Sampler::Balanced),
+    ("length", Sampler::ByLength),
+    ("word", Sampler::ByWord),
+    ("by_length", Sampler::ByLength),
+    ("by_word", Sampler::ByWord),
+    ("paper", Sampler::Paper),
+    ("paper_every_length", Sampler::PaperEveryLength),
+];
 
 /// Make a target automaton and traces labelled by it, with optional noise
 #[derive(clap::Args)]
@@ -41,17 +53,17 @@ pub struct Args {
     /// The size of a random target's alphabet
     #[arg(long, value_name = "N", default_value_t = 2, conflicts_with_all = ["tomita", "target"], value_parser = value_parser!(u16).range(1..))]
     symbols: u16,
-    /// The number of distinct traces
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = trace_count())]
-    traces: usize,
+    /// The number of distinct traces [default: 1000]
+    #[arg(long, value_name = "N", value_parser = trace_count())]
+    traces: Option<usize>,
     /// The least length
     #[arg(long, value_name = "N", default_value_t = 1)]
     min_length: usize,
     /// The greatest length
     #[arg(long, value_name = "N", default_value_t = 30)]
     max_length: usize,
-    /// How words are drawn
-    #[arg(long, value_enum, default_value_t)]
+    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; or as in the paper, whose rule sets their number
+    #[arg(long, default_value = "balanced", value_parser = one_of(SAMPLERS))]
     sampler: Sampler,
     /// The share of labels to flip, from 0 to 1
     #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
@@ -74,17 +86,6 @@ pub struct Args {
     /// Also write the target to this model file
     #[arg(long, value_name = "MODEL")]
     save_target: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Sampler {
-    /// Evenly over the lengths, with the classes balanced at each, as in the paper
-    #[default]
-    Balanced,
-    /// A uniform length, then uniform symbols
-    Length,
-    /// Uniformly among all words, so most are long, as in the Abbadingo contest
-    Word,
 }
 
 fn trace_count() -> clap::builder::RangedU64ValueParser<usize> {
@@ -162,19 +163,24 @@ impl Args {
             longest <= limit,
             "--max-length is past the limit of {limit}"
         );
-        let size = self.traces + self.test.as_ref().map_or(0, |_| self.test_traces);
-        check_entries("--traces times --max-length", [size, longest])?;
-        let all = match self.sampler {
-            Sampler::Balanced => {
-                check_entries("states times --max-length", [target.state_count(), longest])?;
-                sample_balanced(target, shortest..=longest, size, rng)?
-            }
-            Sampler::Length => sample_by_length(target, shortest..=longest, size, rng)?,
-            Sampler::Word => sample_by_word(target, shortest..=longest, size, rng)?,
-        };
+        let takes_size = self.sampler.takes_size();
+        ensure!(
+            takes_size || (self.traces.is_none() && self.test.is_none()),
+            "the paper's samplers take no --traces or --test: the target and the lengths decide"
+        );
+        let tests = self.test.as_ref().map_or(0, |_| self.test_traces);
+        let size = self.traces.unwrap_or(1000) + tests;
+        // The paper's samplers draw about that many words of each length.
+        let draws = if takes_size { size } else { size * longest };
+        check_entries("--traces times --max-length", [draws, longest])?;
+        if self.sampler == Sampler::Balanced {
+            check_entries("states times --max-length", [target.state_count(), longest])?;
+        }
+        let size = takes_size.then_some(size);
+        let all = self.sampler.draw(target, shortest..=longest, size, rng)?;
         let mut order: Vec<_> = (0..all.len()).collect();
         order.shuffle(rng);
-        let (training, test) = order.split_at_mut(self.traces.min(all.len()));
+        let (training, test) = order.split_at_mut(all.len().saturating_sub(tests));
         let select = |indices: &mut [usize]| {
             indices.sort_unstable();
             all.select(indices.iter().copied())
