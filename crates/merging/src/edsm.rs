@@ -94,10 +94,10 @@ impl Learner for Edsm {
         };
         // Unused symbols took no part in any merge, so they can be left out now.
         let used = traces.used_alphabet();
-        let mut dfa = completed(&merged, alphabet, |_| report.red_states)?
-            .over(&used)
-            .minimized();
-        if caps.states.is_some_and(|most| dfa.state_count() > most) {
+        let mut dfa = completed(&merged, alphabet, |_| report.red_states)?.over(&used);
+        if caps.states == Some(report.red_states)
+            && dfa.minimized().state_count() > report.red_states
+        {
             dfa = completed(&merged, alphabet, |state| state)?.over(&used);
         }
         Ok(Learned::new(&dfa, report))

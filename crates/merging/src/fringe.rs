@@ -38,7 +38,7 @@ pub fn merge_states<S: MergeScore>(
     let mut merges = 0;
     loop {
         fringe.promote_unmergeable()?;
-        fringe.check_memory()?;
+        fringe.check_budget()?;
         let Some(choice) = fringe.best_merge()? else {
             return Ok(fringe.merger.finish(merges));
         };
@@ -141,7 +141,7 @@ impl<'a, S: MergeScore> Fringe<'a, S> {
             self.red_depths.push(promoted.depth);
             // They are deeper, so they sort after the blues that have been passed.
             self.add_blues(self.merger.newest_blues().collect());
-            self.check_memory()?;
+            self.check_budget()?;
             let detail = format!("{} blue", self.blues.len());
             self.run
                 .report(Progress::new("state", states + 1, None, detail));
@@ -201,7 +201,9 @@ impl<'a, S: MergeScore> Fringe<'a, S> {
         }
     }
 
-    fn check_memory(&self) -> Result<(), LearnError> {
+    /// Called after each change of the fringe, which takes time in proportion to its size.
+    fn check_budget(&mut self) -> Result<(), LearnError> {
+        self.pacer.spend(self.blues.len() + self.symbols)?;
         let blue_bytes = |blue: &Blue| size_of::<Blue>() + 4 * blue.candidates.capacity();
         let bytes = self.merger.node_count() * BYTES_PER_NODE
             + (self.merger.red_count() + 1) * self.symbols * BYTES_PER_TRANSITION

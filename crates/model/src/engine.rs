@@ -1,5 +1,5 @@
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_datasets::learner::{LearnError, Run};
 
 use crate::Weights;
 
@@ -26,6 +26,17 @@ pub trait Engine {
 
     /// One step of Adam on the batch's mean loss.
     fn step(&mut self, batch: &Self::Batch, step: &Step) -> Result<(), LearnError>;
+
+    /// The same, unless the run is interrupted first, which leaves the weights as they were.
+    fn step_within(
+        &mut self,
+        batch: &Self::Batch,
+        step: &Step,
+        run: &Run<'_>,
+    ) -> Result<(), LearnError> {
+        run.check()?;
+        self.step(batch, step)
+    }
 
     /// The loss summed over the traces of all steps since the last call.
     fn take_loss(&mut self) -> Result<f64, LearnError>;

@@ -3,8 +3,8 @@
 use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Conclusion, Device, Interruption, LearnError, Learned, Learner, Network, Progress, Run,
-    SettingError, classify_over, training_ending, training_set,
+    Conclusion, Device, LearnError, Learned, Learner, Network, Progress, Run, SettingError,
+    classify_over, training_ending, training_set,
 };
 use serde::{Deserialize, Serialize};
 
@@ -135,9 +135,15 @@ impl DeepDfa {
         let (mut interruption, mut converged) = (None, false);
         while losses.len() < epochs && !converged {
             step.temperature = COOLING.powi(losses.len() as i32).max(MIN_TEMPERATURE);
-            interruption = epoch(&mut engine, &batches, &step, run)?;
-            if interruption.is_some() {
-                break;
+            match batches
+                .iter()
+                .try_for_each(|batch| engine.step_within(batch, &step, run))
+            {
+                Err(LearnError::Interrupted(cause)) => {
+                    interruption = Some(cause);
+                    break;
+                }
+                epoch => epoch?,
             }
             let loss = engine.take_loss()? / labelled;
             losses.push(loss);
@@ -192,6 +198,8 @@ impl Learner for DeepDfa {
             START_DEVIATION,
             &mut run.rng(0),
         );
+        // On a wide alphabet, drawing the weights and laying them out each take a while.
+        run.check()?;
         match device {
             _ if is_fused => self.train(Fused::new(&weights), traces, run),
             #[cfg(feature = "candle")]
@@ -211,21 +219,6 @@ pub fn length_batches(traces: &Traces) -> Vec<Vec<usize>> {
     batches
         .map(|batch| batch.iter().map(|example| example.index).collect())
         .collect()
-}
-
-fn epoch<E: Engine>(
-    engine: &mut E,
-    batches: &[E::Batch],
-    step: &Step,
-    run: &Run<'_>,
-) -> Result<Option<Interruption>, LearnError> {
-    for batch in batches {
-        if let Err(interruption) = run.check() {
-            return Ok(Some(interruption));
-        }
-        engine.step(batch, step)?;
-    }
-    Ok(None)
 }
 
 /// The loss under which training has left the plateau where it only knows the classes' shares.

@@ -27,10 +27,10 @@ pub(crate) fn merge_states(
     {
         Ok(learned) => {
             // The sample may have lost a symbol with the traces whose labels tie.
-            let dfa = learned
-                .dfa
-                .over(context.sample.traces.alphabet())
-                .minimized();
+            let (mut dfa, alphabet) = (learned.dfa, context.sample.traces.alphabet());
+            if dfa.alphabet() != alphabet {
+                dfa = dfa.over(alphabet).minimized();
+            }
             let work = tree_work + STEP_WORK * learned.report.steps;
             Ok((Some(Machine::from_dfa(&dfa)), work))
         }

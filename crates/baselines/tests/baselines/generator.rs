@@ -36,7 +36,7 @@ fn random_labels_end_at_the_last_epoch_with_a_finite_error() {
 #[test]
 fn a_tensor_past_the_budget_is_refused() {
     let generator = Generator::new(settings(json!({"states": 10_000}))).unwrap();
-    let traces = traces_of(50, &[(&[0], true), (&[1], false)]);
+    let traces = traces_of(50, &[(&Vec::from_iter(0..50), true), (&[1], false)]);
     assert!(is_out_of_memory(
         &generator.learn(&traces, &Run::new(0)).unwrap_err()
     ));

@@ -12,7 +12,7 @@ mod rows;
 mod vectors;
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_datasets::learner::{LearnError, Run};
 use rayon::prelude::*;
 
 use crate::{Engine, Step, Weights};
@@ -26,7 +26,7 @@ use rows::Rows;
 /// The most shards in flight, which bounds the memory on any machine.
 const MAX_THREADS: usize = 8;
 
-/// The model on fused vector code. Its methods never fail.
+/// The model on fused vector code. Its methods fail only when a run is interrupted.
 pub struct Fused {
     instructions: InstructionSet,
     layout: Layout,
@@ -101,7 +101,12 @@ impl Fused {
     }
 
     /// Leaves the mean loss's gradient by the probabilities in `self.gradient`, and returns the summed loss.
-    fn both_passes(&mut self, batch: &FusedBatch, step: &Step) -> f64 {
+    fn both_passes(
+        &mut self,
+        batch: &FusedBatch,
+        step: &Step,
+        run: &Run<'_>,
+    ) -> Result<f64, LearnError> {
         let threads = match self.layout {
             Layout::SharedOnOneThread => 1,
             _ => rayon::current_num_threads()
@@ -135,6 +140,8 @@ impl Fused {
 
         let mut total = 0.0;
         for (wave, plans) in batch.shards.chunks(threads).enumerate() {
+            // On a wide alphabet, all the waves of a batch take many seconds.
+            run.check()?;
             let losses: Vec<_> = match plans {
                 [plan] => vec![passes((plan, &mut workspaces[0]))],
                 _ => plans
@@ -156,7 +163,7 @@ impl Fused {
                 }
             }
         }
-        total
+        Ok(total)
     }
 }
 
@@ -191,7 +198,7 @@ impl Engine for Fused {
     }
 
     fn gradient(&mut self, batch: &FusedBatch, step: &Step) -> Result<(f64, Weights), LearnError> {
-        let loss = self.both_passes(batch, step) / batch.labelled.max(1) as f64;
+        let loss = self.both_passes(batch, step, &Run::new(0))? / batch.labelled.max(1) as f64;
         self.instructions.run(Descend {
             gradient: &mut self.gradient,
             activations: &self.activations,
@@ -202,7 +209,16 @@ impl Engine for Fused {
     }
 
     fn step(&mut self, batch: &FusedBatch, step: &Step) -> Result<(), LearnError> {
-        self.loss += self.both_passes(batch, step);
+        self.step_within(batch, step, &Run::new(0))
+    }
+
+    fn step_within(
+        &mut self,
+        batch: &FusedBatch,
+        step: &Step,
+        run: &Run<'_>,
+    ) -> Result<(), LearnError> {
+        self.loss += self.both_passes(batch, step, run)?;
         let update = Some((&mut self.logits, &mut self.moments));
         self.instructions.run(Descend {
             gradient: &mut self.gradient,
