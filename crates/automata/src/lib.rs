@@ -21,7 +21,7 @@ mod targets;
 
 pub use alphabet::{Alphabet, Symbol};
 pub use dfa::{Dfa, StateId};
-pub use dot::DotError;
+pub use dot::{DotError, DotWarning};
 pub use error::AutomatonError;
 pub use model_file::ModelFileError;
 pub use pfa::Pfa;

@@ -1,6 +1,6 @@
 //! Models from JSON and DOT.
 
-use deepdfa_automata::{Alphabet, Dfa, DotError, Tomita, random_target};
+use deepdfa_automata::{Alphabet, Dfa, DotError, DotWarning, Tomita, random_target};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -73,6 +73,34 @@ fn other_graphs_are_refused_by_name() {
         Dfa::from_dot(&odd_automaton(0).to_picture_dot()),
         Err(DotError::Picture)
     );
+}
+
+#[test]
+fn dot_that_may_mean_another_language_is_warned_of() {
+    let warnings = |label: &str, shape: &str| {
+        let text = format!(
+            "digraph dfa {{ __start0 -> p; p [shape={shape}]; p -> p [label=\"{label}\"] }}"
+        );
+        Dfa::from_dot(&text).unwrap().dot_warnings(&text)
+    };
+    for label in ["a,b", "open, close", "a|b", "0 1", "[a-z]", "f(1),g(2)"] {
+        assert_eq!(
+            warnings(label, "doublecircle"),
+            [DotWarning::JoinedEdge(label.into())]
+        );
+    }
+    for label in ["ε", "Epsilon", "&epsilon;", ""] {
+        assert_eq!(
+            warnings(label, "doublecircle"),
+            [DotWarning::EpsilonEdge(label.into())]
+        );
+    }
+    for label in ["a", ",", "-1", "log in", "ACK(V,V,0)", "SYN+ACK"] {
+        assert_eq!(warnings(label, "doublecircle"), []);
+    }
+    assert_eq!(warnings("a", "circle"), [DotWarning::NoAcceptingState]);
+    let ours = odd_automaton(0);
+    assert_eq!(ours.dot_warnings(&ours.to_dot()), []);
 }
 
 #[test]

@@ -4,8 +4,10 @@ mod graph;
 mod picture;
 mod reading;
 mod tokens;
+mod warning;
 
 pub use reading::DotError;
+pub use warning::DotWarning;
 
 use crate::Dfa;
 
