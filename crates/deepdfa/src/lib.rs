@@ -32,7 +32,7 @@ pub mod methods;
 mod model_files;
 
 pub use deepdfa_automata::{
-    Alphabet, AutomatonError, Dfa, DotError, ModelFileError, StateId, Symbol,
+    Alphabet, AutomatonError, Dfa, DotError, DotWarning, ModelFileError, StateId, Symbol,
 };
 pub use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run};
 pub use deepdfa_datasets::{Example, Origin, Score, TraceError, Traces, classify, files, learner};

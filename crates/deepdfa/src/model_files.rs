@@ -2,7 +2,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::{Dfa, DotError, ModelFileError};
+use deepdfa_automata::{Dfa, DotError, DotWarning, ModelFileError};
 use deepdfa_datasets::files::{ReadError, Reading, read_text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -45,20 +45,29 @@ impl From<Dfa> for Model {
 impl Model {
     /// Loads and validates a model from JSON or DOT. The text decides which, not the name.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Ok(Self::load_with_warnings(path)?.0)
+    }
+
+    /// Also says why a model in DOT may not be the one that its author meant.
+    pub fn load_with_warnings(
+        path: impl AsRef<Path>,
+    ) -> Result<(Self, Vec<DotWarning>), LoadError> {
         let path = path.as_ref().to_owned();
         let text = read_text(&path)?;
         if text.trim_start().starts_with('{') {
-            let model =
-                Dfa::from_json_with_origin(&text).map(|(dfa, learned)| Self { dfa, learned });
+            let model = Dfa::from_json_with_origin(&text)
+                .map(|(dfa, learned)| (Self { dfa, learned }, Vec::new()));
             return model.map_err(|cause| LoadError::Json { path, cause });
         }
-        Dfa::from_dot(&text).map(Self::from).map_err(|cause| {
+        let dfa = Dfa::from_dot(&text).map_err(|cause| {
             if text.contains("graph") {
                 LoadError::Dot { path, cause }
             } else {
                 LoadError::NotAModel { path }
             }
-        })
+        })?;
+        let warnings = dfa.dot_warnings(&text);
+        Ok((dfa.into(), warnings))
     }
 
     /// Saves the model as JSON, with [`write_atomically`].

@@ -17,10 +17,20 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
     let header = lines.next_if(|&(_, line)| {
         claimed_count(line).is_some_and(|claimed| !is_trace(line) || counts_the_rest(claimed))
     });
+    // FlexFringe declares attributes in the header, as in `40 3:1`, and then writes `pick:0.83`.
+    let declared = header.and_then(|(_, line)| line.split_whitespace().nth(1)?.split_once(':'));
+    let has_attributes = declared.is_some_and(|(_, attributes)| attributes != "0");
 
     for (number, line) in lines {
         let (label, names) = split_trace(line).map_err(|problem| problem.at(number))?;
         let label = if label == UNLABELLED { "" } else { label };
+        let names = names.map(|name| {
+            if has_attributes {
+                bare_symbol(name)
+            } else {
+                name
+            }
+        });
         collector.add_line(number, names, label)?;
     }
 
@@ -36,15 +46,28 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
     Ok(())
 }
 
-/// The number of traces that this line claims, if it could be a header: `N K`, `N K M` or `N K:A`.
+/// The number of traces that this line claims, if it could be a header: `N K`, `N K M` or `N:A K:A`.
 pub(super) fn claimed_count(line: &str) -> Option<&str> {
     let is_number = |field: &str| !field.is_empty() && field.bytes().all(|b| b.is_ascii_digit());
     let fields: Vec<_> = line.split_whitespace().take(4).collect();
-    let starts_with_number = |field: &&str| field.split(':').next().is_some_and(is_number);
     let is_header = matches!(fields.len(), 2 | 3)
-        && is_number(fields[0])
-        && fields.iter().all(starts_with_number);
-    is_header.then(|| fields[0])
+        && fields.iter().all(|field| is_number(without_attributes(field)))
+        // `10:30 5` is no header: the attributes of traces have names, or a count of one digit.
+        && fields[0].split_once(':').is_none_or(|(_, after)| after.len() == 1 || after.contains('/'));
+    is_header.then(|| without_attributes(fields[0]))
+}
+
+/// A symbol may hold colons of its own, but none before a number.
+fn bare_symbol(event: &str) -> &str {
+    let mut colons = event.match_indices(':').map(|(at, _)| at);
+    let starts_number =
+        |&at: &usize| event[at + 1..].starts_with(|c: char| c.is_ascii_digit() || c == '-');
+    let end = colons.clone().find(starts_number).or(colons.next_back());
+    &event[..end.unwrap_or(event.len())]
+}
+
+fn without_attributes(number: &str) -> &str {
+    number.split_once(':').map_or(number, |(number, _)| number)
 }
 
 pub(super) fn is_trace(line: &str) -> bool {
@@ -53,7 +76,8 @@ pub(super) fn is_trace(line: &str) -> bool {
 
 fn split_trace(line: &str) -> Result<(&str, SplitWhitespace<'_>), Problem> {
     let mut fields = line.split_whitespace();
-    let (Some(label), Some(Ok(claimed))) = (fields.next(), fields.next().map(str::parse)) else {
+    let length = |field: &str| field.parse().or_else(|_| without_attributes(field).parse());
+    let (Some(label), Some(Ok(claimed))) = (fields.next(), fields.next().map(length)) else {
         let expected = "Abbadingo's `label length symbol...` (`format` names another format)";
         return Err(Problem::unexpected(expected, line));
     };

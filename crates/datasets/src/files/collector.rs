@@ -1,6 +1,9 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use deepdfa_automata::{Alphabet, Symbol};
+use foldhash::fast::RandomState;
+use unicode_normalization::UnicodeNormalization;
 
 use super::labels::Labels;
 use super::roles::Role;
@@ -18,8 +21,16 @@ pub(super) struct Collector<'a> {
     pub splitting: Option<Splitting>,
     pub warnings: Vec<Warning>,
     pub reading: Reading,
-    columns: Columns,
-    alphabet: Alphabet,
+    pub columns: Columns,
+    pub reordered: usize,
+    /// Whether some file's cells were taken for words, and some file's for characters.
+    pub has_words: bool,
+    pub has_characters: bool,
+    first_without_symbol: Option<usize>,
+    /// The traces from this position on that have no id are named by this file and their line.
+    file_starts: Vec<(usize, String)>,
+    /// Each name, numbered in order of appearance.
+    numbers: HashMap<Box<str>, Symbol, RandomState>,
     symbols: Vec<Symbol>,
     weights: Vec<Weight>,
     traces: Vec<Collected>,
@@ -39,15 +50,21 @@ struct Collected {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(options: &'a ReadOptions) -> Self {
+    /// The two sets of options differ when labels come from outside the trace files.
+    pub fn new(options: &'a ReadOptions, for_labels: &'a ReadOptions, has_words: bool) -> Self {
         Self {
             options,
-            labels: Labels::new(options),
+            labels: Labels::new(for_labels),
             splitting: None,
             warnings: Vec::new(),
             reading: Reading::of(options),
             columns: Columns::new(),
-            alphabet: Alphabet::default(),
+            reordered: 0,
+            has_words,
+            has_characters: false,
+            first_without_symbol: None,
+            file_starts: Vec::new(),
+            numbers: HashMap::default(),
             symbols: Vec::new(),
             weights: Vec::new(),
             traces: Vec::new(),
@@ -58,6 +75,92 @@ impl<'a> Collector<'a> {
         self.traces.len()
     }
 
+    /// Runs a reader. Its errors name the file, and so do its warnings if it `is_one_of_several`.
+    pub fn read_file(
+        &mut self,
+        path: Option<&Path>,
+        is_one_of_several: bool,
+        read: impl FnOnce(&mut Self) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let (traces, earlier) = (self.traces.len(), self.warnings.len());
+        self.labels.path = path.map(Path::to_owned);
+        read(self).map_err(|error| match path {
+            Some(path) => error.in_file(path),
+            None => error,
+        })?;
+        let line = self.first_without_symbol.take();
+        self.warnings
+            .extend(line.map(|line| Warning::NoSymbol { line }));
+        if let Some(path) = path.filter(|_| is_one_of_several) {
+            for warning in &mut self.warnings[earlier..] {
+                *warning = Warning::InFile {
+                    path: path.to_owned(),
+                    warning: Box::new(warning.clone()),
+                };
+            }
+            self.file_starts.push((traces, path.display().to_string()));
+        }
+        Ok(())
+    }
+
+    /// Files that are read together split as one file would: into words if any has whitespace.
+    pub fn agree_on(&mut self, splitting: Splitting, matters: bool) -> Splitting {
+        match splitting {
+            Splitting::Chars if self.has_words => return Splitting::Words,
+            Splitting::Chars => self.has_characters |= matters,
+            Splitting::Words => self.has_words = true,
+            _ => {}
+        }
+        splitting
+    }
+
+    /// The meaning of a label that stands in a trace file.
+    #[inline]
+    pub fn label(&mut self, label: &str, line: usize) -> Result<Option<bool>, ReadError> {
+        if self.options.ignore_labels {
+            return Ok(None);
+        }
+        self.labels.meaning(label, line)
+    }
+
+    /// Each trace's id, if it has one, and its label to be set.
+    pub fn labels_by_id(&mut self) -> impl Iterator<Item = (Option<&str>, &mut Option<bool>)> {
+        self.traces.iter_mut().map(|trace| match &trace.origin {
+            Origin::Id(id) => (Some(&**id), &mut trace.label),
+            _ => (None, &mut trace.label),
+        })
+    }
+
+    /// A text with no last line end may stop in the middle of a symbol, which is then a new one.
+    pub fn warn_of_cut_symbol(&mut self, text: &str) {
+        let is_newest =
+            |&(_, &symbol): &(_, &Symbol)| usize::from(symbol) + 1 == self.numbers.len();
+        if let Some((name, symbol)) = self.numbers.iter().find(is_newest)
+            && text.ends_with(&**name)
+            && name.starts_with(char::is_alphabetic)
+            && self
+                .numbers
+                .keys()
+                .any(|other| other.len() > name.len() && other.starts_with(&**name))
+            && self.symbols.iter().filter(|&other| other == symbol).count() == 1
+            && let cut = (Warning::CutOff {
+                line: text.lines().count(),
+            })
+            && !self.warnings.contains(&cut)
+        {
+            self.warnings.push(cut);
+        }
+    }
+
+    pub fn warn_of_repeated_id(&mut self) {
+        let mut seen = HashSet::<_, RandomState>::default();
+        let id = self
+            .labels_by_id()
+            .find_map(|(id, _)| id.filter(|&id| !seen.insert(id)));
+        let warning = id.map(|id| Warning::RepeatedId { id: id.to_owned() });
+        self.warnings.extend(warning);
+    }
+
     /// Adds a whole trace that stands on one line.
     pub fn add_line<S: AsRef<str>>(
         &mut self,
@@ -66,27 +169,53 @@ impl<'a> Collector<'a> {
         label: &str,
     ) -> Result<(), ReadError> {
         for name in names {
-            self.add_event(name.as_ref()).map_err(|p| p.at(line))?;
+            self.add_event(name.as_ref(), line)
+                .map_err(|p| p.at(line))?;
         }
-        let label = self.labels.meaning(label, line)?;
+        let label = self.label(label, line)?;
         self.end_trace(label, Origin::Line(line))
             .map_err(|problem| problem.at(line))
     }
 
+    /// Every format's symbols pass here, to be trimmed alike. A name stays whole if nothing
+    /// would be left, or if the model at hand has it so.
+    #[inline]
     pub fn intern(&mut self, name: &str) -> Result<Symbol, Problem> {
+        match self.numbers.get(name) {
+            Some(&symbol) => Ok(symbol),
+            None => self.intern_new(name),
+        }
+    }
+
+    fn intern_new(&mut self, name: &str) -> Result<Symbol, Problem> {
+        let (trimmed, known) = (name.trim(), self.options.known_alphabet.as_ref());
+        if (1..name.len()).contains(&trimmed.len()) && known.and_then(|k| k.symbol(name)).is_none()
+        {
+            return self.intern(trimmed);
+        }
+        let symbol = self.numbers.len();
         Problem::check_limit(name.len(), limits::SYMBOL_BYTES, "bytes in one symbol")?;
-        self.alphabet.intern(name).map_err(|_| Problem::PastLimit {
-            what: "different symbols",
-            limit: Alphabet::MAX_SYMBOLS,
-        })
+        Problem::check_limit(symbol + 1, Alphabet::MAX_SYMBOLS, "different symbols")?;
+        self.numbers.insert(name.into(), symbol as Symbol);
+        Ok(symbol as Symbol)
+    }
+
+    pub fn note_no_symbol(&mut self, line: usize) {
+        self.first_without_symbol.get_or_insert(line);
     }
 
     /// Extends the trace that the next [`Collector::end_trace`] closes.
-    pub fn add_event(&mut self, name: &str) -> Result<(), Problem> {
+    #[inline]
+    pub fn add_event(&mut self, name: &str, line: usize) -> Result<(), Problem> {
+        if name.is_empty() {
+            self.note_no_symbol(line);
+            return Ok(());
+        }
         let symbol = self.intern(name)?;
         self.add_symbol(symbol)
     }
 
+    #[inline]
     pub fn add_symbol(&mut self, symbol: Symbol) -> Result<(), Problem> {
         self.symbols.push(symbol);
         let length = self.symbols.len() - self.traces.last().map_or(0, |trace| trace.end);
@@ -110,11 +239,11 @@ impl<'a> Collector<'a> {
     }
 
     /// Notes where a role was read from, to be remembered too if it was asked for.
-    pub fn note_columns(&mut self, role: Role, names: Vec<String>, was_asked_for: bool) {
-        if names.is_empty() {
+    pub fn note_columns(&mut self, role: Role, names: Vec<String>, options: &ReadOptions) {
+        if names.is_empty() || role == Role::Time && options.file_order {
             return;
         }
-        if was_asked_for {
+        if role.is_given(options) {
             let remembered = self.reading.columns.entry(role.name().to_owned());
             remembered.or_insert_with(|| names.clone());
         }
@@ -133,21 +262,21 @@ impl<'a> Collector<'a> {
         let end = self.symbols.len();
         if !self.weights.is_empty() {
             let what = "belief values (events times symbols)";
-            Problem::check_limit(end * self.alphabet.len(), limits::BELIEF_VALUES, what)?;
+            Problem::check_limit(end * self.numbers.len(), limits::BELIEF_VALUES, what)?;
         }
         self.traces.push(Collected { end, label, origin });
         Ok(())
     }
 
     pub fn finish(mut self, format: Format) -> Result<TraceFile, ReadError> {
-        if self.traces.is_empty() {
-            return Err(Problem::NoTraces.into());
-        }
         if self.reading.positive.is_some() {
             self.reading.negative = self.labels.others();
         }
         self.warnings.extend(self.labels.finish()?);
-        let (alphabet, new_numbers) = sorted(&self.alphabet);
+        if self.symbols.is_empty() && self.traces.len() > 1 {
+            self.warnings.push(Warning::NoEvents);
+        }
+        let (alphabet, new_numbers) = sorted(&self.numbers);
         self.warnings.extend(similar_symbols(&alphabet));
         for symbol in &mut self.symbols {
             *symbol = new_numbers[usize::from(*symbol)];
@@ -169,7 +298,16 @@ impl<'a> Collector<'a> {
                 traces.push_beliefs(&dense(word, start, own, new_numbers.len()), label)
             };
             pushed.map_err(Problem::Trace)?;
-            traces.set_origin(traces.len() - 1, origin);
+            let index = traces.len() - 1;
+            let files = &self.file_starts;
+            let file = files[..files.partition_point(|&(start, _)| start <= index)].last();
+            let origin = match (origin, file) {
+                (Origin::Line(line), Some((_, file))) => {
+                    Origin::Id(format!("{file}:{line}").into())
+                }
+                (origin, _) => origin,
+            };
+            traces.set_origin(index, origin);
             start = end;
         }
         Ok(TraceFile {
@@ -177,6 +315,7 @@ impl<'a> Collector<'a> {
             format,
             splitting: self.splitting,
             columns: self.columns,
+            reordered: self.reordered,
             reading: self.reading,
             warnings: self.warnings,
         })
@@ -193,29 +332,10 @@ fn dense(word: &[Symbol], start: usize, weights: &[Weight], symbols: usize) -> V
         let step = &mut beliefs[(belief[0].step - start) * symbols..][..symbols];
         step.fill(0.0);
         for entry in belief {
-            step[usize::from(entry.symbol)] = entry.weight;
+            step[usize::from(entry.symbol)] += entry.weight;
         }
     }
     beliefs
-}
-
-/// The label of a trace that may state it any number of times, with the line of the first.
-#[derive(Default)]
-pub(super) struct CaseLabel(Option<(bool, usize)>);
-
-impl CaseLabel {
-    pub fn add(&mut self, label: Option<bool>, line: usize) -> Result<(), ReadError> {
-        let Some(label) = label else { return Ok(()) };
-        let (first, other_line) = *self.0.get_or_insert((label, line));
-        if first != label {
-            return Err(Problem::TwoLabels { other_line }.at(line));
-        }
-        Ok(())
-    }
-
-    pub fn get(&self) -> Option<bool> {
-        self.0.map(|(label, _)| label)
-    }
 }
 
 pub(super) fn check_trace_length(length: usize) -> Result<(), Problem> {
@@ -230,9 +350,9 @@ pub(super) fn check_trace_count(count: usize) -> Result<(), Problem> {
 fn similar_symbols(alphabet: &Alphabet) -> Option<Warning> {
     let mut seen = HashMap::new();
     alphabet.names().iter().find_map(|name| {
-        let mut plain: String = name.split_whitespace().collect();
+        let mut plain: String = name.nfkc().filter(|c| !c.is_whitespace()).collect();
         if plain.chars().count() > 2 {
-            plain = plain.to_lowercase();
+            plain = plain.strip_suffix('.').unwrap_or(&plain).to_lowercase();
         }
         let other = seen.insert(plain, name)?;
         Some(Warning::SimilarSymbols(vec![other.clone(), name.clone()]))
@@ -240,11 +360,13 @@ fn similar_symbols(alphabet: &Alphabet) -> Option<Warning> {
 }
 
 /// The alphabet with whole numbers first and by value, and each old symbol's new number.
-fn sorted(alphabet: &Alphabet) -> (Alphabet, Vec<Symbol>) {
-    let mut names: Vec<_> = alphabet.names().iter().collect();
+fn sorted(numbers: &HashMap<Box<str>, Symbol, RandomState>) -> (Alphabet, Vec<Symbol>) {
+    let mut names: Vec<_> = numbers.keys().collect();
     names.sort_by_cached_key(|&name| (name.parse().unwrap_or(i128::MAX), name));
-    let sorted = Alphabet::new(names).expect("the names came from an alphabet");
-    let new_numbers = alphabet.names().iter();
-    let new_numbers = new_numbers.filter_map(|name| sorted.symbol(name)).collect();
+    let mut new_numbers = vec![0; names.len()];
+    for (new, &name) in names.iter().enumerate() {
+        new_numbers[usize::from(numbers[name])] = new as Symbol;
+    }
+    let sorted = Alphabet::new(names).expect("the names differ, and are within the limit");
     (sorted, new_numbers)
 }

@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::Splitting;
 use crate::TraceError;
 
 /// Why a trace file could not be read, and where.
@@ -17,9 +16,10 @@ pub struct ReadError {
 }
 
 impl ReadError {
+    /// An error that names a file already keeps it.
     pub(super) fn in_file(self, path: &Path) -> Self {
         Self {
-            path: Some(path.to_owned()),
+            path: self.path.or_else(|| Some(path.to_owned())),
             ..self
         }
     }
@@ -63,8 +63,19 @@ pub enum Problem {
     Io(io::Error),
     #[error("the gzip data is damaged or cut short: {0}")]
     Gzip(io::Error),
-    #[error("this is not UTF-8 text: save it as UTF-8 (from a spreadsheet, as \"CSV UTF-8\")")]
+    #[error(
+        "this is not UTF-8 text: save it as UTF-8 (from a spreadsheet, as \"CSV UTF-8\"), or name a trace file's encoding, as in `text_encoding = windows-1252`"
+    )]
     NotText,
+    #[error("this is not {name} text: `text_encoding` names another encoding")]
+    WrongEncoding { name: &'static str },
+    #[error(
+        "the encoding {} is not known: give `text_encoding` a name such as windows-1252, latin1, shift_jis or utf-16le",
+        quoted(name)
+    )]
+    UnknownEncoding { name: String },
+    #[error("this is {kind}, which cannot be read: {}", if kind.ends_with("archive") { "unpack it first" } else { "export it as CSV" })]
+    Binary { kind: &'static str },
     #[error("there are no traces: the file is empty, or has only a header")]
     NoTraces,
     #[error("past the limit of {limit} {what}")]
@@ -92,7 +103,7 @@ pub enum Problem {
         found: Vec<String>,
     },
     #[error(
-        "this trace has another label on line {other_line}, and can have only one (`label_column` chooses where labels are read from)"
+        "this trace has another label on line {other_line}, and can have only one: `case_label = any` or `case_label = last` decides between them, and `label_column` chooses where labels are read from"
     )]
     TwoLabels { other_line: usize },
     #[error("not valid {language}: {message}")]
@@ -103,12 +114,14 @@ pub enum Problem {
     #[error(
         "cannot tell which column holds what; the row reads {}. For a row a trace, give \
          `trace_column` and `label_column`; for a row an event, give `case_column`, \
-         `symbol_column` and `label_column`. Each takes a name, or a number from 1",
+         `symbol_column` and `label_column`. Each takes a name, or a number from 1. If a whole \
+         line is one trace, give `splitting = list` for commas or else `symbol_separator`",
         listed(names)
     )]
     UnknownColumns { names: Vec<String> },
     #[error(
-        "no key holds a trace; the keys are {}. Name it with `trace_column`",
+        "no key holds a trace, nor a case and a symbol; the keys are {}. For a record a trace, give \
+         `trace_column`; for a record an event, give `case_column` and `symbol_column`",
         listed(names)
     )]
     UnknownKeys { names: Vec<String> },
@@ -151,7 +164,7 @@ pub enum Problem {
         separator: char,
     },
     #[error(
-        "a quote opens on this line and is not closed on it, so the cell runs into the next rows"
+        "a quote opens on this line and is not closed on it, so the cell runs into the next rows or the file was cut off"
     )]
     UnclosedQuote,
     #[error("this event has no case id: fill it in on every row, or choose another `case_column`")]
@@ -161,6 +174,45 @@ pub enum Problem {
         quoted(key)
     )]
     UnnamedEvent { key: String },
+    #[error(
+        "no event has the attribute {}, which is to be part of the symbol",
+        quoted(key)
+    )]
+    NoSuchAttribute { key: String },
+    #[error("`classifier` is {}, but the log has {}", quoted(given), if names.is_empty() { "none".to_owned() } else { format!("only {}", listed(names)) })]
+    NoSuchClassifier { given: String, names: Vec<String> },
+    #[error("only XES has a `classifier`: here, give `symbol_column` for each part of the symbol")]
+    ClassifierWithoutXes,
+    #[error(
+        "this list was printed with `...` in place of some events, which are lost: write it again whole (from NumPy, with tolist())"
+    )]
+    AbbreviatedList,
+    #[error(
+        "the time {} does not fit the `time_format` {}: {}",
+        quoted(found),
+        quoted(format),
+        printable(cause)
+    )]
+    WrongTime {
+        found: String,
+        format: String,
+        cause: String,
+    },
+    #[error(
+        "cannot tell which columns hold the case id and the label; the row reads {}. Name the label's with `label_column`, and head the id's as in the traces",
+        listed(names)
+    )]
+    UnknownLabelColumns { names: Vec<String> },
+    #[error("the traces have no ids by which to find these labels: name theirs with `case_column`")]
+    NoIds,
+    #[error(
+        "no id here is that of a trace: these are like {}, and the traces' like {}",
+        quoted(row),
+        quoted(trace)
+    )]
+    NoIdMatches { trace: String, row: String },
+    #[error("`label_by_file` needs a file with a name")]
+    NoFileName,
     #[error(transparent)]
     Trace(TraceError),
 }
@@ -180,74 +232,18 @@ impl Problem {
         }
     }
 
-    /// A parser's message may quote the file, at any length.
     pub(super) fn syntax(language: &'static str, message: &str) -> Self {
-        let shown = message.chars().take(200);
-        let message = shown
-            .map(|c| if c.is_control() { ' ' } else { c })
-            .collect();
+        let message = printable(message);
         Self::Syntax { language, message }
     }
 
+    #[inline]
     pub(super) fn check_limit(count: usize, limit: usize, what: &'static str) -> Result<(), Self> {
         if count > limit {
             return Err(Self::PastLimit { what, limit });
         }
         Ok(())
     }
-}
-
-/// Something about a file that was read, which its user should know. Messages name options as
-/// those of a [`Problem`] do.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Warning {
-    #[error("the header says {claimed} traces, but there are {found}; all were read")]
-    WrongCount { claimed: String, found: usize },
-    #[error(
-        "only {} is positive; {} all count as negative",
-        quoted(positive),
-        listed(negative)
-    )]
-    SeveralNegatives {
-        positive: String,
-        negative: Vec<String>,
-    },
-    #[error("no trace has the label {}, so all are negative", quoted(positive))]
-    NoPositives { positive: String },
-    #[error(
-        "no labels were found{}: if there are some, give `label_column`, or `separator` or `format`",
-        if names.is_empty() { String::new() } else { format!(" among {}", listed(names)) }
-    )]
-    NoLabelColumn { names: Vec<String> },
-    #[error("rows with no symbol, as on line {line}, add no event to their trace")]
-    NoSymbol { line: usize },
-    #[error(
-        "the rows above line {line} were taken as a title: `header = false` reads them as traces"
-    )]
-    Title { line: usize },
-    #[error("{} are different symbols, though only spaces or letter case tell them apart", listed(.0))]
-    SimilarSymbols(Vec<String>),
-    #[error(
-        "traces were split into words because {cells} of them hold whitespace, though most hold none: `splitting = words` or `splitting = chars` settles it"
-    )]
-    FewSpaces { cells: usize },
-    #[error(
-        "most traces hold commas, and were split into {splitting}: give `splitting = list` if the commas stand between symbols"
-    )]
-    Commas { splitting: Splitting },
-    #[error(
-        "most traces hold `{joiner}`, and were split into {splitting}: give `symbol_separator = '{joiner}'` if it stands between symbols"
-    )]
-    Joined {
-        joiner: &'static str,
-        splitting: Splitting,
-    },
-    #[error(
-        "no two rows share a value in column {column}, so each trace has one event: if another column names the trace, give `case_column`"
-    )]
-    OneEventEach { column: usize },
 }
 
 /// Why traces could not be written.
@@ -263,6 +259,14 @@ pub enum WriteError {
     Beliefs,
 }
 
+/// A parser's message may quote the file, at any length.
+fn printable(message: &str) -> String {
+    let shown = message.chars().take(200);
+    shown
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect()
+}
+
 fn option(flag: &str) -> String {
     flag.trim_start_matches('-').replace('-', "_")
 }
@@ -276,11 +280,11 @@ pub(super) fn shortened(text: &str) -> String {
 }
 
 /// Escapes control characters too, so that a file cannot drive the terminal.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("{:?}", shortened(text))
 }
 
-fn listed(values: &[String]) -> String {
+pub(super) fn listed(values: &[String]) -> String {
     const SHOWN: usize = 20;
     let mut shown: Vec<_> = values.iter().take(SHOWN).map(|v| quoted(v)).collect();
     if values.len() > SHOWN {

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::text::content_lines;
-use super::{ReadOptions, abbadingo, stamina};
+use super::{ReadOptions, abbadingo, json, stamina};
 
 /// How many lines are looked at to recognise a format.
 const SAMPLE: usize = 50;
@@ -20,7 +20,7 @@ pub enum Format {
     Events,
     /// The XML event logs of process mining.
     Xes,
-    /// One JSON object on each line, with symbols or beliefs.
+    /// JSON records, one on each line or in one array. Each is a trace or an event.
     JsonLines,
 }
 
@@ -35,7 +35,7 @@ impl Format {
         let is_xml = ["<?xml", "<log ", "<log>", "<!"];
         if *first == "<log" || is_xml.iter().any(|start| first.starts_with(start)) {
             Self::Xes
-        } else if starts_json_object(text) {
+        } else if json::is_json(text) {
             Self::JsonLines
         } else if options.describes_table() {
             Self::Table
@@ -47,18 +47,6 @@ impl Format {
             Self::Table
         }
     }
-}
-
-/// Words of brackets are traces too, so a key must follow the brace.
-fn starts_json_object(text: &str) -> bool {
-    let first = content_lines(text)
-        .take(3)
-        .flat_map(|(_, line)| line.chars());
-    let start: String = first.filter(|c| !c.is_whitespace()).take(3).collect();
-    let start = start.trim_start_matches('[');
-    let mut lines = content_lines(text).take(3);
-    start.starts_with("{\"")
-        || lines.any(|(_, line)| line.starts_with("{\"") || line.starts_with("{'"))
 }
 
 fn is_abbadingo(lines: &[&str]) -> bool {

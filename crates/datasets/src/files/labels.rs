@@ -1,6 +1,9 @@
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use super::{Problem, ReadError, ReadOptions, Reading, Warning};
+use foldhash::fast::RandomState;
+
+use super::{CaseLabel, Problem, ReadError, ReadOptions, Reading, Warning};
 
 /// Far more than any label column has, and few enough to keep while the rest is read.
 const MAX_SPELLINGS: usize = 10_000;
@@ -22,10 +25,13 @@ const MISSING: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "nan", "null"];
 /// Gives labels their meaning one at a time, and judges them together at the end.
 pub(super) struct Labels<'a> {
     options: &'a ReadOptions,
-    meanings: HashMap<String, Option<bool>>,
+    meanings: HashMap<String, Option<bool>, RandomState>,
     /// Each class of label once, in order of appearance.
     classes: Vec<(String, Class)>,
-    first_unknown_line: Option<usize>,
+    /// Where the first label that is not understood stands.
+    first_unknown: Option<(Option<PathBuf>, Option<usize>)>,
+    /// The file that is being read.
+    pub path: Option<PathBuf>,
 }
 
 /// Labels of one class are spellings of the same thing.
@@ -45,29 +51,36 @@ impl<'a> Labels<'a> {
     pub fn new(options: &'a ReadOptions) -> Self {
         Self {
             options,
-            meanings: HashMap::new(),
+            meanings: HashMap::default(),
             classes: Vec::new(),
-            first_unknown_line: None,
+            first_unknown: None,
+            path: None,
         }
     }
 
     /// A label that is not understood means nothing here, and fails [`Labels::finish`].
     pub fn meaning(&mut self, label: &str, line: usize) -> Result<Option<bool>, ReadError> {
-        if self.options.ignore_labels {
-            return Ok(None);
-        }
+        self.meaning_at(label, Some(line))
+            .map_err(|problem| problem.at(line))
+    }
+
+    /// The meaning of a file's name.
+    pub fn meaning_of_name(&mut self, name: &str) -> Result<Option<bool>, Problem> {
+        self.meaning_at(name, None)
+    }
+
+    fn meaning_at(&mut self, label: &str, line: Option<usize>) -> Result<Option<bool>, Problem> {
         if let Some(&meaning) = self.meanings.get(label) {
             return Ok(meaning);
         }
         let what = "different labels: is this the label column? (`label_column`)";
-        Problem::check_limit(self.meanings.len() + 1, MAX_SPELLINGS, what)
-            .map_err(|problem| problem.at(line))?;
+        Problem::check_limit(self.meanings.len() + 1, MAX_SPELLINGS, what)?;
         let meaning = self.new_meaning(label.trim(), line);
         self.meanings.insert(label.to_owned(), meaning);
         Ok(meaning)
     }
 
-    fn new_meaning(&mut self, label: &str, line: usize) -> Option<bool> {
+    fn new_meaning(&mut self, label: &str, line: Option<usize>) -> Option<bool> {
         let class = Class::of(label);
         let is_positive = self.positive_class().map(|positive| positive == class);
         if is_missing(label) && is_positive != Some(true) {
@@ -78,7 +91,8 @@ impl<'a> Labels<'a> {
         }
         let meaning = is_positive.or(known(label));
         if meaning.is_none() {
-            self.first_unknown_line.get_or_insert(line);
+            self.first_unknown
+                .get_or_insert_with(|| (self.path.clone(), line));
         }
         meaning
     }
@@ -113,8 +127,13 @@ impl<'a> Labels<'a> {
 
     pub fn finish(self) -> Result<Option<Warning>, ReadError> {
         let others = self.others();
-        if let Some(line) = self.first_unknown_line {
-            return Err(Problem::UnknownLabels { found: others }.at(line));
+        if let Some((path, line)) = self.first_unknown {
+            let problem = Problem::UnknownLabels { found: others }.into();
+            return Err(ReadError {
+                path,
+                line,
+                problem,
+            });
         }
         let Some(positive) = self.options.positive.clone() else {
             return Ok(None);
@@ -133,6 +152,37 @@ impl<'a> Labels<'a> {
             }
             .into()),
         }
+    }
+}
+
+/// The label of a case that may state it any number of times, with the line of the first.
+#[derive(Default)]
+pub(super) struct StatedLabel(Option<(bool, usize)>);
+
+impl StatedLabel {
+    pub fn add(
+        &mut self,
+        label: Option<bool>,
+        line: usize,
+        rule: Option<CaseLabel>,
+    ) -> Result<(), ReadError> {
+        let Some(label) = label else { return Ok(()) };
+        let (so_far, other_line) = self.0.get_or_insert((label, line));
+        match rule {
+            Some(CaseLabel::Any) => *so_far |= label,
+            Some(CaseLabel::All) => *so_far &= label,
+            Some(CaseLabel::Last) => *so_far = label,
+            None if *so_far == label => {}
+            None => {
+                let other_line = *other_line;
+                return Err(Problem::TwoLabels { other_line }.at(line));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn get(&self) -> Option<bool> {
+        self.0.map(|(label, _)| label)
     }
 }
 

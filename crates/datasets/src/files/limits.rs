@@ -4,7 +4,7 @@
 /// Bytes in a file, after gzip.
 pub const FILE_BYTES: usize = 1_000_000_000;
 
-/// Bytes on one line of a table or of JSON Lines.
+/// Bytes on one line of a table, or in one JSON record.
 pub const LINE_BYTES: usize = 50_000_000;
 
 /// Traces in a file.

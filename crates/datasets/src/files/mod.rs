@@ -1,4 +1,4 @@
-//! Trace files: every format is read through [`read`] or [`read_path`].
+//! Trace files: every format is read through [`read`], [`read_path`] or [`read_paths`].
 //!
 //! ```
 //! use deepdfa_datasets::files::{Format, ReadOptions, read};
@@ -11,34 +11,41 @@
 //! ```
 
 mod abbadingo;
+mod cases;
 mod collector;
 mod error;
 mod format;
-mod json_lines;
+mod json;
 mod labels;
 pub mod limits;
+mod lists;
 mod options;
 mod reading;
 mod roles;
+mod sources;
 mod splitting;
 mod stamina;
 mod table;
 mod text;
+mod time;
+mod warning;
 mod xes;
 
 use std::io::Read;
 use std::path::Path;
 
 pub use abbadingo::write_abbadingo;
-pub use error::{Problem, ReadError, Warning, WriteError};
+pub use error::{Problem, ReadError, WriteError};
 pub use format::Format;
-pub use json_lines::write_json_lines;
-pub use options::{ReadOptions, Splitting};
+pub use json::write_json_lines;
+pub use options::{CaseLabel, Lifecycle, ReadOptions, Splitting};
 pub use reading::{Columns, Reading};
 pub use text::read_text;
+pub use warning::Warning;
 
 use crate::Traces;
 use collector::Collector;
+use sources::Source;
 
 /// What a trace file held, and how it was understood.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,57 +53,40 @@ use collector::Collector;
 pub struct TraceFile {
     /// The traces in file order. Their alphabet is sorted, with numbers first and by value.
     pub traces: Traces,
-    /// The format that was named or recognised.
+    /// The format that was named or recognised; of several files, the first one's.
     pub format: Format,
     /// How trace cells were split into symbols, in a table with a row for each trace.
     pub splitting: Option<Splitting>,
     /// The columns, keys or attributes that were read.
     pub columns: Columns,
+    /// How many cases had their events put in another order by their times.
+    pub reordered: usize,
     /// What to remember, for [`ReadOptions::remembered`].
     pub reading: Reading,
     /// What the user should be told.
     pub warnings: Vec<Warning>,
 }
 
-/// Reads a trace file, which may be compressed with gzip. Its name plays no part.
+/// Reads a trace file, which may be compressed with gzip. Its name plays no part in its format.
 pub fn read_path(path: impl AsRef<Path>, options: &ReadOptions) -> Result<TraceFile, ReadError> {
     let path = path.as_ref();
-    parse(&read_text(path)?, options).map_err(|error| error.in_file(path))
+    read_paths(&[path], options).map_err(|error| error.in_file(path))
+}
+
+/// Reads several files as one set of traces. Each may have its own format, and no case runs on
+/// from one into the next. A trace with no id is named by its file and line.
+pub fn read_paths(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+) -> Result<TraceFile, ReadError> {
+    let sources = paths
+        .iter()
+        .map(|path| Source::open(path.as_ref(), options));
+    sources::parse(&sources.collect::<Result<Vec<_>, _>>()?, options)
 }
 
 /// Reads traces from a stream, which may be compressed with gzip.
 pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadError> {
-    parse(&text::read_all(reader, 0)?, options)
-}
-
-fn parse(text: &str, options: &ReadOptions) -> Result<TraceFile, ReadError> {
-    // Whether the remembered labels fit shows only once the file is read.
-    if let Some(remembered) = &options.remembered
-        && remembered.positive.is_some()
-        && options.positive.is_none()
-    {
-        let mut recalled = options.clone();
-        recalled.positive.clone_from(&remembered.positive);
-        let (collector, format) = collect(text, &recalled)?;
-        if collector.labels.fit(remembered) {
-            return collector.finish(format);
-        }
-    }
-    let (collector, format) = collect(text, options)?;
-    collector.finish(format)
-}
-
-fn collect<'a>(text: &str, options: &'a ReadOptions) -> Result<(Collector<'a>, Format), ReadError> {
-    let mut collector = Collector::new(options);
-    let mut format = options
-        .format
-        .unwrap_or_else(|| Format::recognise(text, options));
-    match format {
-        Format::Abbadingo => abbadingo::parse(text, &mut collector)?,
-        Format::Stamina => stamina::parse(text, &mut collector)?,
-        Format::Table | Format::Events => format = table::parse(text, &mut collector)?,
-        Format::Xes => xes::parse(text, &mut collector)?,
-        Format::JsonLines => json_lines::parse(text, &mut collector)?,
-    }
-    Ok((collector, format))
+    let text = text::read_all(reader, 0, options.text_encoding.as_deref())?;
+    sources::parse(&[Source { path: None, text }], options)
 }

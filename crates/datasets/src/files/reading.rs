@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
-use super::{ReadOptions, Splitting};
+use super::{CaseLabel, Lifecycle, ReadOptions, Splitting};
 
 /// The columns, JSON keys or XES attributes of each role, such as `label`. A column with no name
 /// is its number from 1.
@@ -23,6 +23,10 @@ pub struct Reading {
     /// The columns that were asked for.
     #[serde(skip_serializing_if = "Columns::is_empty")]
     pub columns: Columns,
+    /// A column that would have made the table the other kind, as `sequence` does beside a symbol
+    /// column that was asked for. It is passed over again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed_over: Option<String>,
     /// The width of a table with no header. Its numbered columns fit no other width.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<usize>,
@@ -41,6 +45,18 @@ pub struct Reading {
     /// See [`ReadOptions::symbol_separator`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol_separator: Option<String>,
+    /// See [`ReadOptions::time_format`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_format: Option<String>,
+    /// See [`ReadOptions::file_order`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub file_order: bool,
+    /// See [`ReadOptions::lifecycle`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifecycle: Option<Lifecycle>,
+    /// See [`ReadOptions::case_label`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case_label: Option<CaseLabel>,
 }
 
 impl Reading {
@@ -56,8 +72,16 @@ impl Reading {
             positive: options.positive.clone(),
             splitting: options.splitting,
             symbol_separator: options.symbol_separator.clone(),
+            case_label: options.case_label,
             ..Self::default()
         }
+    }
+
+    /// The part that matters only to a file of events.
+    pub(super) fn note_events(&mut self, options: &ReadOptions) {
+        self.time_format.clone_from(&options.time_format);
+        self.file_order = options.file_order;
+        self.lifecycle = options.lifecycle;
     }
 }
 
@@ -77,6 +101,10 @@ impl ReadOptions {
                 role.give(names, &mut recalled);
             }
         }
+        recalled.file_order |=
+            remembered.file_order && self.time_format.is_none() && !Role::Time.is_given(self);
+        recalled.lifecycle = self.lifecycle.or(remembered.lifecycle);
+        recalled.case_label = self.case_label.or(remembered.case_label);
         recalled
     }
 }

@@ -2,10 +2,17 @@
 
 use deepdfa_automata::Alphabet;
 
-use super::{Collector, Problem, ReadOptions, Splitting, Warning};
+use super::{Collector, Problem, ReadOptions, Splitting, Warning, lists};
 
-/// These may stand between symbols or be symbols, so only the user can say.
-const JOINERS: [&str; 4] = [";", "|", "->", "→"];
+/// These may stand between symbols or be symbols, so only the user can say. One that holds
+/// another comes first.
+const JOINERS: [&str; 20] = [
+    "||", ";", "|", "-->", "->", "=>", ">>", "→", "⇒", "»", ">", " - ", " / ", " : ", "::", "-",
+    "/", "_", ":", ".",
+];
+
+/// How many cells are searched for a joiner.
+const JOINER_SAMPLE: usize = 1000;
 
 /// What a file's trace cells look like, gathered in one pass before any is split.
 #[derive(Default)]
@@ -21,8 +28,18 @@ pub(super) struct Survey<'a> {
     with_commas: usize,
     with_joiners: [usize; JOINERS.len()],
     bracketed: usize,
-    quoted_items: usize,
+    quoted_lists: usize,
+    has_spaced_array: bool,
+    has_r_vector: bool,
     has_unknown_character: bool,
+}
+
+/// How the cells of one file split.
+#[derive(Clone, Copy)]
+pub(super) struct Splitter<'a> {
+    splitting: Splitting,
+    separator: &'a str,
+    has_commas: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -47,50 +64,52 @@ impl<'a> Survey<'a> {
         }
         self.long += 1;
         self.spaced += usize::from(cell.contains(char::is_whitespace));
-        self.with_commas += usize::from(cell.contains(','));
-        for (cells, joiner) in self.with_joiners.iter_mut().zip(JOINERS) {
-            *cells += usize::from(cell.contains(joiner));
+        if self.long <= JOINER_SAMPLE {
+            for (cells, joiner) in self.with_joiners.iter_mut().zip(JOINERS) {
+                *cells += usize::from(seems_joined(cell, joiner));
+            }
         }
-        self.bracketed += usize::from(inside_brackets(cell).is_some());
-        self.quoted_items += usize::from(cell[cell.ceil_char_boundary(1)..].starts_with(QUOTES));
+        let items = lists::inside(cell);
+        self.with_commas += usize::from(items.unwrap_or(cell).contains(','));
+        if let Some(items) = items {
+            self.bracketed += 1;
+            self.quoted_lists += usize::from(lists::starts_quoted(items));
+            self.has_spaced_array = self.has_spaced_array || lists::is_spaced_array(cell, items);
+            self.has_r_vector |= cell.starts_with("c(\"");
+        }
         if let Some((_, Some(separator))) = self.remembered {
             self.has_remembered_separator |= cell.contains(separator);
-            self.has_unknown_cell = self.has_unknown_cell
-                || self
-                    .known_alphabet
-                    .is_none_or(|known| known.symbol(cell).is_none());
+            self.has_unknown_cell = self.has_unknown_cell || !self.is_known(cell);
         }
-        if let Some(alphabet) = self.known_alphabet {
-            self.has_unknown_character = self.has_unknown_character
-                || characters(cell).any(|name| alphabet.symbol(name).is_none());
+        if self.known_alphabet.is_some() {
+            self.has_unknown_character =
+                self.has_unknown_character || characters(cell).any(|name| !self.is_known(name));
         }
     }
 
+    fn is_known(&self, name: &str) -> bool {
+        self.known_alphabet
+            .is_some_and(|known| known.symbol(name).is_some())
+    }
+
     /// Records the choice in the collector, with a warning if the cells leave room for doubt.
-    pub fn decide(&self, collector: &mut Collector<'_>) -> Splitting {
+    pub fn decide(&self, collector: &mut Collector<'a>) -> Splitter<'a> {
         let options = collector.options;
-        let separated = options
-            .symbol_separator
-            .as_ref()
-            .map(|_| Splitting::Separator);
-        let given = separated.or(options.splitting);
+        let separator = options.symbol_separator.as_deref();
+        let given = separator
+            .map(|_| Splitting::Separator)
+            .or(options.splitting);
         let splitting = given.or_else(|| self.recalled()).unwrap_or_else(|| {
-            let splitting = self.likeliest();
-            let warning = match splitting {
-                Splitting::List => None,
-                _ if self.with_commas * 2 > self.long => Some(Warning::Commas { splitting }),
-                _ if let Some(joiner) = self.usual_joiner() => {
-                    Some(Warning::Joined { joiner, splitting })
-                }
-                Splitting::Words if self.known_alphabet.is_none() && self.is_rarely_spaced() => {
-                    Some(Warning::FewSpaces { cells: self.spaced })
-                }
-                _ => None,
-            };
-            collector.warnings.extend(warning);
+            let splitting = collector.agree_on(self.likeliest(), self.long > 0);
+            collector.warnings.extend(self.doubt(splitting));
             splitting
         });
-        *collector.splitting.insert(splitting)
+        collector.splitting.get_or_insert(splitting);
+        Splitter {
+            splitting,
+            separator: separator.or_else(|| self.remembered?.1).unwrap_or(","),
+            has_commas: self.with_commas > 0,
+        }
     }
 
     /// The remembered splitting, unless the cells are plainly written in another way.
@@ -103,8 +122,12 @@ impl<'a> Survey<'a> {
         fits.then_some(splitting)
     }
 
+    /// R prints a vector of one symbol bare, so not every cell need have brackets.
     fn are_lists(&self) -> bool {
-        self.bracketed == self.long && self.with_commas + self.quoted_items > 0
+        let has_items = self.with_commas + self.quoted_lists > 0 || self.has_spaced_array;
+        self.bracketed == self.long && has_items
+            || self.quoted_lists * 2 > self.long
+            || self.has_r_vector
     }
 
     fn likeliest(&self) -> Splitting {
@@ -130,15 +153,31 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn doubt(&self, splitting: Splitting) -> Option<Warning> {
+        match splitting {
+            Splitting::List => None,
+            _ if self.with_commas * 2 > self.long => Some(Warning::Commas { splitting }),
+            _ if let Some(joiner) = self.usual_joiner(splitting) => {
+                Some(Warning::Joined { joiner, splitting })
+            }
+            Splitting::Words
+                if self.known_alphabet.is_none() && self.spaced > 0 && self.is_rarely_spaced() =>
+            {
+                Some(Warning::FewSpaces { cells: self.spaced })
+            }
+            _ => None,
+        }
+    }
+
     /// A model that has the joiner as a symbol settles the doubt.
-    fn usual_joiner(&self) -> Option<&'static str> {
-        let is_symbol = |joiner| {
-            self.known_alphabet
-                .is_some_and(|known| known.symbol(joiner).is_some())
-        };
+    fn usual_joiner(&self, splitting: Splitting) -> Option<&'static str> {
         let mut counted = JOINERS.into_iter().zip(self.with_joiners);
-        let (joiner, _) =
-            counted.find(|&(joiner, cells)| cells * 2 > self.long && !is_symbol(joiner))?;
+        let (joiner, _) = counted.find(|&(joiner, cells)| {
+            // Traces of one event have no joiner, and may be most.
+            (cells * 2 > self.long.min(JOINER_SAMPLE) || self.spaced > 0 && cells >= self.spaced)
+                && !self.is_known(joiner.trim())
+                && (splitting == Splitting::Chars || !is_common_in_names(joiner))
+        })?;
         Some(joiner)
     }
 
@@ -147,73 +186,42 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Adds the cell's symbols to the collector's open trace.
-pub(super) fn add_events(
-    cell: &str,
-    splitting: Splitting,
-    collector: &mut Collector<'_>,
-) -> Result<(), Problem> {
-    let options = collector.options;
-    let mut add = |name: &str| collector.add_event(name);
-    match splitting {
-        Splitting::Words => cell.split_whitespace().try_for_each(add),
-        Splitting::Chars => characters(cell).try_for_each(add),
-        Splitting::Separator => {
-            let remembered = || options.remembered.as_ref()?.symbol_separator.as_deref();
-            let separator = options.symbol_separator.as_deref().or_else(remembered);
-            let names = cell.split(separator.unwrap_or(","));
-            names
-                .map(str::trim)
-                .filter(|name| !name.is_empty())
-                .try_for_each(add)
+fn is_common_in_names(joiner: &str) -> bool {
+    matches!(joiner, "::" | "-" | "/" | "_" | ":" | ".")
+}
+
+/// Tags such as `<a>`, and characters among which is a hyphen, are not joined.
+fn seems_joined(cell: &str, joiner: &str) -> bool {
+    let mut pieces = cell.split(joiner);
+    cell.contains(joiner)
+        && match joiner {
+            ">" => !cell.contains('<'),
+            _ if is_common_in_names(joiner) => pieces.all(|piece| piece.len() > 1),
+            _ => true,
         }
-        Splitting::List => {
-            let mut rest = inside_brackets(cell).unwrap_or(cell).trim();
-            while !rest.is_empty() {
-                let expected = "a list of symbols with commas between them";
-                let (name, after) =
-                    first_item(rest).ok_or_else(|| Problem::unexpected(expected, cell))?;
-                add(&name)?;
-                rest = after.trim_start();
+}
+
+impl Splitter<'_> {
+    /// Adds the cell's symbols to the collector's open trace.
+    pub fn add_events(
+        &self,
+        cell: &str,
+        line: usize,
+        collector: &mut Collector<'_>,
+    ) -> Result<(), Problem> {
+        let add = |name: &str| collector.add_event(name, line);
+        match self.splitting {
+            Splitting::Words => cell.split_whitespace().try_for_each(add),
+            Splitting::Chars => characters(cell).try_for_each(add),
+            Splitting::List => lists::visit_items(cell, self.has_commas, add),
+            Splitting::Separator => {
+                let names = cell.split(self.separator).map(str::trim);
+                names.filter(|name| !name.is_empty()).try_for_each(add)
             }
-            Ok(())
         }
     }
 }
-
-const QUOTES: [char; 2] = ['"', '\''];
 
 fn characters(cell: &str) -> impl Iterator<Item = &str> {
     cell.matches(|character: char| !character.is_whitespace())
-}
-
-fn inside_brackets(cell: &str) -> Option<&str> {
-    let inside = |(open, close)| cell.strip_prefix(open)?.strip_suffix(close);
-    [('[', ']'), ('(', ')')].into_iter().find_map(inside)
-}
-
-/// A list's first item, and what follows its comma.
-fn first_item(list: &str) -> Option<(String, &str)> {
-    let Some(quote) = list.chars().next().filter(|c| QUOTES.contains(c)) else {
-        let (name, rest) = list.split_once(',').unwrap_or((list, ""));
-        return (!name.is_empty()).then(|| (name.trim_end().to_owned(), rest));
-    };
-    let (mut name, mut characters) = (String::new(), list[1..].chars());
-    loop {
-        match characters.next()? {
-            // Other escapes differ between Python and JSON, so they are refused.
-            '\\' => name.push(
-                characters
-                    .next()
-                    .filter(|c| matches!(c, '\\' | '"' | '\''))?,
-            ),
-            character if character == quote => break,
-            character => name.push(character),
-        }
-    }
-    let rest = characters.as_str().trim_start();
-    Some((
-        name,
-        rest.strip_prefix(',').or(rest.is_empty().then_some(""))?,
-    ))
 }

@@ -3,7 +3,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
+use quick_xml::events::Event;
 
 use super::limits::{FILE_BYTES, LINE_BYTES};
 use super::{Problem, ReadError};
@@ -11,20 +13,47 @@ use super::{Problem, ReadError};
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const PAST_LIMIT: u64 = FILE_BYTES as u64 + 1;
 
+/// How files that are not text begin, and what they are.
+const BINARY: [(&[u8], &str); 12] = [
+    (b"PAR1", "a Parquet file"),
+    (b"ARROW1", "an Arrow or Feather file"),
+    (b"PK\x03\x04", "a zip archive"),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an Excel workbook or another Office file",
+    ),
+    (b"SQLite format 3", "an SQLite database"),
+    (b"\x93NUMPY", "a NumPy array file"),
+    (b"\x80\x04\x95", "a Python pickle"),
+    (b"\x80\x05\x95", "a Python pickle"),
+    (b"X\n\0\0\0", "an R data file"),
+    (b"BZh", "a bzip2 archive"),
+    (b"\xfd7zXZ", "an xz archive"),
+    (b"\x28\xb5\x2f\xfd", "a Zstandard archive"),
+];
+
 /// A file's text as the readers see it: unzipped, decoded, and with `\n` ending each line.
 ///
-/// A byte order mark decides the encoding; without one it is UTF-8.
+/// A byte order mark decides the encoding; without one it is what XML declares, or else UTF-8.
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
+    read_file(path, None)
+}
+
+pub(super) fn read_file(path: &Path, encoding: Option<&str>) -> Result<String, ReadError> {
     let read = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        read_all(file, size)
+        read_all(file, size, encoding)
     };
     read().map_err(|error| error.in_file(path))
 }
 
 /// `expected` is the size in bytes if it is known, and otherwise 0.
-pub(super) fn read_all(reader: impl Read, expected: u64) -> Result<String, ReadError> {
+pub(super) fn read_all(
+    reader: impl Read,
+    expected: u64,
+    encoding: Option<&str>,
+) -> Result<String, ReadError> {
     let mut bytes = read_bytes(reader, expected)?;
     if bytes.starts_with(&GZIP_MAGIC) {
         // Measured before it is kept, so that a bomb costs no memory.
@@ -32,14 +61,24 @@ pub(super) fn read_all(reader: impl Read, expected: u64) -> Result<String, ReadE
         let size = io::copy(&mut unzipped(), &mut io::sink()).map_err(Problem::Gzip)?;
         bytes = read_bytes(unzipped(), size)?;
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let encoding =
+        encoding.map_or_else(|| declared_encoding(&bytes), |name| named(name.as_bytes()))?;
+    let (text, encoding, malformed) = encoding.decode(&bytes);
     let fault = if malformed {
         text.find(char::REPLACEMENT_CHARACTER)
     } else {
-        text.find('\0')
+        memchr::memchr(0, text.as_bytes())
     };
     if let Some(offset) = fault {
-        return Err(Problem::NotText.at(line_at(&text, offset)));
+        let line = line_at(&text, offset);
+        return Err(match binary_kind(&bytes) {
+            Some(kind) => Problem::Binary { kind }.into(),
+            None if encoding == UTF_8 => Problem::NotText.at(line),
+            None => Problem::WrongEncoding {
+                name: encoding.name(),
+            }
+            .at(line),
+        });
     }
     let text = match text {
         // Large files are nearly always this case, which needs no copy.
@@ -48,10 +87,44 @@ pub(super) fn read_all(reader: impl Read, expected: u64) -> Result<String, ReadE
         }
         text => text.into_owned(),
     };
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         return Ok(text.replace("\r\n", "\n").replace('\r', "\n"));
     }
     Ok(text)
+}
+
+fn named(name: &[u8]) -> Result<&'static Encoding, Problem> {
+    // Python and its XML writers spell one label in their own way.
+    let label = if name.eq_ignore_ascii_case(b"latin-1") {
+        b"latin1"
+    } else {
+        name
+    };
+    Encoding::for_label_no_replacement(label).ok_or_else(|| Problem::UnknownEncoding {
+        name: String::from_utf8_lossy(name).into_owned(),
+    })
+}
+
+fn declared_encoding(bytes: &[u8]) -> Result<&'static Encoding, Problem> {
+    if bytes.starts_with(b"<?xml")
+        && let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(bytes).read_event()
+        && let Some(Ok(name)) = declaration.encoding()
+    {
+        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        return named(&name).map(Encoding::output_encoding);
+    }
+    Ok(UTF_8)
+}
+
+fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
+    let (_, kind) = BINARY.iter().find(|(start, _)| bytes.starts_with(start))?;
+    let is_workbook =
+        bytes.starts_with(b"PK") && memchr::memmem::find(bytes, b"xl/workbook").is_some();
+    Some(if is_workbook {
+        "an Excel workbook (xlsx)"
+    } else {
+        kind
+    })
 }
 
 fn read_bytes(reader: impl Read, expected: u64) -> Result<Vec<u8>, ReadError> {

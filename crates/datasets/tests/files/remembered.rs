@@ -34,6 +34,7 @@ const NEXT_FILES: &[(&str, Training, &str, &str, &str)] = &[
     ("one label in common", ("a,2\nb,1\nc,2\n", "positive=2"), "a,1\nb,0\n", "", "+a -b"),
     ("events", ACTIONS, "run,action\nx,a\nx,b\n", "", "?a|b"),
     ("a row a trace stays so", ACTIONS, "run,action,trace\nx,c,a b\n", "", "?a|b"),
+    ("a column that was passed over", ("run,action,sequence\nx,a,1\n", "case=run symbol=action"), "run,action,sequence\nx,a,1\nx,b,2\n", "", "?a|b"),
     ("numbered columns", NUMBERED, "r7,b a,0\n", "", "-b|a"),
     ("numbers yield to a clear file", NUMBERED, "1,b a\n0,b\n", "", "+b|a -b"),
     ("a separator", ("trace:label\na:1\n", "separator=:"), "trace:label\nb:0\n", "", "-b"),
@@ -41,6 +42,15 @@ const NEXT_FILES: &[(&str, Training, &str, &str, &str)] = &[
     ("a joiner", JOINED, "trace,label\nquit;log in,1\n", "", "+quit|log in"),
     ("no joiner in use", JOINED, "trace,label\nquit quit,1\n", "", "+quit|quit"),
     ("lists", JOINED, "trace,label\n\"['a;b', 'c']\",1\n", "", "+a;b|c"),
+    ("a joiner and one column", JOINED, "quit;log in\nquit;quit;quit\n", "", "?quit|log in ?quit|quit|quit"),
+    ("a time and its spelling", ("case,event,at\nx,a,01/02/24\n", "time=at spelled=%d/%m/%y"), "case,event,at\nx,b,01/03/24\nx,a,02/02/24\n", "", "?a|b"),
+    ("ISO times after another spelling", ("case,event,time\nx,a,01/02/24\n", "spelled=%d/%m/%y"), "case,event,time\nx,b,2024-03-01\nx,a,2024-02-02\n", "", "?a|b"),
+    ("file order", ("case,event,time\nx,a,9\n", "order=file"), "case,event,time\nx,a,9\nx,b,1\n", "", "?a|b"),
+    ("a flag for the time", ("case,event,time\nx,a,9\n", "order=file"), "case,event,time\nx,a,9\nx,b,1\n", "time=time", "?b|a"),
+    ("phases", ("case,event,lifecycle\nx,a,start\n", "lifecycle=join"), "case,event,lifecycle\nx,b,start\n", "", "?b+start"),
+    ("joined columns", ("case,verb,path\nx,a,b\n", "symbol=verb symbol=path"), "case,path,verb\nx,c,d\n", "", "?d+c"),
+    ("one of them missing", ("case,verb,path\nx,a,b\n", "symbol=verb symbol=path"), "case,verb,event\nx,c,d\n", "", "?d"),
+    ("labels on events", ("case,event,label\nx,a,1\n", "rule=any"), "case,event,label\nx,a,1\nx,b,0\n", "", "+a|b"),
     ("characters", ("ab,1\nb a,0\n", "split=chars"), "trace,label\na bb,1\n", "", "+a|b|b"),
 ];
 

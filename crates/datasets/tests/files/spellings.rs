@@ -3,13 +3,12 @@
 use deepdfa_datasets::Origin;
 use deepdfa_datasets::files::{ReadOptions, read};
 
-use crate::{gzipped, read_with, spelled};
+use crate::{Bad, Clear, Doubtful, check, gzipped, read_with, spelled};
 
 const TWO: &str = "+a|b -b";
 
-/// Name, text, flags, traces.
 #[rustfmt::skip]
-const READ_QUIETLY: &[(&str, &str, &str, &str)] = &[
+const READ_QUIETLY: &[Clear] = &[
     ("Abbadingo with no header", "1 0\n1 2 a b\n0 1 b\n", "", "+ +a|b -b"),
     ("Abbadingo with tabs", "2\t2\n1\t2\ta\tb\n0\t1\tb\n", "", TWO),
     ("a header that could be a trace", "1 1 1\n1 1 a\n", "", "+a"),
@@ -63,9 +62,8 @@ const READ_QUIETLY: &[(&str, &str, &str, &str)] = &[
       <string key='concept:name' value='a &amp; b'/></event><string key='label' value='Required'/></trace></log>", "", "+a & b"),
 ];
 
-/// Name, text, flags, traces, words of the warning.
 #[rustfmt::skip]
-const READ_WITH_WARNING: &[(&str, &str, &str, &str, &str)] = &[
+const READ_WITH_WARNING: &[Doubtful] = &[
     ("an unknown label column", "trace,outcome\nab,1\n", "", "?a|b", "outcome"),
     ("three classes", "trace,label\na,red\nb,green\nc,blue\n", "positive=red", "+a -b -c", "blue"),
     ("no positive", "trace,label\na,fail\n", "positive=pass", "-a", "pass"),
@@ -78,9 +76,8 @@ const READ_WITH_WARNING: &[(&str, &str, &str, &str, &str)] = &[
     ("an event with no symbol", "case,event,label\nx,,1\n", "", "+", "line 2"),
 ];
 
-/// Name, text, flags, words of the message.
 #[rustfmt::skip]
-const REFUSED: &[(&str, &str, &str, &[&str])] = &[
+const REFUSED: &[Bad] = &[
     ("nothing", " \n\n", "", &["empty"]),
     ("only a header", "trace,label\n", "", &["no traces"]),
     ("binary data", "a\0b", "", &["UTF-8"]),
@@ -105,40 +102,12 @@ const REFUSED: &[(&str, &str, &str, &[&str])] = &[
     ("an unnamed event", "<log>\n<trace><event/></trace></log>", "", &["line 2", "concept:name"]),
     ("an XML entity", "<!DOCTYPE log [<!ENTITY x SYSTEM 'Cargo.toml'>]><log><trace><event>\
       <string key='concept:name' value='&x;'/></event></trace></log>", "", &["entity"]),
-    ("a JSON array", "[{\"trace\": []}]", "", &["one whole object"]),
     ("a negative belief", "\n{\"beliefs\":[{\"a\":-1,\"b\":2}]}", "", &["line 2", "0 or more"]),
 ];
 
 #[test]
-fn clear_files_give_their_traces_and_no_warning() {
-    let wrong = READ_QUIETLY
-        .iter()
-        .filter_map(|&(name, text, flags, traces)| {
-            let found = read_with(text, flags).map(|file| (spelled(&file.traces), file.warnings));
-            let is_right = found.as_ref().ok() == Some(&(traces.to_owned(), Vec::new()));
-            (!is_right).then(|| format!("{name}: {found:?}"))
-        });
-    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
-}
-
-#[test]
-fn doubtful_files_are_read_with_a_warning() {
-    for &(name, text, flags, traces, words) in READ_WITH_WARNING {
-        let file = read_with(text, flags).expect(name);
-        assert_eq!(spelled(&file.traces), traces, "{name}");
-        assert!(file.warnings[0].to_string().contains(words), "{name}");
-    }
-}
-
-#[test]
-fn bad_files_get_a_message_that_names_the_cause() {
-    for &(name, text, flags, words) in REFUSED {
-        let message = read_with(text, flags).expect_err(name).to_string();
-        assert!(
-            words.iter().all(|w| message.contains(w)),
-            "{name}: {message}"
-        );
-    }
+fn each_file_gives_its_traces_its_warning_or_its_message() {
+    check(READ_QUIETLY, READ_WITH_WARNING, REFUSED);
 }
 
 #[test]
@@ -165,10 +134,4 @@ fn gzip_is_read_and_damage_is_named() {
     assert_eq!(spelled(&read(&zipped[..], &options).unwrap().traces), TWO);
     let error = read(&zipped[..zipped.len() - 3], &options).unwrap_err();
     assert!(error.to_string().contains("gzip"), "{error}");
-}
-
-#[test]
-fn another_encoding_is_refused_with_its_line() {
-    let error = read(&b"+ a\n- pr\xf8ve\n"[..], &ReadOptions::default()).unwrap_err();
-    assert_eq!(error.line, Some(2));
 }

@@ -11,6 +11,7 @@ mod learners;
 mod library;
 mod limits;
 mod pinned;
+mod reading;
 mod release;
 mod remembering;
 mod scoring;

@@ -1,9 +1,10 @@
 //! Finds a table's separator, header and columns.
 
 use super::columns::{Column, is_label, likeliest_label};
+use super::dialects::{declared_separator, head_row_names};
 use super::rows::Sheet;
 use crate::files::labels::known;
-use crate::files::roles::Role;
+use crate::files::roles::{self, Place, Places, Role, filled};
 use crate::files::{Format, Problem, ReadError, ReadOptions};
 
 pub(super) const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -20,29 +21,25 @@ pub(super) struct Layout<'a> {
     /// Whether rows were left out as a title with no header to show where it ends.
     pub has_guessed_title: bool,
     pub width: usize,
-    pub content: Content,
-    pub label: Option<usize>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Content {
-    Traces { trace: usize, id: Option<usize> },
-    Events { case: usize, symbol: usize },
+    /// Whether a row is a trace or an event.
+    pub format: Format,
+    pub places: Places,
 }
 
 /// The top of a table, read with one separator.
-struct Top<'a> {
-    sheet: Sheet<'a>,
+pub(super) struct Top<'a> {
+    pub sheet: Sheet<'a>,
     rows: Vec<TopRow>,
 }
 
-struct TopRow {
-    line: usize,
-    cells: Vec<String>,
+pub(super) struct TopRow {
+    pub line: usize,
+    pub cells: Vec<String>,
+    pub starts_quoted: bool,
 }
 
 impl TopRow {
-    fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
@@ -57,11 +54,22 @@ impl TopRow {
 
 impl<'a> Layout<'a> {
     pub fn find(text: &'a str, options: &ReadOptions) -> Result<Self, ReadError> {
+        let top = Top::fittest(text, options)?;
+        match top.header(options) {
+            Some((header, _)) => top.with_header(header, options),
+            None => top.without_known_names(options),
+        }
+    }
+}
+
+impl<'a> Top<'a> {
+    /// The top as read with the separator that suits it best.
+    pub fn fittest(text: &'a str, options: &ReadOptions) -> Result<Self, ReadError> {
         let declared = options.separator.or_else(|| declared_separator(text));
         let separators = declared.map_or(SEPARATORS.to_vec(), |separator| vec![separator]);
         let (mut tops, mut failure) = (Vec::new(), None);
         for separator in separators {
-            match Top::read(Sheet { text, separator }) {
+            match Top::read(Sheet { text, separator }, options) {
                 Ok(top) => tops.push(top),
                 Err(error) => failure = Some(error),
             }
@@ -80,35 +88,28 @@ impl<'a> Layout<'a> {
         if let Some(failure) = failure.filter(|_| top.regularity() == 0) {
             return Err(failure);
         }
-        match top.header(options) {
-            Some((header, _)) => top.with_header(header, options),
-            None => top.without_known_names(options),
-        }
+        Ok(top)
     }
-}
 
-/// Excel's `sep=;` on the first line.
-fn declared_separator(text: &str) -> Option<u8> {
-    let declared = text.trim_start_matches('"').strip_prefix("sep=")?;
-    declared
-        .bytes()
-        .next()
-        .filter(|&b| b.is_ascii() && b != b'\n')
-}
-
-impl<'a> Top<'a> {
-    fn read(sheet: Sheet<'a>) -> Result<Self, ReadError> {
+    fn read(sheet: Sheet<'a>, options: &ReadOptions) -> Result<Self, ReadError> {
         let mut rows = Vec::new();
         sheet.visit_while(|row| {
             let cells = row.cells().map(str::to_owned).collect();
-            let line = row.line;
-            rows.push(TopRow { line, cells });
+            let (line, starts_quoted) = (row.line, row.raw.starts_with('"'));
+            rows.push(TopRow {
+                line,
+                cells,
+                starts_quoted,
+            });
             Ok(rows.len() < HEADER_SAMPLE)
         })?;
+        if options.header != Some(false) {
+            head_row_names(&mut rows, sheet.separator);
+        }
         Ok(Self { sheet, rows })
     }
 
-    fn data(&self) -> impl Iterator<Item = &TopRow> + Clone {
+    pub fn data(&self) -> impl Iterator<Item = &TopRow> + Clone {
         self.rows.iter().filter(|row| !row.is_comment())
     }
 
@@ -121,16 +122,13 @@ impl<'a> Top<'a> {
     }
 
     /// The first row that names the most roles, and how many.
-    fn header(&self, options: &ReadOptions) -> Option<(&TopRow, usize)> {
+    pub fn header(&self, options: &ReadOptions) -> Option<(&TopRow, usize)> {
         if options.header == Some(false) {
             return None;
         }
         let candidates = self.rows.iter().enumerate().filter_map(|(index, row)| {
-            let is_named = |role: &&Role| {
-                given_number(**role, options).is_none()
-                    && !role.matches(&row.cells, options).is_empty()
-            };
-            let roles = Role::ALL.iter().filter(is_named).count();
+            let is_named = |role: &&Role| role.is_named(&row.cells, options);
+            let roles = Role::MAIN.iter().filter(is_named).count();
             // One name alone may be a trace that happens to read `word`.
             let mut above = self.rows[..index].iter().filter(|row| !row.is_comment());
             let is_plausible = above.all(|title| title.filled() == 1 && row.filled() > 1)
@@ -141,11 +139,8 @@ impl<'a> Top<'a> {
     }
 
     fn with_header(&self, header: &TopRow, options: &ReadOptions) -> Result<Layout<'a>, ReadError> {
-        let find = |role: Role| match given_number(role, options) {
-            Some(column) => Ok(Some(column)),
-            None => role.find(&header.cells, options),
-        };
-        let (content, label) =
+        let find = |role: Role| role.place(&header.cells, options, true);
+        let (format, places) =
             assign(find, &header.cells, options).map_err(|problem| problem.at(header.line))?;
         Ok(Layout {
             sheet: self.sheet,
@@ -153,8 +148,8 @@ impl<'a> Top<'a> {
             header: header.cells.clone(),
             has_guessed_title: false,
             width: header.cells.len(),
-            content,
-            label,
+            format,
+            places,
         })
     }
 
@@ -172,7 +167,7 @@ impl<'a> Top<'a> {
         let likely_header = likely_header.unwrap_or(first);
         let columns = Column::survey(self.sheet, first.line, &first.cells, options)?;
 
-        let mut chosen = Role::ALL.map(|role| given_number(role, options));
+        let mut chosen = Role::MAIN.map(|role| given_number(role, options));
         let [trace, label, _, symbol] = &mut chosen;
         let used: Vec<_> = (0..columns.len()).filter(|&i| columns[i].is_used).collect();
         if symbol.is_none() && options.format != Some(Format::Events) {
@@ -190,7 +185,7 @@ impl<'a> Top<'a> {
             Some(column) => Some(!column.starts_with_label()),
             None => (used.len() <= 1).then_some(false),
         });
-        let is_numbered = Role::ALL
+        let is_numbered = Role::MAIN
             .iter()
             .any(|&r| given_number(r, options).is_some());
         // Names that we do not know are never guessed at: the message lists them.
@@ -203,8 +198,20 @@ impl<'a> Top<'a> {
         } else {
             likely_header
         };
-        let (content, label) = assign(|role| Ok(chosen[role as usize]), &top.cells, options)
-            .map_err(|problem| problem.at(top.line))?;
+        let find = |role: Role| {
+            let mut names = role
+                .given(options)
+                .filter(|given| roles::given_number(given).is_none());
+            if let (Some(name), Some(false)) = (names.next(), has_header) {
+                return Err(role.missing(name, &top.cells));
+            } else if role.is_given(options) {
+                return role.place(&top.cells, options, true);
+            }
+            let column = chosen.get(role as usize).copied().flatten();
+            Ok(Place::of(column.filter(|&column| column < top.cells.len())))
+        };
+        let (format, places) =
+            assign(find, &top.cells, options).map_err(|problem| problem.at(top.line))?;
         let has_header = has_header.ok_or_else(|| Problem::AmbiguousHeader.at(top.line))?;
         Ok(Layout {
             sheet: self.sheet,
@@ -216,66 +223,57 @@ impl<'a> Top<'a> {
             },
             has_guessed_title: !has_header && top.line > very_first.line,
             width: top.cells.len(),
-            content,
-            label,
+            format,
+            places,
         })
     }
 }
 
 fn given_number(role: Role, options: &ReadOptions) -> Option<usize> {
-    role.given(options)?.parse::<usize>().ok()?.checked_sub(1)
+    roles::given_number(role.given(options).next()?)
 }
 
 /// Settles the kind of table from the columns that each role has.
 fn assign(
-    find: impl Fn(Role) -> Result<Option<usize>, Problem>,
+    find: impl Fn(Role) -> Result<Place, Problem>,
     names: &[String],
     options: &ReadOptions,
-) -> Result<(Content, Option<usize>), Problem> {
-    let listed = || {
-        names
-            .iter()
-            .filter(|name| !name.is_empty())
-            .cloned()
-            .collect()
-    };
-    let find = |role: Role| {
-        let column = find(role)?.filter(|&column| column < names.len());
-        match role.given(options) {
-            Some(given) if column.is_none() => Err(Problem::NoSuchColumn {
-                given: given.to_owned(),
-                flag: role.flag(),
-                names: listed(),
-            }),
-            _ => Ok(column),
-        }
-    };
-    let by_flags = match (&options.trace_column, &options.symbol_column) {
-        (Some(_), None) => Some(Format::Table),
-        (None, Some(_)) => Some(Format::Events),
+) -> Result<(Format, Places), Problem> {
+    let by_options = match (
+        Role::Trace.is_given(options),
+        Role::Symbol.is_given(options),
+    ) {
+        (true, false) => Some(Format::Table),
+        (false, true) => Some(Format::Events),
         _ => None,
     };
-    let kind = options.format.or(by_flags);
-    let unless = |other, role| {
-        if kind == Some(other) {
-            Ok(None)
-        } else {
-            find(role)
+    let kind = options.format.or(by_options);
+    let mut places = Places::default();
+    for (role, other_kind) in [(Role::Trace, Format::Events), (Role::Symbol, Format::Table)] {
+        if kind != Some(other_kind) {
+            places[role] = find(role)?;
         }
-    };
-    let trace = unless(Format::Events, Role::Trace)?;
-    let symbol = unless(Format::Table, Role::Symbol)?;
-    let content = match (trace, symbol, find(Role::Case)?) {
-        (Some(trace), None, id) => Content::Traces { trace, id },
-        (None, Some(symbol), Some(case)) => Content::Events { case, symbol },
-        (Some(trace), Some(symbol), _) => {
+    }
+    places[Role::Case] = find(Role::Case)?;
+    let format = match [Role::Trace, Role::Symbol, Role::Case].map(|role| places[role].first()) {
+        [Some(_), None, _] => Format::Table,
+        [None, Some(_), Some(_)] => Format::Events,
+        [Some(trace), Some(symbol), _] => {
             let (trace, symbol) = (names[trace].clone(), names[symbol].clone());
             return Err(Problem::AmbiguousRows { trace, symbol });
         }
-        _ => return Err(Problem::UnknownColumns { names: listed() }),
+        _ => {
+            return Err(Problem::UnknownColumns {
+                names: filled(names),
+            });
+        }
     };
-    match find(Role::Label) {
-        Err(_) if options.ignore_labels => Ok((content, None)),
-        label => Ok((content, label?)),
+    if format == Format::Events {
+        places[Role::Time] = find(Role::Time)?;
+        places[Role::Lifecycle] = find(Role::Lifecycle)?;
     }
+    if !options.ignore_labels {
+        places[Role::Label] = find(Role::Label)?;
+    }
+    Ok((format, places))
 }

@@ -1,176 +1,199 @@
 //! Tables, with a row for each trace or for each event.
 
 mod columns;
+mod dialects;
+mod label_table;
 mod layout;
 mod recall;
 mod rows;
 
-use std::collections::HashMap;
+pub(super) use label_table::join_labels;
 
-use deepdfa_automata::Symbol;
-
-use super::collector::{CaseLabel, check_trace_count, check_trace_length};
+use super::cases::{Cases, unused_time};
+use super::collector::check_trace_count;
 use super::roles::Role;
-use super::splitting::{Survey, add_events};
-use super::{Collector, Format, Problem, ReadError, ReadOptions, Warning};
+use super::splitting::Survey;
+use super::{Collector, Format, Problem, ReadError, ReadOptions, Warning, lists};
 use crate::Origin;
-use layout::{Content, Layout};
+use layout::Layout;
 use rows::Row;
 
 /// Returns which kind of table it was.
 pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format, ReadError> {
     super::text::check_line_lengths(text)?;
     let (layout, options) = recall::layout(text, collector.options)?;
-    layout.note_columns(&options, collector);
+    layout.note_columns(&Role::ALL, &options, collector);
+    collector.reading.passed_over = layout.passed_over(&options);
     if layout.has_guessed_title {
         let line = layout.first_line;
         collector.warnings.push(Warning::Title { line });
     }
-    if layout.label.is_none() {
+    if layout.places[Role::Label].parts.is_empty() {
         collector.warn_of_no_labels(layout.header.clone());
     }
-    match layout.content {
-        Content::Traces { trace, id } => {
-            read_traces(&layout, trace, id, collector).map(|()| Format::Table)
-        }
-        Content::Events { case, symbol } => {
-            read_events(&layout, case, symbol, collector).map(|()| Format::Events)
-        }
+    match layout.format {
+        Format::Events => read_events(&layout, &options, collector)?,
+        _ => read_traces(&layout, collector)?,
     }
+    Ok(layout.format)
 }
 
-fn read_traces(
-    layout: &Layout<'_>,
-    trace: usize,
-    id: Option<usize>,
-    collector: &mut Collector<'_>,
-) -> Result<(), ReadError> {
+fn read_traces(layout: &Layout<'_>, collector: &mut Collector<'_>) -> Result<(), ReadError> {
     let (mut survey, mut count) = (Survey::new(collector.options), 0);
-    layout.visit_data(|row| {
-        survey.add(layout.cell(row, trace)?);
+    let doubts = layout.visit_data(|row| {
+        layout.check_cells(row, &[Role::Trace, Role::Label])?;
+        survey.add(&layout.places.text(Role::Trace, |column| row.cell(column)));
         count += 1;
         check_trace_count(count).map_err(|problem| problem.at(row.line))
     })?;
-    let splitting = survey.decide(collector);
+    collector.warnings.extend(doubts);
+    let splitter = survey.decide(collector);
 
     layout.visit_data(|row| {
         let at_row = |problem: Problem| problem.at(row.line);
-        add_events(layout.cell(row, trace)?, splitting, collector).map_err(at_row)?;
-        let label = layout
-            .label
-            .map_or(Ok(""), |column| layout.cell(row, column))?;
-        let label = collector.labels.meaning(label, row.line)?;
-        let id = id.and_then(|id| row.cell(id)).filter(|id| !id.is_empty());
-        let origin = id.map_or(Origin::Line(row.line), |id| Origin::Id(id.into()));
+        let text = |role| layout.places.text(role, |column| row.cell(column));
+        splitter
+            .add_events(&text(Role::Trace), row.line, collector)
+            .map_err(at_row)?;
+        let label = collector.label(&text(Role::Label), row.line)?;
+        let origin = match &*text(Role::Case) {
+            "" => Origin::Line(row.line),
+            id => Origin::Id(id.into()),
+        };
         collector.end_trace(label, origin).map_err(at_row)
-    })
-}
-
-#[derive(Default)]
-struct Case {
-    symbols: Vec<Symbol>,
-    label: CaseLabel,
+    })?;
+    Ok(())
 }
 
 fn read_events(
     layout: &Layout<'_>,
-    case_column: usize,
-    symbol_column: usize,
+    options: &ReadOptions,
     collector: &mut Collector<'_>,
 ) -> Result<(), ReadError> {
-    let (mut numbers, mut cases) = (HashMap::<Box<str>, usize>::new(), Vec::<Case>::new());
-    let mut first_without_symbol = None;
-    layout.visit_data(|row| {
-        let at_row = |problem: Problem| problem.at(row.line);
-        let id = layout.cell(row, case_column)?;
-        if id.is_empty() {
-            return Err(at_row(Problem::NoCase));
-        }
-        let number = numbers.get(id).copied().unwrap_or(cases.len());
-        if number == cases.len() {
-            check_trace_count(number + 1).map_err(at_row)?;
-            numbers.insert(id.into(), number);
-            cases.push(Case::default());
-        }
-        let case = &mut cases[number];
-        match layout.cell(row, symbol_column)? {
-            "" => _ = first_without_symbol.get_or_insert(row.line),
-            name => case.symbols.push(collector.intern(name).map_err(at_row)?),
-        }
-        check_trace_length(case.symbols.len()).map_err(at_row)?;
-        let label = layout.label.and_then(|column| row.cell(column));
-        let label = collector
-            .labels
-            .meaning(label.unwrap_or_default(), row.line)?;
-        case.label.add(label, row.line)
+    let (mut cases, mut unused) = (Cases::new(options, collector), None);
+    let doubts = layout.visit_data(|row| {
+        layout.check_cells(row, &[Role::Case, Role::Symbol])?;
+        unused.get_or_insert_with(|| unused_time(&layout.header, &layout.places, row.cells()));
+        cases.add_row(
+            row.line,
+            &layout.places,
+            |column| row.cell(column),
+            collector,
+        )
     })?;
-    let warning = first_without_symbol.map(|line| Warning::NoSymbol { line });
-    collector.warnings.extend(warning);
-    // A database export's `id` numbers the rows.
-    if cases.len() > 2 && cases.iter().all(|case| case.symbols.len() == 1) {
-        collector.warnings.push(Warning::OneEventEach {
-            column: case_column + 1,
-        });
+    collector.warnings.extend(doubts);
+    if cases.have_one_event_each() {
+        let column = layout.places[Role::Case].parts[0] + 1;
+        collector.warnings.push(Warning::OneEventEach { column });
     }
-
-    let mut ids: Vec<_> = numbers.into_iter().collect();
-    ids.sort_unstable_by_key(|&(_, number)| number);
-    for ((id, _), case) in ids.into_iter().zip(cases) {
-        for symbol in case.symbols {
-            collector.add_symbol(symbol)?;
-        }
-        collector.end_trace(case.label.get(), Origin::Id(id))?;
-    }
-    Ok(())
+    cases.finish(unused.flatten(), collector)
 }
 
 impl Layout<'_> {
-    fn note_columns(&self, options: &ReadOptions, collector: &mut Collector<'_>) {
-        let (content, case) = match self.content {
-            Content::Traces { trace, id } => ((Role::Trace, Some(trace)), id),
-            Content::Events { case, symbol } => ((Role::Symbol, Some(symbol)), Some(case)),
-        };
-        for (role, column) in [content, (Role::Case, case), (Role::Label, self.label)] {
-            let Some(column) = column else { continue };
-            // A name that is a number would be recalled as a position.
-            let is_name = |name: &&String| !name.is_empty() && name.parse::<usize>().is_err();
-            let name = self.header.get(column).filter(is_name).cloned();
-            let is_kept = role.is_given(options) && (name.is_some() || self.header.is_empty());
-            if is_kept && name.is_none() {
-                collector.reading.width = Some(self.width);
-            }
-            let name = name.unwrap_or_else(|| (column + 1).to_string());
-            collector.note_columns(role, vec![name], is_kept);
+    fn content_role(&self) -> Role {
+        match self.format {
+            Format::Events => Role::Symbol,
+            _ => Role::Trace,
         }
     }
 
-    /// Visits each row of data, leaving out comments and repeats of the header.
+    /// The column that would hold the symbols of the other kind of table, but for the options.
+    fn passed_over(&self, options: &ReadOptions) -> Option<String> {
+        let own = self.content_role();
+        let other = if own == Role::Trace {
+            Role::Symbol
+        } else {
+            Role::Trace
+        };
+        let place = other
+            .place(&self.header, &ReadOptions::default(), true)
+            .ok()?;
+        let column = place.first().filter(|_| own.is_given(options))?;
+        Some(self.header[column].clone())
+    }
+
+    fn note_columns(&self, roles: &[Role], options: &ReadOptions, collector: &mut Collector<'_>) {
+        let unasked = ReadOptions::default();
+        for &role in roles {
+            let parts = self.places[role].parts.iter();
+            // A name that is a number would be recalled as a position.
+            let is_name = |name: &String| !name.is_empty() && name.parse::<usize>().is_err();
+            let name = |&column: &usize| self.header.get(column).cloned().filter(is_name);
+            if let Some(names) = parts.clone().map(name).collect() {
+                collector.note_columns(role, names, options);
+                continue;
+            }
+            let is_kept = self.header.is_empty() && role.is_given(options);
+            if is_kept {
+                collector.reading.width = Some(self.width);
+            }
+            let numbers = parts.map(|column| (column + 1).to_string()).collect();
+            collector.note_columns(role, numbers, if is_kept { options } else { &unasked });
+        }
+    }
+
+    /// Visits each row of data, leaving out comments and repeats of the header. Returns what
+    /// suggests that rows were lost.
     fn visit_data(
         &self,
         mut visit: impl FnMut(&Row<'_>) -> Result<(), ReadError>,
-    ) -> Result<(), ReadError> {
+    ) -> Result<Vec<Warning>, ReadError> {
+        let (mut short_rows, mut short_last, mut swallowing) = (0, None, None);
         self.sheet.visit_while(|row| {
-            let is_comment =
-                row.width() < self.width && row.cells().next().is_some_and(|c| c.starts_with('#'));
+            let is_short = row.width() < self.width;
+            let is_comment = is_short && row.cell(0).starts_with('#');
             let is_header = self.header.len() > 1 && row.cells().eq(&self.header);
-            if row.line >= self.first_line && !is_comment && !is_header {
-                if row.cells().skip(self.width).any(|cell| !cell.is_empty()) {
-                    return Err(self.wrong_width(row));
-                }
-                visit(row)?;
+            if row.line < self.first_line || is_comment || is_header {
+                return Ok(true);
             }
-            Ok(true)
-        })
+            if (self.width..row.width()).any(|column| !row.cell(column).is_empty()) {
+                return Err(self.wrong_width(row));
+            }
+            short_rows += usize::from(is_short);
+            short_last = is_short.then_some(row.line);
+            if row.spans_lines && self.seems_several(row) {
+                swallowing.get_or_insert(row.line);
+            }
+            visit(row).map(|()| true)
+        })?;
+        let is_cut = short_rows == 1 || !self.sheet.text.ends_with('\n');
+        let cut = short_last
+            .filter(|_| is_cut)
+            .map(|line| Warning::CutOff { line });
+        let swallowing = swallowing.map(|line| Warning::RowsInCell { line });
+        Ok(swallowing.into_iter().chain(cut).collect())
     }
 
-    /// A cell that the row cannot do without.
-    fn cell<'r>(&self, row: &'r Row<'_>, column: usize) -> Result<&'r str, ReadError> {
-        let cell = row.cell(column).ok_or_else(|| self.wrong_width(row))?;
-        // Two stray quotes would otherwise swallow the rows between them.
-        if cell.contains('\n') && cell.contains(char::from(self.sheet.separator)) {
-            return Err(Problem::UnclosedQuote.at(row.line));
+    /// Whether each line of the row would be a whole row, but for the quotes.
+    fn seems_several(&self, row: &Row<'_>) -> bool {
+        let separator = char::from(self.sheet.separator);
+        let mut lines = row.raw.lines().filter(|line| !line.is_empty());
+        lines.all(|line| line.split(separator).count() >= self.width)
+            && row
+                .cells()
+                .any(|cell| cell.contains('\n') && lists::inside(cell).is_none())
+    }
+
+    /// Fails unless the row has a sound cell for each role that it cannot do without.
+    fn check_cells(&self, row: &Row<'_>, needed: &[Role]) -> Result<(), ReadError> {
+        for &column in needed.iter().flat_map(|&role| &self.places[role].parts) {
+            if column >= row.width() {
+                return Err(self.wrong_width(row));
+            }
+            // Two stray quotes would otherwise swallow the rows between them. NumPy wraps a list.
+            if row.spans_lines
+                && let cell = row.cell(column)
+                && cell.contains('\n')
+                && cell.contains(char::from(self.sheet.separator))
+                && lists::inside(cell).is_none_or(|items| items.contains("\n["))
+            {
+                return Err(Problem::UnclosedQuote.at(row.line));
+            }
         }
-        Ok(cell)
+        let twins = self
+            .places
+            .check_twins(&self.header, |column| row.cell(column));
+        twins.map_err(|problem| problem.at(row.line))
     }
 
     fn wrong_width(&self, row: &Row<'_>) -> ReadError {

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use deepdfa::load_model;
 use serde_json::json;
 
+use crate::input::load_model;
 use crate::output::{print, print_json};
 use crate::wording::{Summary, word};
 
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (first, second) = (load_model(&args.first)?, load_model(&args.second)?);
+    let (first, second) = (load_model(&args.first)?.dfa, load_model(&args.second)?.dfa);
     let witness = first.separating_word(&second);
     let first_accepts = witness.as_ref().map(|word| first.accepts_names(word));
     if args.json {

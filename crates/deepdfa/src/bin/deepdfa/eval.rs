@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use deepdfa::Model;
 
 use crate::input::{self, ReadFlags};
 use crate::output::{print, print_json, tell};
@@ -17,7 +16,8 @@ pub struct Args {
     /// A model, as JSON or DOT
     model: PathBuf,
     /// Labelled traces, or - for standard input
-    traces: PathBuf,
+    #[arg(required = true)]
+    traces: Vec<PathBuf>,
     /// Score only traces that this training file lacks, and each of them once
     #[arg(long, value_name = "TRACES")]
     unseen_in: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let model = Model::load(&args.model)?;
+    let model = input::load_model(&args.model)?;
     let mut options = args.read.options(Some(&model.dfa));
     options.remembered = model.reading();
     let file = input::read_labelled(&args.traces, &options)?;

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use deepdfa::{ExportFormat, Model};
 
+use crate::input;
 use crate::output::{Output, Outputs, in_flags, is_dash, tell};
 use crate::wording::some_symbols;
 
@@ -30,7 +31,7 @@ pub fn run(args: &Args) -> Result<()> {
     let format = args.to.or(by_name).with_context(|| {
         format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .dot, .csv or .json, or give --to", args.output.display())
     })?;
-    let model = Model::load(&args.model)?;
+    let model = input::load_model(&args.model)?;
     write(
         &model,
         format,

@@ -4,13 +4,13 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
 use deepdfa::files::{limits, write_abbadingo, write_json_lines};
 use deepdfa::learner::Run;
-use deepdfa::{Alphabet, Dfa, Traces, load_model};
+use deepdfa::{Alphabet, Dfa, Traces};
 use deepdfa_automata::{Tomita, random_target};
 use deepdfa_datasets::Sampler;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::input::one_of;
+use crate::input::{load_model, one_of};
 use crate::inspect::Counts;
 use crate::output::{Output, Outputs, extension, tell};
 use crate::wording::count;
@@ -140,7 +140,7 @@ pub fn run(args: &Args) -> Result<()> {
 impl Args {
     fn target(&self, rng: &mut impl Rng) -> Result<Dfa> {
         if let Some(path) = &self.target {
-            return Ok(load_model(path)?);
+            return Ok(load_model(path)?.dfa);
         }
         if let Some(states) = self.states {
             let symbols = usize::from(self.symbols);

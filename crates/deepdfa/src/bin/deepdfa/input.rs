@@ -1,17 +1,19 @@
 //! The flags that say how to read a trace file, and what the user is told about one.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use deepdfa::files::{self, Format, ReadError, ReadOptions, Splitting, TraceFile};
-use deepdfa::{Dfa, Traces};
+use deepdfa::files::{
+    self, CaseLabel, Format, Lifecycle, ReadError, ReadOptions, Splitting, TraceFile, Warning,
+};
+use deepdfa::{Dfa, Model, Traces};
 use indicatif::ProgressBar;
 
-use crate::output::{is_dash, tell};
+use crate::output::{in_flags, is_dash, tell};
 use crate::wording::{count, some_symbols};
 
 const FORMATS: &[(&str, Format)] = &[
@@ -29,6 +31,19 @@ const SPLITTINGS: &[(&str, Splitting)] = &[
     ("list", Splitting::List),
 ];
 
+const LIFECYCLES: &[(&str, Lifecycle)] = &[
+    ("complete", Lifecycle::Complete),
+    ("join", Lifecycle::Join),
+    ("ignore", Lifecycle::Ignore),
+];
+
+const CASE_LABELS: &[(&str, CaseLabel)] = &[
+    ("any", CaseLabel::Any),
+    ("all", CaseLabel::All),
+    ("last", CaseLabel::Last),
+];
+
+// Each field is named as its option is, so that `with_flags` finds it.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading traces (a column is a name, or a number from 1)")]
 pub struct ReadFlags {
@@ -47,9 +62,36 @@ pub struct ReadFlags {
     /// The column, JSON key or XES attribute that holds a trace's id
     #[arg(long, value_name = "COLUMN", alias = "id-column")]
     case_column: Option<String>,
-    /// The column or XES attribute that holds one event's symbol
+    /// The column, JSON key or XES attribute that holds one event's symbol; repeat it to join several
     #[arg(long, value_name = "COLUMN")]
-    symbol_column: Option<String>,
+    symbol_column: Vec<String>,
+    /// Make the symbol of this XES classifier's keys
+    #[arg(long, value_name = "NAME", conflicts_with = "symbol_column")]
+    classifier: Option<String>,
+    /// Keep only completed events, make the phase part of the symbol, or keep all as they are
+    #[arg(long, value_parser = one_of(LIFECYCLES))]
+    lifecycle: Option<Lifecycle>,
+    /// The column, JSON key or XES attribute that holds an event's phase
+    #[arg(long, value_name = "COLUMN")]
+    lifecycle_column: Option<String>,
+    /// What orders a case's events; repeat it for a date and a time
+    #[arg(long, value_name = "COLUMN")]
+    time_column: Vec<String>,
+    /// How times are spelled, such as '%d/%m/%Y %H:%M'; ISO 8601 and numbers need none
+    #[arg(long, value_name = "FORMAT")]
+    time_format: Option<String>,
+    /// Keep a case's events in file order, whatever their times
+    #[arg(long, conflicts_with_all = ["time_column", "time_format"])]
+    file_order: bool,
+    /// Take the labels from this table, by case id
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
+    /// Label each trace with its file's name, without the extension
+    #[arg(long, conflicts_with_all = ["labels", "label_column"])]
+    label_by_file: bool,
+    /// Where events have labels: a case is positive if any, all or the last of them is
+    #[arg(long, value_parser = one_of(CASE_LABELS))]
+    case_label: Option<CaseLabel>,
     /// Split a trace cell at whitespace, into characters, or at commas
     #[arg(long = "symbols", value_name = "SYMBOLS", value_parser = one_of(SPLITTINGS))]
     splitting: Option<Splitting>,
@@ -65,6 +107,9 @@ pub struct ReadFlags {
     /// The table's first row is data
     #[arg(long, conflicts_with = "header")]
     no_header: bool,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what XES declares]
+    #[arg(long, value_name = "NAME")]
+    text_encoding: Option<String>,
 }
 
 /// Parses a library's enum by these names, which help and completions then list.
@@ -98,7 +143,17 @@ impl ReadFlags {
         options.trace_column.clone_from(&self.trace_column);
         options.label_column.clone_from(&self.label_column);
         options.case_column.clone_from(&self.case_column);
-        options.symbol_column.clone_from(&self.symbol_column);
+        (options.symbol_column, options.more_symbol_columns) = first_and_more(&self.symbol_column);
+        (options.time_column, options.more_time_columns) = first_and_more(&self.time_column);
+        options.classifier.clone_from(&self.classifier);
+        options.lifecycle = self.lifecycle;
+        options.lifecycle_column.clone_from(&self.lifecycle_column);
+        options.time_format.clone_from(&self.time_format);
+        options.file_order = self.file_order;
+        options.labels.clone_from(&self.labels);
+        options.label_by_file = self.label_by_file;
+        options.case_label = self.case_label;
+        options.text_encoding.clone_from(&self.text_encoding);
         options.splitting = self.splitting;
         options.symbol_separator = self.symbol_separator.clone();
         options.separator = self.separator;
@@ -108,29 +163,70 @@ impl ReadFlags {
     }
 }
 
-/// Reads a file, or standard input for `-`, and prints its warnings.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
+fn first_and_more(names: &[String]) -> (Option<String>, Vec<String>) {
+    let mut names = names.iter().cloned();
+    (names.next(), names.collect())
+}
+
+/// One trace file, or several that are read as one.
+pub trait Paths {
+    fn paths(&self) -> Vec<&Path>;
+}
+
+impl Paths for Path {
+    fn paths(&self) -> Vec<&Path> {
+        vec![self]
+    }
+}
+
+impl Paths for PathBuf {
+    fn paths(&self) -> Vec<&Path> {
+        vec![self]
+    }
+}
+
+impl Paths for Vec<PathBuf> {
+    fn paths(&self) -> Vec<&Path> {
+        self.iter().map(PathBuf::as_path).collect()
+    }
+}
+
+/// Reads files, or standard input for `-`, and prints their warnings.
+pub fn read(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<TraceFile> {
+    let (source, paths) = (name(paths), paths.paths());
+    let is_stream = paths.iter().any(|path| is_dash(path));
+    ensure!(
+        !is_stream || paths.len() == 1,
+        "standard input cannot be read together with files"
+    );
     let spinner = ProgressBar::new_spinner().with_message("reading");
-    if !(is_dash(path) && io::stdin().is_terminal()) {
+    if !(is_stream && io::stdin().is_terminal()) {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
-    let file = if is_dash(path) {
+    let file = if is_stream {
         files::read(io::stdin().lock(), options)
     } else {
-        files::read_path(path, options)
+        files::read_paths(&paths, options)
     };
     spinner.finish_and_clear();
-    let file = file.map_err(|error| explained(&error, &name(path)))?;
+    let file = file.map_err(|error| explained(&error, &source))?;
     for warning in &file.warnings {
+        let (source, warning) = match warning {
+            Warning::InFile { path, warning } => (&name(path), &**warning),
+            warning => (&source, warning),
+        };
         let warning = with_flags(&warning.to_string());
-        tell("warning", format_args!("{}: {warning}", name(path)));
+        tell("warning", format_args!("{source}: {warning}"));
     }
     Ok(file)
 }
 
 /// `source` stands in for the file, if the error names none.
 fn explained(error: &ReadError, source: &str) -> anyhow::Error {
-    let file = error.path.as_deref().map_or(source.to_owned(), name);
+    let file = error
+        .path
+        .as_deref()
+        .map_or(source.to_owned(), |path| name(path));
     let line = error.line.map(|line| format!("line {line}: "));
     let problem = with_flags(&error.problem.to_string());
     anyhow!("{file}: {}{problem}", line.unwrap_or_default())
@@ -176,9 +272,9 @@ pub fn as_flags<Flags: Args>(message: &str) -> String {
 }
 
 /// Reads a file whose labels are needed.
-pub fn read_labelled(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
-    let file = read(path, options)?;
-    let (name, labelled) = (name(path), file.traces.labelled().count());
+pub fn read_labelled(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<TraceFile> {
+    let file = read(paths, options)?;
+    let (name, labelled) = (name(paths), file.traces.labelled().count());
     ensure!(
         labelled > 0,
         "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
@@ -190,19 +286,38 @@ pub fn read_labelled(path: &Path, options: &ReadOptions) -> Result<TraceFile> {
     Ok(file)
 }
 
-pub fn name(path: &Path) -> String {
-    if is_dash(path) {
-        return "standard input".to_owned();
+pub fn name(paths: &(impl Paths + ?Sized)) -> String {
+    match paths.paths()[..] {
+        [path] if is_dash(path) => "standard input".to_owned(),
+        [path] => path.display().to_string(),
+        [first, ref others @ ..] => format!(
+            "{} and {}",
+            first.display(),
+            count(others.len(), "other file")
+        ),
+        [] => String::new(),
     }
-    path.display().to_string()
 }
 
 /// Such as `table, split into chars`.
 pub fn describe_format(file: &TraceFile) -> String {
-    match file.splitting {
-        Some(splitting) => format!("{}, split into {splitting}", file.format),
-        None => file.format.to_string(),
+    let mut description = file.format.to_string();
+    if let Some(splitting) = file.splitting {
+        description += &format!(", split into {splitting}");
     }
+    if file.reordered > 0 {
+        description += &format!(", {} reordered by time", count(file.reordered, "case"));
+    }
+    description
+}
+
+/// Loads a model, and prints its warnings.
+pub fn load_model(path: &Path) -> Result<Model> {
+    let (model, warnings) = Model::load_with_warnings(path).map_err(in_flags::<ReadFlags>)?;
+    for warning in warnings {
+        tell("warning", format_args!("{}: {warning}", path.display()));
+    }
+    Ok(model)
 }
 
 /// Says what the automaton cannot take as it stands: beliefs, and symbols that it lacks.

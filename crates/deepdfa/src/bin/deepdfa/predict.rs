@@ -3,7 +3,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use deepdfa::{Explanation, Model, Origin};
+use deepdfa::{Explanation, Origin};
 use serde::Serialize;
 
 use crate::input::{self, ReadFlags};
@@ -19,7 +19,8 @@ pub struct Args {
     /// A model, as JSON or DOT
     model: PathBuf,
     /// Traces, or - for standard input; any labels are ignored
-    traces: PathBuf,
+    #[arg(required = true)]
+    traces: Vec<PathBuf>,
     /// Add the path of states, and the reason for each rejection
     #[arg(long, alias = "explain")]
     path: bool,
@@ -42,7 +43,7 @@ struct Prediction<'a> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let model = Model::load(&args.model)?;
+    let model = input::load_model(&args.model)?;
     let mut options = args.read.options(Some(&model.dfa));
     options.remembered = model.reading();
     options.ignore_labels = true;

@@ -33,7 +33,8 @@ Ctrl-C saves the best automaton so far. A second Ctrl-C exits at once."
 )]
 pub struct Args {
     /// Labelled traces, or - for standard input
-    traces: PathBuf,
+    #[arg(required = true)]
+    traces: Vec<PathBuf>,
     /// The model file; .dot writes DOT [default: model.json, or model-2.json and so on if it exists]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
@@ -101,7 +102,8 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let model_path = args.output.clone().unwrap_or_else(unused_model_path);
     let model_format = model_format(&model_path)?;
-    let mut outputs = Outputs::apart_from(args.dev.iter().chain([&args.traces]));
+    let mut outputs =
+        Outputs::apart_from(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
     let model_output = outputs.reserve(&model_path)?;
     let suspects_output = args.suspects.as_ref().map(|path| outputs.reserve(path));
     let suspects_output = suspects_output.transpose()?;
@@ -110,6 +112,8 @@ pub fn run(args: &Args) -> Result<()> {
     let mut reading = args.read.options(None);
     let file = input::read_labelled(&args.traces, &reading)?;
     reading.known_alphabet = Some(file.traces.alphabet().clone());
+    // One file is one class by name, so it must hold its own labels to be scored on.
+    reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading);
     let dev = args
         .dev

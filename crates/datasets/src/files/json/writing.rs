@@ -1,0 +1,38 @@
+use std::io::{BufWriter, Write};
+
+use serde_json::{Value, json};
+
+use super::{BELIEFS, Object};
+use crate::Traces;
+use crate::files::WriteError;
+
+/// Writes traces as JSON Lines, which can hold symbols with spaces in them, and beliefs.
+pub fn write_json_lines(traces: &Traces, writer: impl Write) -> Result<(), WriteError> {
+    let (mut writer, alphabet) = (BufWriter::new(writer), traces.alphabet());
+    let belief = |step: &[f32]| -> Object {
+        // Going through text keeps 0.9 from becoming 0.8999999761581421.
+        let weights = step
+            .iter()
+            .map(|p| json!(p.to_string().parse::<f64>().ok()));
+        alphabet.names().iter().cloned().zip(weights).collect()
+    };
+    for index in 0..traces.len() {
+        let (key, steps) = match traces.beliefs(index) {
+            Some(beliefs) => (
+                BELIEFS,
+                Value::from_iter(beliefs.chunks(alphabet.len().max(1)).map(belief)),
+            ),
+            None => (
+                "trace",
+                traces
+                    .word(index)
+                    .iter()
+                    .map(|&s| alphabet.name(s))
+                    .collect(),
+            ),
+        };
+        let label = json!(traces.label(index));
+        writeln!(writer, "{{\"{key}\":{steps},\"label\":{label}}}")?;
+    }
+    Ok(writer.flush()?)
+}
