@@ -49,9 +49,8 @@ impl InstructionSet {
         }
     }
 
-    /// Runs `work` compiled for these instructions, with subnormals flushed to zero.
+    /// Runs `work` compiled for these instructions.
     pub(super) fn run<Work: WithSimd>(self, work: Work) -> Work::Output {
-        let _flush = FlushSubnormals::begin();
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Token::Avx512(simd) => Simd::vectorize(simd, work),
@@ -62,76 +61,4 @@ impl InstructionSet {
             Token::Portable => Simd::vectorize(pulp::Scalar128b, work),
         }
     }
-}
-
-/// Treats subnormals as zero on this thread until dropped. A sharp softmax makes many, and some
-/// processors take a hundred cycles over each.
-struct FlushSubnormals {
-    saved: control::Word,
-}
-
-impl FlushSubnormals {
-    fn begin() -> Self {
-        let saved = control::read();
-        control::write(saved | control::FLUSH);
-        Self { saved }
-    }
-}
-
-impl Drop for FlushSubnormals {
-    fn drop(&mut self) {
-        control::write(self.saved);
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-mod control {
-    pub type Word = u32;
-    /// MXCSR's flush-to-zero and denormals-are-zero bits.
-    pub const FLUSH: Word = 1 << 15 | 1 << 6;
-
-    pub fn read() -> Word {
-        let mut word = 0;
-        // SAFETY: stores four bytes into a live u32.
-        unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &raw mut word, options(nostack)) };
-        word
-    }
-
-    pub fn write(word: Word) {
-        // SAFETY: only the flush bits ever differ from what was read. The compiler assumes them
-        // clear, which can change a result near 1e-38 and no address or bound.
-        unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &raw const word, options(nostack)) };
-    }
-}
-
-#[cfg(target_arch = "aarch64")]
-mod control {
-    pub type Word = u64;
-    /// FPCR's flush-to-zero bit.
-    pub const FLUSH: Word = 1 << 24;
-
-    pub fn read() -> Word {
-        let word;
-        // SAFETY: reads a register that user code may read.
-        unsafe { std::arch::asm!("mrs {}, fpcr", out(reg) word, options(nostack)) };
-        word
-    }
-
-    pub fn write(word: Word) {
-        // SAFETY: only the flush bit ever differs from what was read. The compiler assumes it
-        // clear, which can change a result near 1e-38 and no address or bound.
-        unsafe { std::arch::asm!("msr fpcr, {}", in(reg) word, options(nostack)) };
-    }
-}
-
-#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod control {
-    pub type Word = u32;
-    pub const FLUSH: Word = 0;
-
-    pub fn read() -> Word {
-        0
-    }
-
-    pub fn write(_: Word) {}
 }

@@ -8,6 +8,7 @@ mod parameters;
 mod passes;
 mod plan;
 mod products;
+mod range;
 mod rows;
 mod vectors;
 
@@ -100,7 +101,7 @@ impl Fused {
         }
     }
 
-    /// Leaves the mean loss's gradient by the probabilities in `self.gradient`, and returns the summed loss.
+    /// Leaves the mean loss's scaled gradient by the probabilities in `self.gradient`, and returns the summed loss.
     fn both_passes(
         &mut self,
         batch: &FusedBatch,
@@ -121,7 +122,7 @@ impl Fused {
             gradient,
             ..
         } = self;
-        let share = (batch.labelled.max(1) as f32).recip();
+        let share = range::GRADIENT_SCALE / batch.labelled.max(1) as f32;
         let passes = |(plan, workspace): (&Plan, &mut Workspace)| {
             let acceptance = &instructions.run(Forward {
                 plan,
@@ -194,7 +195,15 @@ impl Engine for Fused {
                 workspace: &mut workspaces[0],
             })
         };
-        Ok(batch.shards.iter().flat_map(forward).collect())
+        // So little may be only what the least probability let through.
+        let shown = |p: f32| {
+            if p < range::LEAST_PROBABILITY.sqrt() {
+                0.0
+            } else {
+                p
+            }
+        };
+        Ok(batch.shards.iter().flat_map(forward).map(shown).collect())
     }
 
     fn gradient(&mut self, batch: &FusedBatch, step: &Step) -> Result<(f64, Weights), LearnError> {
@@ -235,5 +244,36 @@ impl Engine for Fused {
 
     fn weights(&self) -> Result<Weights, LearnError> {
         Ok(parameters::unpadded(&self.logits))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use deepdfa_automata::Tomita;
+    use deepdfa_datasets::learner::Run;
+    use deepdfa_datasets::sample_by_length;
+
+    use super::*;
+
+    #[test]
+    fn a_sharp_softmax_makes_no_subnormal() {
+        let rng = &mut Run::new(0).rng(0);
+        let traces = sample_by_length(&Tomita::new(4).unwrap().dfa(), 0..=40, 30, rng).unwrap();
+        let mut engine = Fused::new(&Weights::random(2, 19, 30.0, rng));
+        let batch = engine.batch(&traces, &Vec::from_iter(0..30)).unwrap();
+        let step = Step {
+            beta2: 0.9,
+            ..Step::default()
+        };
+        for _ in 0..1000 {
+            engine.step(&batch, &step).unwrap();
+            let Moments {
+                mean, mean_square, ..
+            } = &engine.moments;
+            let passes = engine.workspaces.iter().map(|workspace| &workspace.rows);
+            for rows in passes.chain([&engine.gradient, mean, mean_square]) {
+                assert!(!rows.all().iter().any(|value| value.is_subnormal()));
+            }
+        }
     }
 }

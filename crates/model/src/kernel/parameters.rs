@@ -2,6 +2,7 @@
 
 use pulp::{Simd, WithSimd};
 
+use super::range::{GRADIENT_SCALE, LEAST_GRADIENT, LEAST_PROBABILITY};
 use super::rows::Rows;
 use super::vectors::{dot, lanes, lanes_mut, softmax};
 use crate::engine::{BETA1, EPSILON};
@@ -10,7 +11,7 @@ use crate::{Step, Weights};
 pub(super) fn padded(weights: &Weights) -> Rows {
     let states = weights.states();
     let mut logits = Rows::zeroed(weights.values().len() / states, states);
-    // The padding then has probability 0 and gradient 0, so it never moves.
+    // The padding then has the least probability, whatever steps are taken.
     logits.all_mut().fill(f32::NEG_INFINITY);
     for (index, row) in weights.values().chunks(states).enumerate() {
         logits.row_mut(index)[..states].copy_from_slice(row);
@@ -101,9 +102,11 @@ impl WithSimd for Activate<'_> {
         for (probability, logit) in probabilities
             .row_mut(outputs)
             .iter_mut()
-            .zip(logits.row(outputs))
+            .zip(&logits.row(outputs)[..states])
         {
-            *probability = (1.0 + (-logit / temperature).exp()).recip();
+            *probability = (1.0 + (-logit / temperature).exp())
+                .recip()
+                .max(LEAST_PROBABILITY);
         }
     }
 }
@@ -128,8 +131,8 @@ fn transpose(matrix: &[f32], transposed: &mut [f32], size: usize, stride: usize)
 
 /// Adam's running means.
 pub(super) struct Moments {
-    mean: Rows,
-    mean_square: Rows,
+    pub mean: Rows,
+    pub mean_square: Rows,
     steps: i32,
 }
 
@@ -144,7 +147,7 @@ impl Moments {
     }
 }
 
-/// Turns a gradient by the probabilities into one by the logits, in place, and with `update` takes
+/// Turns a scaled gradient by the probabilities into one by the logits, in place, and with `update` takes
 /// Adam's step on each row while it is in cache.
 pub(super) struct Descend<'a> {
     pub gradient: &'a mut Rows,
@@ -169,13 +172,17 @@ impl WithSimd for Descend<'_> {
             moments.steps
         });
         let adam = Adam::new(simd, step, steps);
-        let (outputs, inverse_temperature) = (activations.output_row(), step.temperature.recip());
+        let outputs = activations.output_row();
+        let (inverse_temperature, unscale) = (step.temperature.recip(), GRADIENT_SCALE.recip());
+        let offset = simd.splat_f32s(-LEAST_PROBABILITY * inverse_temperature);
+        // Only the part of a probability above the least one depends on the logits.
         for row in 0..=outputs {
             let (derivatives, probabilities) =
                 (gradient.row_mut(row), activations.probabilities.row(row));
             if row == outputs {
                 for (derivative, p) in derivatives.iter_mut().zip(probabilities) {
-                    *derivative *= p * (1.0 - p) * inverse_temperature;
+                    let factor = (p - LEAST_PROBABILITY) * (1.0 - p) * inverse_temperature;
+                    *derivative = *derivative * factor * unscale + LEAST_GRADIENT;
                 }
             } else {
                 let mean = simd.splat_f32s(dot(simd, derivatives, probabilities));
@@ -183,9 +190,12 @@ impl WithSimd for Descend<'_> {
                     .iter_mut()
                     .zip(lanes::<S>(probabilities))
                 {
-                    *derivative = simd.mul_f32s(
-                        simd.sub_f32s(*derivative, mean),
-                        simd.mul_f32s(p, simd.splat_f32s(inverse_temperature)),
+                    let factor =
+                        simd.mul_add_e_f32s(p, simd.splat_f32s(inverse_temperature), offset);
+                    *derivative = simd.mul_add_e_f32s(
+                        simd.mul_f32s(simd.sub_f32s(*derivative, mean), factor),
+                        simd.splat_f32s(unscale),
+                        simd.splat_f32s(LEAST_GRADIENT),
                     );
                 }
             }

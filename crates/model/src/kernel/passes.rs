@@ -11,7 +11,7 @@ use crate::Objective;
 
 /// One thread's memory.
 pub(super) struct Workspace {
-    rows: Rows,
+    pub rows: Rows,
     reversed: Vec<Link>,
     /// By the probabilities: each symbol's matrix, then the outputs.
     pub gradient: Rows,
@@ -76,7 +76,7 @@ pub(super) struct Backward<'a> {
     pub workspace: &'a mut Workspace,
     pub acceptance: &'a [f32],
     pub objective: Objective,
-    /// Each trace's share of the mean loss.
+    /// Each trace's share of the mean loss, times the gradient's scale.
     pub share: f32,
 }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use deepdfa_datasets::Traces;
 
 use super::products::Link;
+use super::range::LEAST_PROBABILITY;
 
 /// A node owns two rows of the workspace: its value, and then its gradient.
 pub(super) const START: u32 = 0;
@@ -85,7 +86,8 @@ impl Plan {
                         .beliefs(members[slot])
                         .expect("all traces have beliefs");
                     let belief = &beliefs[position * symbols..][..symbols];
-                    let possible = (0..symbols).filter(|&symbol| belief[symbol] > 0.0);
+                    let possible =
+                        (0..symbols).filter(|&symbol| belief[symbol] > LEAST_PROBABILITY);
                     level.extend(possible.map(|symbol| Edge {
                         weight: belief[symbol],
                         ..Edge::new(symbol, from, slot)

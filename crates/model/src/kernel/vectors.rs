@@ -2,6 +2,7 @@
 
 use pulp::Simd;
 
+use super::range::LEAST_PROBABILITY;
 use super::rows::Rows;
 
 #[inline(always)]
@@ -37,7 +38,7 @@ pub(super) fn add_scaled<S: Simd>(simd: S, rows: &mut Rows, to: usize, factor: f
     }
 }
 
-/// The softmax of `logits / temperature`. A logit of minus infinity gives exactly 0.
+/// The softmax of `logits / temperature`. No entry is under the least probability.
 #[inline(always)]
 pub(super) fn softmax<S: Simd>(
     simd: S,
@@ -58,12 +59,13 @@ pub(super) fn softmax<S: Simd>(
         total = simd.add_f32s(total, *probability);
     }
     let scale = simd.splat_f32s(simd.reduce_sum_f32s(total).recip());
+    let least = simd.splat_f32s(LEAST_PROBABILITY);
     for probability in probabilities {
-        *probability = simd.mul_f32s(*probability, scale);
+        *probability = simd.max_f32s(simd.mul_f32s(*probability, scale), least);
     }
 }
 
-/// `2^x` for `x <= 0`, to a relative error of 2e-7, and 0 under 2^-126.
+/// `2^x` for `x <= 0`, to a relative error of 2e-7, and never under 2^-100.
 #[inline(always)]
 fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     // Adding 1.5 · 2^23 rounds to a whole number, which lands in the low bits with f32's bias.
@@ -79,7 +81,7 @@ fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
         terms
     };
 
-    let x = simd.max_f32s(x, simd.splat_f32s(-127.0));
+    let x = simd.max_f32s(x, simd.splat_f32s(-100.0));
     let rounded = simd.add_f32s(x, simd.splat_f32s(ROUNDER));
     let fraction = simd.sub_f32s(x, simd.sub_f32s(rounded, simd.splat_f32s(ROUNDER)));
     let mut series = simd.splat_f32s(SERIES[0]);
