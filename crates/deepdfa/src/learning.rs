@@ -132,7 +132,8 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     let run = run.with_memory_limit(run.memory_limit().min(allowed));
     let learned = learner.learn(&training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
-    let origin = json!({
+    let mut model = Model::from(learned.dfa);
+    model.learned = json!({
         "release": env!("CARGO_PKG_VERSION"),
         "method": options.method.name,
         "settings": learner.settings(),
@@ -142,10 +143,6 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         "traces": training.labelled().count(),
         "interruption": interruption,
     });
-    let model = Model {
-        dfa: learned.dfa,
-        learned: origin,
-    };
     // Past the time limit, scoring a network would keep the caller waiting.
     let network = learned.network.filter(|_| run.check().is_ok());
     let score = |traces| evaluate(&model, network.as_deref(), traces);

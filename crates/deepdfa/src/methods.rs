@@ -18,21 +18,19 @@ use crate::{LearnError, Learned, Learner, Run, Traces, WorkflowError};
 /// Every method, from the default one. The command and experiment files know only this list.
 #[rustfmt::skip]
 pub const METHODS: &[Method] = &[
-    Method::new("auto", "Default learner", |s| AnyLearner::new(Auto::new, s), "Finds the size and the wrong labels by itself, and says how far to trust the result").on_beliefs(),
-    Method::new("deepdfa", "DeepDFA", |s| AnyLearner::new(DeepDfa::new, s), "The paper's recipe: one training run of a fixed size").on_beliefs(),
+    Method { name: "auto", title: "Default learner", reads_beliefs: true, configure: |s| AnyLearner::new(Auto::new, s), about: "Finds the size and the wrong labels by itself, and says how far to trust the result" },
+    Method { name: "deepdfa", title: "DeepDFA", reads_beliefs: true, configure: |s| AnyLearner::new(DeepDfa::new, s), about: "The paper's recipe: one training run of a fixed size" },
     #[cfg(feature = "sat")]
-    Method::new("sat", "SAT", |s| AnyLearner::new(Sat::new, s), "A smallest automaton that fits every trace"),
+    Method { name: "sat", title: "SAT", reads_beliefs: false, configure: |s| AnyLearner::new(Sat::new, s), about: "A smallest automaton that fits every trace" },
     #[cfg(not(feature = "sat"))]
-    Method::new("sat", "SAT", |_| Err(LearnError::NotBuilt { feature: "sat" }.into()), "Not in this build"),
-    Method::new("edsm", "EDSM", |s| AnyLearner::new(Edsm::new, s), "State merging: fast, and fits every trace"),
-    Method::new("lstar", "L* extraction", |s| AnyLearner::new(Lstar::new, s), "Train a recurrent network, then extract an automaton from it with L*"),
-    Method::new("generator", "DFA Generator", |s| AnyLearner::new(Generator::new, s), "DFA Generator"),
+    Method { name: "sat", title: "SAT", reads_beliefs: false, configure: |_| Err(LearnError::NotBuilt { feature: "sat" }.into()), about: "Not in this build" },
+    Method { name: "edsm", title: "EDSM", reads_beliefs: false, configure: |s| AnyLearner::new(Edsm::new, s), about: "State merging: fast, and fits every trace" },
+    Method { name: "lstar", title: "L* extraction", reads_beliefs: false, configure: |s| AnyLearner::new(Lstar::new, s), about: "Train a recurrent network, then extract an automaton from it with L*" },
+    Method { name: "generator", title: "DFA Generator", reads_beliefs: false, configure: |s| AnyLearner::new(Generator::new, s), about: "DFA Generator" },
 ];
 
 /// A method's settings by name, as its typed settings serialise. Those left out keep their default.
 pub type Settings = Map<String, Value>;
-
-type Configure = fn(Settings) -> Result<AnyLearner, WorkflowError>;
 
 /// One entry of [`METHODS`].
 #[derive(Debug, Clone, Copy)]
@@ -45,30 +43,10 @@ pub struct Method {
     pub about: &'static str,
     /// Whether it trains on beliefs. If not, it rounds them to symbols.
     pub reads_beliefs: bool,
-    configure: Configure,
+    configure: fn(Settings) -> Result<AnyLearner, WorkflowError>,
 }
 
 impl Method {
-    const fn new(
-        name: &'static str,
-        title: &'static str,
-        configure: Configure,
-        about: &'static str,
-    ) -> Self {
-        Self {
-            name,
-            title,
-            about,
-            reads_beliefs: false,
-            configure,
-        }
-    }
-
-    const fn on_beliefs(mut self) -> Self {
-        self.reads_beliefs = true;
-        self
-    }
-
     /// The method of this name.
     pub fn named(name: &str) -> Result<Self, WorkflowError> {
         let found = METHODS.iter().find(|method| method.name == name);
@@ -109,10 +87,8 @@ impl Method {
     /// What the method calls a setting, if it has it.
     pub(crate) fn key_for(&self, name: &str) -> Result<Option<String>, WorkflowError> {
         let defaults = (self.configure)(Settings::new())?.settings();
-        let mut keys = ["", "max_", "cpu_"]
-            .iter()
-            .map(|prefix| format!("{prefix}{name}"));
-        Ok(keys.find(|key| defaults.get(key).is_some()))
+        let keys = ["", "max_", "cpu_"].map(|prefix| format!("{prefix}{name}"));
+        Ok(keys.into_iter().find(|key| defaults.get(key).is_some()))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use deepdfa::Dfa;
 use deepdfa::methods::AnyReport;
 use deepdfa_datasets::learner::{
     Interruption, LearnError, Learned, Learner, Observer, Progress, Run,
@@ -83,24 +84,14 @@ impl Job {
     /// All that is known before the learner starts.
     pub fn about_to_run(&self, data: &Dataset) -> Record {
         let count = |traces: &Traces| traces.labelled().count();
-        let positive = data
-            .train
-            .labelled()
-            .filter(|example| example.label)
-            .count();
+        let (train, target) = (data.train.labelled(), data.target.as_ref());
+        let positive = train.clone().filter(|example| example.label).count();
         Record {
-            target_states: data
-                .target
-                .as_ref()
-                .map(|target| target.minimized().state_count()),
+            target_states: target.map(|target| target.minimized().state_count()),
             symbols: Some(data.train.alphabet().len()),
             train_traces: Some(count(&data.train)),
             train_positive: share(positive as f64 / count(&data.train) as f64),
-            train_length: data
-                .train
-                .labelled()
-                .map(|example| example.word.len())
-                .max(),
+            train_length: train.map(|example| example.word.len()).max(),
             dev_traces: data.dev.as_ref().map(count),
             test_traces: data.test.as_ref().map(count),
             data: Some(data.digest.clone()),
@@ -119,17 +110,14 @@ impl Job {
             let pool = pool.map_err(LearnError::backend)?;
             pool.install(|| self.learn(data, &mut record))
         });
-        let (outcome, message) = match catch_unwind(attempt) {
+        let ended = catch_unwind(attempt);
+        (record.outcome, record.message) = match ended {
             Ok(Ok(None)) => (Outcome::Finished, None),
             Ok(Ok(Some(interruption))) => (Outcome::CutShort, Some(interruption.to_string())),
             Ok(Err(error)) => (outcome_of(&error), Some(error.to_string())),
             Err(_) => (Outcome::Failed, Some("the learner panicked".to_owned())),
         };
-        Record {
-            outcome,
-            message,
-            ..record
-        }
+        record
     }
 
     fn learn(
@@ -137,32 +125,23 @@ impl Job {
         data: &Dataset,
         record: &mut Record,
     ) -> Result<Option<Interruption>, LearnError> {
-        let settled = self
-            .method
-            .majority_labels
-            .then(|| data.train_by_majority());
+        let method = &self.method;
+        let settled = method.majority_labels.then(|| data.train_by_majority());
         let started = Started::default();
         let run = Run::new(self.seed())
             .with_observer(&started)
             .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
             .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
-        let answer = self
-            .method
-            .learner
-            .learn(settled.as_ref().unwrap_or(&data.train), &run);
+        let train = settled.as_ref().unwrap_or(&data.train);
+        let answer = method.learner.learn(train, &run);
         record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
-        if answer
-            .as_ref()
-            .is_err_and(|error| outcome_of(error) == Outcome::OutOfMemory)
-        {
+        if answer.as_ref().err().map(outcome_of) == Some(Outcome::OutOfMemory) {
             record.refused = Some(!started.0.load(Ordering::Relaxed));
         }
         let answer = answer?;
         score(&answer, data, record)?;
         let least = 1.0 - self.problem.flipped - FIT_TOLERANCE;
-        let accuracy = record
-            .network_train_accuracy
-            .filter(|_| self.method.must_fit);
+        let accuracy = record.network_train_accuracy.filter(|_| method.must_fit);
         record.fitted = accuracy.map(|accuracy| accuracy >= least);
         Ok(answer.interruption)
     }
@@ -187,10 +166,8 @@ fn score(
     let dfa = &answer.dfa;
     let accuracy = |traces: Option<&Traces>| share(Score::of(dfa, traces?).accuracy());
     record.states = Some(dfa.state_count());
-    record.exact = data
-        .target
-        .as_ref()
-        .map(|target| dfa.separating_word(target).is_none());
+    let is_exact = |target: &Dfa| dfa.separating_word(target).is_none();
+    record.exact = data.target.as_ref().map(is_exact);
     record.train_accuracy = accuracy(Some(&data.train));
     record.dev_accuracy = accuracy(data.dev.as_ref());
     record.test_accuracy = accuracy(data.test.as_ref());

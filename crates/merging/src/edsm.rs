@@ -113,11 +113,8 @@ fn completed(
 ) -> Result<Dfa, LearnError> {
     let labels = merged.labels.iter().chain([&None]);
     let accepting = labels.map(|&label| label == Some(true)).collect();
-    let edges = merged
-        .transitions
-        .iter()
-        .copied()
-        .chain(alphabet.symbols().map(|_| None));
+    let of_sink = alphabet.symbols().map(|_| None);
+    let edges = merged.transitions.iter().copied().chain(of_sink);
     let target = |(edge, next): (usize, Option<u32>)| {
         next.map_or_else(|| undecided(edge / alphabet.len()), |next| next as usize)
     };

@@ -117,28 +117,22 @@ impl DeepDfa {
             run.check()?;
             engine.batch(traces, members)
         };
-        let batches: Vec<_> = length_batches(traces)
-            .iter()
-            .map(prepare)
-            .collect::<Result<_, _>>()?;
+        let batches = length_batches(traces);
+        let batches: Vec<_> = batches.iter().map(prepare).collect::<Result<_, _>>()?;
         let mut step = Step::default();
         if self.settings.loss == Loss::Released {
             step.objective = Objective::DoubleSoftmax;
         }
-        let (labelled, plateau) = (
-            traces.labelled().count() as f64,
-            plateau_edge(traces, step.objective),
-        );
+        let labelled = traces.labelled().count() as f64;
+        let plateau = plateau_edge(traces, step.objective);
         let epochs = self.settings.epochs.unwrap_or(MAX_EPOCHS);
 
         let mut losses = Vec::new();
         let (mut interruption, mut converged) = (None, false);
         while losses.len() < epochs && !converged {
             step.temperature = COOLING.powi(losses.len() as i32).max(MIN_TEMPERATURE);
-            match batches
-                .iter()
-                .try_for_each(|batch| engine.step_within(batch, &step, run))
-            {
+            let descend = |batch| engine.step_within(batch, &step, run);
+            match batches.iter().try_for_each(descend) {
                 Err(LearnError::Interrupted(cause)) => {
                     interruption = Some(cause);
                     break;
@@ -148,12 +142,8 @@ impl DeepDfa {
             let loss = engine.take_loss()? / labelled;
             losses.push(loss);
             converged = self.settings.epochs.is_none() && loss < plateau && is_flat(&losses);
-            run.report(Progress::new(
-                "epoch",
-                losses.len(),
-                Some(epochs),
-                format!("loss {loss:.4}"),
-            ));
+            let detail = format!("loss {loss:.4}");
+            run.report(Progress::new("epoch", losses.len(), Some(epochs), detail));
         }
 
         let Step { temperature, .. } = step;
@@ -180,24 +170,15 @@ impl Learner for DeepDfa {
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<DeepDfaReport>, LearnError> {
         let traces = &*training_set(traces)?;
-        let DeepDfaSettings {
-            states,
-            backend,
-            device,
-            ..
-        } = self.settings;
-        let is_fused = (backend, device) == (Backend::Fused, Device::Cpu);
+        let (states, device) = (self.settings.states, self.settings.device);
+        let is_fused = (self.settings.backend, device) == (Backend::Fused, Device::Cpu);
         run.check_memory(if is_fused {
             Fused::memory(traces, states, Layout::Shared)
         } else {
             candle_memory(traces, states)
         })?;
-        let weights = Weights::random(
-            traces.alphabet().len(),
-            states,
-            START_DEVIATION,
-            &mut run.rng(0),
-        );
+        let symbols = traces.alphabet().len();
+        let weights = Weights::random(symbols, states, START_DEVIATION, &mut run.rng(0));
         // On a wide alphabet, drawing the weights and laying them out each take a while.
         run.check()?;
         match device {

@@ -66,11 +66,9 @@ impl Hyperparameters {
     }
 
     /// The same for a start that begins near an answer, and so needs less time.
-    pub fn for_warm_start(self) -> Self {
-        Self {
-            ramp_steps: self.ramp_steps / 3.0,
-            ..self
-        }
+    pub fn for_warm_start(mut self) -> Self {
+        self.ramp_steps /= 3.0;
+        self
     }
 
     /// Random logits, on which as many copies of `machine` as fit are laid. Its initial state must
@@ -107,19 +105,13 @@ fn lay_copies(machine: &Machine, states: usize, weights: &mut Weights) -> usize 
         let targets = &machine.targets[original * machine.symbols..][..machine.symbols];
         for (symbol, &target) in targets.iter().enumerate() {
             for copy in 0..copies {
-                weights.row_mut(symbol, state)[copy * size + target as usize] += if copy == own_copy
-                {
-                    COPY_BIAS
-                } else {
-                    crossing_bias
-                };
+                let is_own = copy == own_copy;
+                let bias = if is_own { COPY_BIAS } else { crossing_bias };
+                weights.row_mut(symbol, state)[copy * size + target as usize] += bias;
             }
         }
-        weights.outputs_mut()[state] += if machine.accepting[original] {
-            LABEL_BIAS
-        } else {
-            -LABEL_BIAS
-        };
+        let accepts = machine.accepting[original];
+        weights.outputs_mut()[state] += if accepts { LABEL_BIAS } else { -LABEL_BIAS };
     }
     copies * size
 }

@@ -1,3 +1,4 @@
+use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
     Interruption, LearnError, Learned, Learner, Run, SettingError, require_consistent_labels,
@@ -6,7 +7,6 @@ use deepdfa_datasets::learner::{
 
 use crate::candidate::Candidate;
 use crate::context::{Context, SECOND, Work};
-use crate::description_length::LabelCode;
 use crate::distinct_traces::DistinctTraces;
 use crate::machine::Machine;
 use crate::merging::merge_states;
@@ -23,11 +23,7 @@ pub struct Auto {
 impl Auto {
     /// Validates the settings.
     pub fn new(settings: AutoSettings) -> Result<Self, SettingError> {
-        SettingError::check(
-            "states",
-            settings.states.unwrap_or(1),
-            1..=deepdfa_automata::Dfa::MAX_STATES,
-        )?;
+        SettingError::check("states", settings.states.unwrap_or(1), 1..=Dfa::MAX_STATES)?;
         Ok(Self { settings })
     }
 }
@@ -45,13 +41,12 @@ impl Learner for Auto {
         };
         let context = Context::new(sample, &self.settings, run);
         // An exact fit first, if one comes quickly, so that a search cut short has one to return.
-        let quick_fit = if self.settings.trust_labels {
+        let merge = || {
             merge_states(&context, Some(2 * SECOND as Work), run)
-                .unwrap_or_default()
+                .ok()?
                 .0
-        } else {
-            None
         };
+        let quick_fit = self.settings.trust_labels.then(merge).flatten();
         let mut findings = Search::new(&context).run()?;
         if self.settings.trust_labels && findings.best.errors > 0.0 {
             findings.best = exact_fit(&context, findings.best, quick_fit)?;
@@ -75,29 +70,21 @@ fn exact_fit(
     best: Candidate,
     quick_fit: Option<Machine>,
 ) -> Result<Candidate, LearnError> {
-    let repair = Repair {
-        labels: LabelCode {
-            trusted: true,
-            ..context.labels()
-        },
-        ..Repair::new(context, context.sample.all())
-    };
+    let mut repair = Repair::new(context, context.sample.all());
+    repair.labels.trusted = true;
     let grown = repair.apply(best.machine, &mut 0);
-    let merged = match quick_fit.map_or_else(
-        || merge_states(context, None, context.run),
-        |fit| Ok((Some(fit), 0)),
-    ) {
+    let merge = || merge_states(context, None, context.run).map(|(fit, _)| fit);
+    let merged = match quick_fit.map_or_else(merge, |fit| Ok(Some(fit))) {
         Err(error) if grown.errors > 0.0 => return Err(error),
-        outcome => outcome.unwrap_or_default().0,
+        merged => merged.unwrap_or_default(),
     };
-    let candidates = merged
+    let grown = (grown.errors == 0.0).then_some(grown.machine);
+    let states = context.most_states();
+    let allowed = merged
         .into_iter()
-        .chain((grown.errors == 0.0).then_some(grown.machine));
-    let allowed = candidates.filter(|machine| machine.states() <= context.most_states());
+        .chain(grown)
+        .filter(|machine| machine.states() <= states);
     let scored = allowed.map(|machine| Candidate::scored(machine, 0.0, context.labels()));
-    scored
-        .min_by(|a, b| a.bits.total_cmp(&b.bits))
-        .ok_or(LearnError::NoFit {
-            states: context.most_states(),
-        })
+    let shortest = scored.min_by(|a, b| a.bits.total_cmp(&b.bits));
+    shortest.ok_or(LearnError::NoFit { states })
 }

@@ -21,10 +21,8 @@ pub(crate) fn merge_states(
     settings.max_steps = budget.map(|work| work / STEP_WORK);
     settings.max_states = context.settings.states;
     let tree_work = 20 * context.sample.all().steps();
-    match Edsm::new(settings)
-        .map_err(LearnError::backend)?
-        .learn(&context.sample.traces, run)
-    {
+    let edsm = Edsm::new(settings).map_err(LearnError::backend)?;
+    match edsm.learn(&context.sample.traces, run) {
         Ok(learned) => {
             // The sample may have lost a symbol with the traces whose labels tie.
             let (mut dfa, alphabet) = (learned.dfa, context.sample.traces.alphabet());
@@ -64,9 +62,8 @@ impl Merging {
             return (None, 0);
         }
         // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
-        let run = context
-            .run
-            .with_memory_limit(context.spare_memory() / 4 * 3);
+        let memory = context.spare_memory() / 4 * 3;
+        let run = context.run.with_memory_limit(memory);
         let outcome = merge_states(context, Some(self.budget), &run);
         self.budget *= 4;
         self.is_done = !matches!(outcome, Ok((None, _)));
@@ -74,11 +71,7 @@ impl Merging {
         let compresses = |machine: &Machine| {
             Candidate::scored(machine.clone(), 0.0, context.labels()).bits < context.baseline.bits
         };
-        (
-            machine
-                .filter(compresses)
-                .map(|machine| repaired(context, machine, f64::INFINITY, &mut work)),
-            work,
-        )
+        let repair = |machine| repaired(context, machine, f64::INFINITY, &mut work);
+        (machine.filter(compresses).map(repair), work)
     }
 }

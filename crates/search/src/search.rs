@@ -50,10 +50,8 @@ impl<'a> Search<'a> {
         let mut slots = Slots::new(context)?;
         loop {
             if let Some(stop) = self.reason_to_stop() {
-                return Ok(Findings {
-                    stop,
-                    ..self.findings
-                });
+                self.findings.stop = stop;
+                return Ok(self.findings);
             }
             slots.refill(&self.findings.best, self.work);
             self.findings.starts = slots.begun();
@@ -77,17 +75,12 @@ impl<'a> Search<'a> {
     }
 
     fn consider(&mut self, candidate: &Candidate, finder: Option<usize>) {
-        let Findings {
-            best,
-            finders,
-            rival_bits,
-            ..
-        } = &mut self.findings;
+        let (best, finders) = (&mut self.findings.best, &mut self.findings.finders);
         if candidate.machine.states() > self.context.most_states() {
             return;
         }
         if candidate.machine != best.machine {
-            *rival_bits = rival_bits.min(candidate.bits.max(best.bits));
+            self.findings.rival_bits = self.findings.rival_bits.min(candidate.bits.max(best.bits));
             if candidate.bits >= best.bits {
                 return;
             }
@@ -103,33 +96,28 @@ impl<'a> Search<'a> {
 
     fn reason_to_stop(&self) -> Option<Stop> {
         let best = &self.findings.best;
+        let baseline_bits = self.context.baseline.bits;
+        let state = SearchState {
+            work: self.work,
+            work_at_progress: self.work_at_progress,
+            whole_share: best.bits / baseline_bits,
+            unexplained: ((best.bits - best.machine_bits) / baseline_bits).min(1.0),
+            is_confirmed: is_confirmed(self.context, &self.findings),
+            errors_cluster: self.errors_cluster,
+        };
         match self.context.run.check() {
             Err(Interruption::Cancelled) => Some(Stop::Cancelled),
             Err(_) => Some(Stop::TimeLimit),
-            Ok(()) => stopping::stop(
-                self.context,
-                &SearchState {
-                    work: self.work,
-                    work_at_progress: self.work_at_progress,
-                    whole_share: best.bits / self.context.baseline.bits,
-                    unexplained: ((best.bits - best.machine_bits) / self.context.baseline.bits)
-                        .min(1.0),
-                    is_confirmed: is_confirmed(self.context, &self.findings),
-                    errors_cluster: self.errors_cluster,
-                },
-            ),
+            Ok(()) => stopping::stop(self.context, &state),
         }
     }
 
     fn report_progress(&self) {
         let best = &self.findings.best;
         let disputed = 100.0 * best.errors / self.context.labels().labels;
-        let detail = format!(
-            "best so far: {} states, {disputed:.1}% of labels disputed",
-            best.machine.states()
-        );
-        self.context
-            .run
-            .report(Progress::new("start", self.findings.starts, None, detail));
+        let states = best.machine.states();
+        let detail = format!("best so far: {states} states, {disputed:.1}% of labels disputed");
+        let progress = Progress::new("start", self.findings.starts, None, detail);
+        self.context.run.report(progress);
     }
 }

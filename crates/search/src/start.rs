@@ -82,22 +82,16 @@ impl Start {
         mut rng: ChaCha8Rng,
     ) -> Self {
         let traces = &context.sample.traces;
-        let weights = hyperparameters.weights(
-            traces.alphabet().len(),
-            from.map(|from| &from.machine),
-            &mut rng,
-        );
+        let machine = from.map(|from| &from.machine);
+        let weights = hyperparameters.weights(traces.alphabet().len(), machine, &mut rng);
+        let first = hyperparameters.short_first.then_some(FIRST_TRACES);
         Self {
             number,
             best: context.baseline.clone(),
             source_bits: from.map(|from| from.bits),
             engine: Fused::new(&weights).with_layout(Layout::SharedOnOneThread),
             rng,
-            active: if hyperparameters.short_first {
-                FIRST_TRACES.min(traces.len())
-            } else {
-                traces.len()
-            } as f64,
+            active: first.unwrap_or(usize::MAX).min(traces.len()) as f64,
             unused: Vec::new(),
             age: 0.0,
             steps_since_repair: 0,
@@ -137,9 +131,8 @@ impl Start {
                 work += self.repair(context)?;
                 if self.best.bits < before - context.significant_bits(before) {
                     // The decay is in a good range: go back over it.
-                    self.age = (self.age
-                        - self.steps_since_repair as f32 / self.hyperparameters.ramp_steps)
-                        .max(0.0);
+                    let ramps = self.steps_since_repair as f32 / self.hyperparameters.ramp_steps;
+                    self.age = (self.age - ramps).max(0.0);
                 } else {
                     self.is_done = is_spent || self.unchanged_repairs >= CONVERGED_REPAIRS;
                 }
@@ -172,11 +165,9 @@ impl Start {
         step.objective = Objective::CrossEntropy { floor: LABEL_FLOOR };
         step.learning_rate = self.hyperparameters.learning_rate;
         step.beta2 = BETA2;
-        step.weight_decay = if context.uses(Ingredient::WeightDecay) {
-            self.decay()
-        } else {
-            0.0
-        };
+        if context.uses(Ingredient::WeightDecay) {
+            step.weight_decay = self.decay();
+        }
         let batch = self.engine.batch(traces, &members)?;
         self.engine.step(&batch, &step)?;
 
@@ -192,10 +183,8 @@ impl Start {
     }
 
     fn repair(&mut self, context: &Context<'_>) -> Result<Work, LearnError> {
-        let (all, seen) = (
-            context.sample.all(),
-            context.sample.shortest(self.active as usize),
-        );
+        let all = context.sample.all();
+        let seen = context.sample.shortest(self.active as usize);
         let mut machine = Machine::from_dfa(&self.engine.weights()?.to_dfa(all.alphabet()));
         let raw_errors = machine.errors(all);
         let weights = (machine.targets.len() * machine.states()) as Work;
@@ -209,11 +198,7 @@ impl Start {
         let is_crisp = (raw_errors as f64 - repaired.machine.errors(all) as f64).abs()
             <= CRISP_SHARE * all.total_weight() as f64;
         let is_unchanged = is_crisp && self.last_repaired.as_ref() == Some(&repaired.machine);
-        self.unchanged_repairs = if is_unchanged {
-            self.unchanged_repairs + 1
-        } else {
-            0
-        };
+        self.unchanged_repairs = usize::from(is_unchanged) * (self.unchanged_repairs + 1);
         self.last_repaired = Some(repaired.machine.clone());
         if repaired.bits < self.best.bits && repaired.machine.states() <= context.most_states() {
             self.best = repaired;

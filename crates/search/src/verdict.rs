@@ -50,13 +50,8 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         let score = Score::of(&best.machine.to_dfa(traces.alphabet()), traces);
         score.errors() as f64 / score.traces() as f64
     };
-    let thin_transitions = best
-        .machine
-        .visit_counts(words)
-        .uses
-        .iter()
-        .filter(|&&uses| uses < WELL_USED)
-        .count();
+    let uses = best.machine.visit_counts(words).uses;
+    let thin_transitions = uses.iter().filter(|&&uses| uses < WELL_USED).count();
     let is_chance = saved_bits < CONVINCING_BITS;
     let is_small_fit = best.errors < 0.5
         && best.machine.states() > 1
@@ -66,39 +61,27 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         best.errors >= 0.5 && (!has_structure || best.machine.states() == most)
     });
 
-    let evidence = [
-        (Doubt::FewTraces, has_structure && is_chance),
-        (
-            Doubt::Unconfirmed,
-            has_structure && !is_confirmed(context, findings),
-        ),
-        (
-            Doubt::ThinTransitions,
-            has_structure && thin_transitions > 0,
-        ),
+    let of_structure = [
+        (Doubt::FewTraces, is_chance),
+        (Doubt::Unconfirmed, !is_confirmed(context, findings)),
+        (Doubt::ThinTransitions, thin_transitions > 0),
         (
             Doubt::ClusteredErrors,
-            has_structure && errors_cluster(context, &best.machine),
+            errors_cluster(context, &best.machine),
         ),
-        (
-            Doubt::ManyDisputed,
-            has_structure && disputed > MANY_DISPUTED,
-        ),
+        (Doubt::ManyDisputed, disputed > MANY_DISPUTED),
         (
             Doubt::CloseRival,
-            has_structure && findings.rival_bits < best.bits + RIVAL_BITS,
-        ),
-        (Doubt::StateLimit, is_capped),
-        (
-            Doubt::CutShort,
-            matches!(findings.stop, Stop::TimeLimit | Stop::Cancelled),
+            findings.rival_bits < best.bits + RIVAL_BITS,
         ),
     ];
-    let doubts: Vec<_> = evidence
-        .iter()
-        .filter(|(_, holds)| *holds)
-        .map(|&(doubt, _)| doubt)
-        .collect();
+    let is_cut_short = matches!(findings.stop, Stop::TimeLimit | Stop::Cancelled);
+    let evidence = of_structure.into_iter().filter(|_| has_structure);
+    let evidence = evidence.chain([
+        (Doubt::StateLimit, is_capped),
+        (Doubt::CutShort, is_cut_short),
+    ]);
+    let doubts = Vec::from_iter(evidence.filter_map(|(doubt, holds)| holds.then_some(doubt)));
     AutoReport {
         verdict: match (has_structure, doubts.is_empty()) {
             (false, _) => Verdict::NoStructure,
@@ -157,13 +140,7 @@ pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
             counts[usize::from(answer != words.label(index))] += 1.0;
         }
     }
-    let bits = |groups: &[[f64; 2]]| {
-        groups
-            .iter()
-            .map(|counts| adaptive_bits(counts))
-            .sum::<f64>()
-    };
-    [by_answer, by_state, by_edge]
-        .iter()
-        .any(|groups| bits(groups) + CONVINCING_BITS < bits(&overall))
+    let bits = |groups: &[[f64; 2]]| groups.iter().map(|c| adaptive_bits(c)).sum::<f64>();
+    let is_shorter = |groups: &Vec<_>| bits(groups) + CONVINCING_BITS < bits(&overall);
+    [by_answer, by_state, by_edge].iter().any(is_shorter)
 }

@@ -113,43 +113,27 @@ impl Lstar {
         SettingError::check("layers", settings.layers, 1..=2)?;
         SettingError::check("hidden", settings.hidden, 1..=1_000_000)?;
         SettingError::check("epochs", settings.epochs, 1..=usize::MAX)?;
-        SettingError::check(
-            "extraction_seconds",
-            settings.extraction_seconds,
-            0.001..=1e9,
-        )?;
+        let seconds = settings.extraction_seconds;
+        SettingError::check("extraction_seconds", seconds, 0.001..=1e9)?;
         Ok(Self { settings })
     }
 
     fn plan(&self, traces: &Traces) -> TrainingPlan {
-        let LstarSettings {
-            cell,
-            layers,
-            hidden,
-            epochs,
-            device,
-            cpu_backend,
-            ..
-        } = self.settings;
-        let symbols = traces.alphabet().len();
+        let settings = &self.settings;
         TrainingPlan {
             shape: Shape {
-                cell,
-                layers,
-                hidden,
-                symbols,
+                cell: settings.cell,
+                layers: settings.layers,
+                hidden: settings.hidden,
+                symbols: traces.alphabet().len(),
             },
-            epochs,
-            settles_under: self
-                .settings
-                .until_settled
-                .then(|| rnn::plateau_edge(traces)),
-            backend: if device == Device::Cpu {
-                cpu_backend
-            } else {
-                RnnBackend::Candle
+            epochs: settings.epochs,
+            settles_under: settings.until_settled.then(|| rnn::plateau_edge(traces)),
+            backend: match settings.device {
+                Device::Cpu => settings.cpu_backend,
+                _ => RnnBackend::Candle,
             },
-            device,
+            device: settings.device,
         }
     }
 }
@@ -169,16 +153,10 @@ impl Learner for Lstar {
         let extraction_started = run.elapsed();
         let deadline =
             extraction_started + Duration::from_secs_f64(self.settings.extraction_seconds);
-        let run = &run.with_time_limit(
-            run.time_limit()
-                .map_or(deadline, |limit| limit.min(deadline)),
-        );
+        let run = &run.with_time_limit(deadline.min(run.time_limit().unwrap_or(deadline)));
         let mut oracle = NetworkOracle::new(&rnn, run);
-        let mut abstraction = Abstraction::new(
-            NetworkOracle::new(&rnn, run),
-            shortest_of_each_class(traces),
-            run,
-        );
+        let shortest = shortest_of_each_class(traces);
+        let mut abstraction = Abstraction::new(NetworkOracle::new(&rnn, run), shortest, run);
         let extraction = angluin::learn(traces.alphabet(), &mut oracle, &mut abstraction, run)?;
 
         let report = LstarReport {

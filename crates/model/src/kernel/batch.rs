@@ -23,6 +23,17 @@ pub enum Layout {
     Dense,
 }
 
+impl Layout {
+    /// The most shards in flight, which bounds the memory on any machine.
+    pub(super) fn most_threads(self) -> usize {
+        if self == Self::SharedOnOneThread {
+            1
+        } else {
+            8
+        }
+    }
+}
+
 /// Traces prepared for [`Fused`](super::Fused).
 ///
 /// They are cut into shards by their sizes alone, and the shards' gradients are summed in order,

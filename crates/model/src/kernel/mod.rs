@@ -24,9 +24,6 @@ use passes::{Backward, Forward, Workspace};
 use plan::Plan;
 use rows::Rows;
 
-/// The most shards in flight, which bounds the memory on any machine.
-const MAX_THREADS: usize = 8;
-
 /// The model on fused vector code. Its methods fail only when a run is interrupted.
 pub struct Fused {
     instructions: InstructionSet,
@@ -71,15 +68,8 @@ impl Fused {
     /// An upper estimate of the bytes needed to train this many states on these traces.
     pub fn memory(traces: &Traces, states: usize, layout: Layout) -> usize {
         let (symbols, steps) = (traces.alphabet().len(), traces.symbol_count());
-        let longest = (0..traces.len())
-            .map(|index| traces.word(index).len())
-            .max()
-            .unwrap_or(0);
-        let threads = if layout == Layout::SharedOnOneThread {
-            1
-        } else {
-            MAX_THREADS
-        };
+        let lengths = (0..traces.len()).map(|index| traces.word(index).len());
+        let (longest, threads) = (lengths.max().unwrap_or(0), layout.most_threads());
         let table =
             (symbols * states + 1).saturating_mul(Rows::stride_for(states) * size_of::<f32>());
         let rows = (threads * batch::workspace_bytes(states, steps, longest))
@@ -101,27 +91,20 @@ impl Fused {
         }
     }
 
-    /// Leaves the mean loss's scaled gradient by the probabilities in `self.gradient`, and returns the summed loss.
+    /// Leaves the mean loss's scaled gradient by the probabilities, and returns the summed loss.
     fn both_passes(
         &mut self,
         batch: &FusedBatch,
         step: &Step,
         run: &Run<'_>,
     ) -> Result<f64, LearnError> {
-        let threads = match self.layout {
-            Layout::SharedOnOneThread => 1,
-            _ => rayon::current_num_threads()
-                .min(MAX_THREADS)
-                .min(batch.shards.len()),
+        let threads = match self.layout.most_threads().min(batch.shards.len()) {
+            1 => 1,
+            most => most.min(rayon::current_num_threads()),
         };
         self.activate(step.temperature, threads);
-        let Self {
-            instructions,
-            activations,
-            workspaces,
-            gradient,
-            ..
-        } = self;
+        let (instructions, activations) = (self.instructions, &self.activations);
+        let (workspaces, gradient) = (&mut self.workspaces, &mut self.gradient);
         let share = range::GRADIENT_SCALE / batch.labelled.max(1) as f32;
         let passes = |(plan, workspace): (&Plan, &mut Workspace)| {
             let acceptance = &instructions.run(Forward {
@@ -156,11 +139,8 @@ impl Fused {
                 if (wave, slot) == (0, 0) {
                     std::mem::swap(gradient, &mut workspace.gradient);
                 } else {
-                    gradient
-                        .all_mut()
-                        .iter_mut()
-                        .zip(workspace.gradient.all())
-                        .for_each(|(sum, part)| *sum += part);
+                    let pairs = gradient.all_mut().iter_mut().zip(workspace.gradient.all());
+                    pairs.for_each(|(sum, part)| *sum += part);
                 }
             }
         }
@@ -182,27 +162,16 @@ impl Engine for Fused {
 
     fn acceptance(&mut self, batch: &FusedBatch, temperature: f32) -> Result<Vec<f32>, LearnError> {
         self.activate(temperature, 1);
-        let Self {
-            instructions,
-            activations,
-            workspaces,
-            ..
-        } = self;
         let forward = |plan| {
-            instructions.run(Forward {
+            self.instructions.run(Forward {
                 plan,
-                activations,
-                workspace: &mut workspaces[0],
+                activations: &self.activations,
+                workspace: &mut self.workspaces[0],
             })
         };
         // So little may be only what the least probability let through.
-        let shown = |p: f32| {
-            if p < range::LEAST_PROBABILITY.sqrt() {
-                0.0
-            } else {
-                p
-            }
-        };
+        let leak = range::LEAST_PROBABILITY.sqrt();
+        let shown = |p: f32| if p < leak { 0.0 } else { p };
         Ok(batch.shards.iter().flat_map(forward).map(shown).collect())
     }
 

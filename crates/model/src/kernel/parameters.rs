@@ -1,5 +1,7 @@
 //! Logits, their activations, and Adam. Each is the symbols' matrices, then one row of outputs.
 
+use std::iter::zip;
+
 use pulp::{Simd, WithSimd};
 
 use super::range::{GRADIENT_SCALE, LEAST_GRADIENT, LEAST_PROBABILITY};
@@ -72,41 +74,22 @@ impl WithSimd for Activate<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let outputs = self.activations.output_row();
-        let Self {
-            logits,
-            temperature,
-            activations:
-                Activations {
-                    probabilities,
-                    transposed,
-                },
-        } = self;
+        let (logits, temperature) = (self.logits, self.temperature);
+        let probabilities = &mut self.activations.probabilities;
         let (states, stride) = (logits.width(), logits.stride());
         for first in (0..outputs).step_by(states) {
             for row in first..first + states {
-                softmax(
-                    simd,
-                    logits.row(row),
-                    temperature,
-                    probabilities.row_mut(row),
-                );
+                let target = probabilities.row_mut(row);
+                softmax(simd, logits.row(row), temperature, target);
             }
             let matrix = first * stride..(first + states) * stride;
-            transpose(
-                &probabilities.all()[matrix.clone()],
-                &mut transposed.all_mut()[matrix],
-                states,
-                stride,
-            );
+            let target = &mut self.activations.transposed.all_mut()[matrix.clone()];
+            transpose(&probabilities.all()[matrix], target, states, stride);
         }
-        for (probability, logit) in probabilities
-            .row_mut(outputs)
-            .iter_mut()
-            .zip(&logits.row(outputs)[..states])
-        {
-            *probability = (1.0 + (-logit / temperature).exp())
-                .recip()
-                .max(LEAST_PROBABILITY);
+        let logits = &logits.row(outputs)[..states];
+        for (probability, logit) in probabilities.row_mut(outputs).iter_mut().zip(logits) {
+            let odds_against = (-logit / temperature).exp();
+            *probability = (1.0 + odds_against).recip().max(LEAST_PROBABILITY);
         }
     }
 }
@@ -147,8 +130,8 @@ impl Moments {
     }
 }
 
-/// Turns a scaled gradient by the probabilities into one by the logits, in place, and with `update` takes
-/// Adam's step on each row while it is in cache.
+/// Turns a scaled gradient by the probabilities into one by the logits, in place, and with
+/// `update` takes Adam's step on each row while it is in cache.
 pub(super) struct Descend<'a> {
     pub gradient: &'a mut Rows,
     pub activations: &'a Activations,
@@ -177,35 +160,29 @@ impl WithSimd for Descend<'_> {
         let offset = simd.splat_f32s(-LEAST_PROBABILITY * inverse_temperature);
         // Only the part of a probability above the least one depends on the logits.
         for row in 0..=outputs {
-            let (derivatives, probabilities) =
+            let (partials, probabilities) =
                 (gradient.row_mut(row), activations.probabilities.row(row));
             if row == outputs {
-                for (derivative, p) in derivatives.iter_mut().zip(probabilities) {
+                for (partial, p) in partials.iter_mut().zip(probabilities) {
                     let factor = (p - LEAST_PROBABILITY) * (1.0 - p) * inverse_temperature;
-                    *derivative = *derivative * factor * unscale + LEAST_GRADIENT;
+                    *partial = *partial * factor * unscale + LEAST_GRADIENT;
                 }
             } else {
-                let mean = simd.splat_f32s(dot(simd, derivatives, probabilities));
-                for (derivative, &p) in lanes_mut::<S>(derivatives)
-                    .iter_mut()
-                    .zip(lanes::<S>(probabilities))
-                {
+                let mean = simd.splat_f32s(dot(simd, partials, probabilities));
+                for (partial, &p) in zip(lanes_mut::<S>(partials), lanes::<S>(probabilities)) {
                     let factor =
                         simd.mul_add_e_f32s(p, simd.splat_f32s(inverse_temperature), offset);
-                    *derivative = simd.mul_add_e_f32s(
-                        simd.mul_f32s(simd.sub_f32s(*derivative, mean), factor),
+                    *partial = simd.mul_add_e_f32s(
+                        simd.mul_f32s(simd.sub_f32s(*partial, mean), factor),
                         simd.splat_f32s(unscale),
                         simd.splat_f32s(LEAST_GRADIENT),
                     );
                 }
             }
             if let Some((logits, moments)) = &mut update {
-                adam.update(
-                    derivatives,
-                    moments.mean.row_mut(row),
-                    moments.mean_square.row_mut(row),
-                    logits.row_mut(row),
-                );
+                let (means, squares) =
+                    (moments.mean.row_mut(row), moments.mean_square.row_mut(row));
+                adam.update(partials, means, squares, logits.row_mut(row));
             }
         }
     }
@@ -234,24 +211,13 @@ impl<S: Simd> Adam<S> {
     }
 
     #[inline(always)]
-    fn update(
-        &self,
-        derivatives: &[f32],
-        means: &mut [f32],
-        squares: &mut [f32],
-        logits: &mut [f32],
-    ) {
+    fn update(&self, partials: &[f32], means: &mut [f32], squares: &mut [f32], logits: &mut [f32]) {
         let simd = self.simd;
-        let moments = lanes_mut::<S>(means)
-            .iter_mut()
-            .zip(lanes_mut::<S>(squares));
-        for ((&derivative, (mean, square)), logit) in lanes::<S>(derivatives)
-            .iter()
-            .zip(moments)
-            .zip(lanes_mut::<S>(logits))
-        {
-            *mean = self.blend(*mean, BETA1, derivative);
-            *square = self.blend(*square, self.beta2, simd.mul_f32s(derivative, derivative));
+        let moments = zip(lanes_mut::<S>(means), lanes_mut::<S>(squares));
+        let weights = zip(lanes::<S>(partials), lanes_mut::<S>(logits));
+        for ((&partial, logit), (mean, square)) in zip(weights, moments) {
+            *mean = self.blend(*mean, BETA1, partial);
+            *square = self.blend(*square, self.beta2, simd.mul_f32s(partial, partial));
             let deviation = simd.add_f32s(simd.sqrt_f32s(*square), simd.splat_f32s(self.epsilon));
             let shrunk = simd.mul_f32s(*logit, simd.splat_f32s(self.shrink));
             *logit = simd.mul_add_e_f32s(

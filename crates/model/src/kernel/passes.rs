@@ -39,31 +39,21 @@ impl WithSimd for Forward<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Vec<f32> {
-        let Self {
-            plan,
-            activations,
-            workspace: Workspace { rows, .. },
-        } = self;
+        let (plan, activations, rows) = (self.plan, self.activations, &mut self.workspace.rows);
         rows.reset(plan.rows);
         rows.row_mut(START as usize)[0] = 1.0;
         rows.row_mut(OUTPUTS as usize)
             .copy_from_slice(activations.outputs());
         for group in &plan.groups {
             let matrices = activations.matrices(group.side == Side::Suffix);
-            multiply(
-                simd,
-                rows,
-                &plan.links[group.links.clone()],
-                matrices,
-                group.symbol,
-            );
+            let links = &plan.links[group.links.clone()];
+            multiply(simd, rows, links, matrices, group.symbol);
         }
         let mut acceptance = Vec::with_capacity(plan.meetings.len());
         for meeting in &plan.meetings {
             let [prefix, suffix] = meeting.nodes;
-            acceptance.push(
-                dot(simd, rows.row(prefix as usize), rows.row(suffix as usize)).clamp(0.0, 1.0),
-            );
+            let accepted = dot(simd, rows.row(prefix as usize), rows.row(suffix as usize));
+            acceptance.push(accepted.clamp(0.0, 1.0));
         }
         acceptance
     }
@@ -85,23 +75,17 @@ impl WithSimd for Backward<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> f64 {
-        let Self {
-            plan,
-            activations,
-            workspace:
-                Workspace {
-                    rows,
-                    reversed,
-                    gradient,
-                },
-            ..
-        } = self;
+        let (plan, activations) = (self.plan, self.activations);
+        let Workspace {
+            rows,
+            reversed,
+            gradient,
+        } = self.workspace;
         let mut total = 0.0;
         for (meeting, &accepted) in plan.meetings.iter().zip(self.acceptance) {
             let Some(label) = meeting.label else { continue };
-            let (loss, derivative) =
-                self.objective
-                    .loss_and_derivative(if label { accepted } else { 1.0 - accepted });
+            let right = if label { accepted } else { 1.0 - accepted };
+            let (loss, derivative) = self.objective.loss_and_derivative(right);
             total += f64::from(loss);
             let derivative = if label { derivative } else { -derivative } * self.share;
             let [prefix, suffix] = meeting.nodes;
@@ -117,13 +101,8 @@ impl WithSimd for Backward<'_> {
                 to: link.from + 1,
                 ..link
             }));
-            multiply(
-                simd,
-                rows,
-                reversed,
-                activations.matrices(group.side == Side::Prefix),
-                group.symbol,
-            );
+            let matrices = activations.matrices(group.side == Side::Prefix);
+            multiply(simd, rows, reversed, matrices, group.symbol);
         }
 
         let outputs = activations.output_row();

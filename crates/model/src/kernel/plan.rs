@@ -148,22 +148,15 @@ impl Plan {
         for groups in groups.chunk_by(|a, b| a.symbol == b.symbol) {
             let first = self.outer_links.len();
             for group in groups {
-                self.outer_links
-                    .extend(
-                        self.links[group.links.clone()]
-                            .iter()
-                            .map(|&link| match group.side {
-                                Side::Prefix => Link {
-                                    to: link.to + 1,
-                                    ..link
-                                },
-                                Side::Suffix => Link {
-                                    from: link.to + 1,
-                                    to: link.from,
-                                    ..link
-                                },
-                            }),
-                    );
+                let operands = |&Link { from, to, weight }: &Link| {
+                    let (from, to) = match group.side {
+                        Side::Prefix => (from, to + 1),
+                        Side::Suffix => (to + 1, from),
+                    };
+                    Link { from, to, weight }
+                };
+                let links = &self.links[group.links.clone()];
+                self.outer_links.extend(links.iter().map(operands));
             }
             self.outer_groups
                 .push((groups[0].symbol, first..self.outer_links.len()));

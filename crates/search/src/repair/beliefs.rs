@@ -18,24 +18,16 @@ pub(super) fn shortest(
     work: &mut Work,
 ) -> Candidate {
     let [before, after] = machines.map(|machine| scored(context, &machine, work));
-    let mut best = if before.bits < after.bits {
-        before
-    } else {
-        after
-    };
+    let mut best = std::cmp::min_by(after, before, |a, b| a.bits.total_cmp(&b.bits));
     let edits = context.uses(Ingredient::Repair);
     while best.bits < goal && best.machine.states() <= MOST_STATES_TO_MERGE && edits {
         let states = best.machine.states() as u32;
-        let mut pairs = (1..states)
-            .rev()
-            .flat_map(|state| (0..state).flat_map(move |other| [(state, other), (other, state)]));
+        let both_ways = |state| (0..state).flat_map(move |other| [(state, other), (other, state)]);
+        let pairs = (1..states).rev().flat_map(both_ways);
         let shorter = pairs
-            .by_ref()
             .take_while(|_| context.run.check().is_ok())
-            .find_map(|(state, target)| {
-                Some(scored(context, &best.machine.merged(state, target), work))
-                    .filter(|merged| merged.bits < best.bits)
-            });
+            .map(|(state, target)| scored(context, &best.machine.merged(state, target), work))
+            .find(|merged| merged.bits < best.bits);
         let Some(shorter) = shorter else { break };
         best = shorter;
     }
@@ -48,41 +40,27 @@ fn scored(context: &Context<'_>, machine: &Machine, work: &mut Work) -> Candidat
     let dfa = machine.to_dfa(words.alphabet()).minimized();
     let machine = Machine::from_dfa(&dfa);
     *work += words.steps() * (machine.targets.len() as u64 + 8) + 60 * words.len() as u64;
-    let chances: Vec<_> = (0..words.len())
-        .map(|index| {
-            let accepted =
-                dfa.acceptance_of_beliefs(context.sample.traces.beliefs(index).unwrap_or_default());
-            (
-                if words.label(index) {
-                    accepted
-                } else {
-                    1.0 - accepted
-                },
-                f64::from(words.weight(index)),
-            )
-        })
-        .collect();
+    let chance = |index| {
+        let beliefs = context.sample.traces.beliefs(index).unwrap_or_default();
+        let p = dfa.acceptance_of_beliefs(beliefs);
+        let right = if words.label(index) { p } else { 1.0 - p };
+        (right, f64::from(words.weight(index)))
+    };
+    let chances: Vec<_> = (0..words.len()).map(chance).collect();
+    let total = |of: &dyn Fn(f64) -> f64| -> f64 { chances.iter().map(|&(p, w)| w * of(p)).sum() };
 
     let likelihood = |right: f64, noise: f64| right * (1.0 - noise) + (1.0 - right) * noise;
     let flipped = |right: f64, noise: f64| (1.0 - right) * noise / likelihood(right, noise);
     let (mut noise, mut errors) = (0.1, 0.0);
     for _ in 0..NOISE_ROUNDS {
-        errors = chances
-            .iter()
-            .map(|&(right, weight)| weight * flipped(right, noise))
-            .sum::<f64>();
+        errors = total(&|right| flipped(right, noise));
         noise = (errors / labels.labels).clamp(1e-12, 0.5);
     }
     // What the labels cost beyond the count of errors, which is nothing for one-hot beliefs.
-    let coded: f64 = chances
-        .iter()
-        .map(|&(right, weight)| -weight * likelihood(right, noise).log2())
-        .sum();
+    let coded = total(&|right| -likelihood(right, noise).log2());
     let uncertainty =
         coded + errors * noise.log2() + (labels.labels - errors) * (1.0 - noise).log2();
-    let candidate = Candidate::scored(machine, errors, labels);
-    Candidate {
-        bits: candidate.bits + uncertainty,
-        ..candidate
-    }
+    let mut candidate = Candidate::scored(machine, errors, labels);
+    candidate.bits += uncertainty;
+    candidate
 }

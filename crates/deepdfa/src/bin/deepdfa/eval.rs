@@ -39,49 +39,32 @@ pub fn run(args: &Args) -> Result<()> {
         options.ignore_labels = true;
         let seen = input::read(training, &options)?.traces;
         traces = traces.select(traces.distinct_unseen(&seen));
+        let seen = input::name(training);
         ensure!(
             !traces.is_empty(),
-            "every trace of {name} is also in {}",
-            input::name(training)
+            "every trace of {name} is also in {seen}"
         );
     }
     input::warn_of_mismatch(&model.dfa, &traces, &name);
 
     let figures = model.evaluate(&traces);
     if figures.balanced_accuracy < 0.25 {
-        tell(
-            "note",
-            "most answers are the opposite of the labels: was the model learned with another --positive?",
-        );
+        let question = "was the model learned with another --positive?";
+        let note = format!("most answers are the opposite of the labels: {question}");
+        tell("note", note);
     }
     if args.json {
         return print_json(&figures);
     }
     let (score, mut summary) = (figures.score, Summary::default());
-    let kind = if args.unseen_in.is_some() {
-        "distinct unseen trace"
-    } else {
-        "trace"
-    };
-    summary.add(
-        "scored",
-        format_args!("{} ({format})", count(figures.traces, kind)),
-    );
+    let kind = args.unseen_in.as_ref().map(|_| "distinct unseen trace");
+    let scored = count(figures.traces, kind.unwrap_or("trace"));
+    summary.add("scored", format!("{scored} ({format})"));
     summary.add("accuracy", percent(figures.accuracy));
     summary.add("balanced accuracy", percent(figures.balanced_accuracy));
-    summary.add(
-        "positive",
-        format_args!(
-            "{} accepted, {} rejected",
-            score.true_positives, score.false_negatives
-        ),
-    );
-    summary.add(
-        "negative",
-        format_args!(
-            "{} rejected, {} accepted",
-            score.true_negatives, score.false_positives
-        ),
-    );
+    let (right, wrong) = (score.true_positives, score.false_negatives);
+    summary.add("positive", format!("{right} accepted, {wrong} rejected"));
+    let (right, wrong) = (score.true_negatives, score.false_positives);
+    summary.add("negative", format!("{right} rejected, {wrong} accepted"));
     Ok(print(summary.to_string())?)
 }

@@ -11,7 +11,6 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use crate::input::{load_model, one_of};
-use crate::inspect::Counts;
 use crate::output::{Output, Outputs, extension, tell};
 use crate::wording::count;
 
@@ -100,21 +99,14 @@ pub fn run(args: &Args) -> Result<()> {
     let (test_output, target_output) = (reserve(&args.test)?, reserve(&args.save_target)?);
 
     // Each step has its own stream, so that adding noise changes neither target nor words.
-    let [
-        mut for_target,
-        mut for_words,
-        mut for_labels,
-        mut for_symbols,
-    ] = [0, 1, 2, 3].map(|stream| Run::new(args.seed).rng(stream));
-    let target = args.target(&mut for_target)?;
-    let (mut traces, test) = args.sample(&target, &mut for_words)?;
-    traces.flip_labels(args.label_noise, &mut for_labels)?;
+    let rng = |stream| Run::new(args.seed).rng(stream);
+    let target = args.target(&mut rng(0))?;
+    let (mut traces, test) = args.sample(&target, &mut rng(1))?;
+    traces.flip_labels(args.label_noise, &mut rng(2))?;
     if let Some(variance) = args.symbol_noise {
-        check_entries(
-            "events times symbols",
-            [traces.symbol_count(), target.alphabet().len()],
-        )?;
-        traces = traces.with_symbol_noise(variance, &mut for_symbols)?;
+        let size = [traces.symbol_count(), target.alphabet().len()];
+        check_entries("events times symbols", size)?;
+        traces = traces.with_symbol_noise(variance, &mut rng(3))?;
     }
 
     write_traces(&traces, &output)?;
@@ -124,16 +116,11 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(output) = target_output {
         output.write(target.to_json())?;
     }
-    let Counts {
-        positive, negative, ..
-    } = Counts::of(&traces);
-    let states = count(target.state_count(), "state");
-    tell(
-        "note",
-        format_args!(
-            "{positive} positive and {negative} negative traces from a target of {states}"
-        ),
-    );
+    let positive = traces.labelled().filter(|example| example.label).count();
+    let (negative, states) = (traces.len() - positive, target.state_count());
+    let classes = format!("{positive} positive and {negative} negative traces");
+    let states = count(states, "state");
+    tell("note", format!("{classes} from a target of {states}"));
     Ok(())
 }
 

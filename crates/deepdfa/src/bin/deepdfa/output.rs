@@ -118,6 +118,11 @@ fn writable_place(path: &Path) -> Result<PathBuf> {
 }
 
 impl Output {
+    /// Whether a file with something in it is there now.
+    pub fn would_replace(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|file| file.is_file() && file.len() > 0)
+    }
+
     pub fn write(&self, contents: impl AsRef<[u8]>) -> Result<()> {
         if is_dash(&self.path) {
             return Ok(print(contents)?);

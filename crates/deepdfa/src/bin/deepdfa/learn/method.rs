@@ -6,7 +6,7 @@ use deepdfa::LearnOptions;
 use deepdfa::methods::{METHODS, Method};
 use serde::Serialize;
 
-/// All but the skipped ones are the method's settings, by name.
+// All but the skipped ones are the method's settings, by name.
 #[derive(clap::Args, Serialize)]
 #[command(next_help_heading = "Methods")]
 pub struct MethodFlags {

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use deepdfa::{ExportFormat, Fit, LearnError, LearnOptions, Run, Traces, WorkflowError};
+use rayon::ThreadPoolBuilder;
 
 use crate::input::{self, ReadFlags};
 use crate::inspect::Counts;
@@ -69,10 +70,7 @@ pub struct Args {
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text
-        .parse()
-        .ok()
-        .filter(|&share| share > 0.0 && share < 1.0);
+    let share = text.parse().ok().filter(|&s| s > 0.0 && s < 1.0);
     share.ok_or("give a share above 0 and below 1, such as 0.2")
 }
 
@@ -114,29 +112,18 @@ pub fn run(args: &Args) -> Result<()> {
     reading.known_alphabet = Some(file.traces.alphabet().clone());
     // One file is one class by name, so it must hold its own labels to be scored on.
     reading.label_by_file = false;
-    let read_dev = |path| input::read_labelled(path, &reading);
-    let dev = args
-        .dev
-        .as_deref()
-        .map(read_dev)
-        .transpose()?
-        .map(|file| file.traces);
+    let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
+    let dev = args.dev.as_deref().map(read_dev).transpose()?;
     let format = input::describe_format(&file);
     options.reading = file.reading;
     let fit = args.learn(file.traces, &options)?;
 
-    let holds_data = |path: &&PathBuf| {
-        path.metadata()
-            .is_ok_and(|file| file.is_file() && file.len() > 0)
-    };
+    let mut written = [&model_output].into_iter().chain(&suspects_output);
     if let Some(interruption) = fit.report.interruption
         && fit.report.found_nothing()
-        && let Some(kept) = [&model_path]
-            .into_iter()
-            .chain(&args.suspects)
-            .find(holds_data)
+        && let Some(kept) = written.find(|output| output.would_replace())
     {
-        let (cause, kept) = (report::cause(interruption), kept.display());
+        let (cause, kept) = (report::cause(interruption), kept.path.display());
         bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
     }
     crate::export::write(&fit.model, model_format, &model_output)?;
@@ -186,11 +173,8 @@ impl Args {
             tell("note", format_args!("{} {note}", method.name));
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(crate::caps::room_for_threads(
-                self.threads.unwrap_or(cores),
-            )?)
-            .build()?;
+        let threads = crate::caps::room_for_threads(self.threads.unwrap_or(cores))?;
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
         let watcher = Watcher::start()?;
         let mut run = Run::new(self.seed)
             .with_observer(&watcher)
@@ -206,11 +190,8 @@ impl Args {
                 anyhow!("{cause}, before there was an automaton to save")
             }
             WorkflowError::Learn(LearnError::Contradiction { .. }) => {
-                let rounding = if has_beliefs {
-                    "after rounding beliefs, "
-                } else {
-                    ""
-                };
+                let rounding = has_beliefs.then_some("after rounding beliefs, ");
+                let rounding = rounding.unwrap_or_default();
                 let advice = "without --trust-labels, the default method allows for wrong labels";
                 anyhow!("{name}: {rounding}{error}; {advice}")
             }
@@ -232,9 +213,8 @@ fn restart_for_candle() {
         std::env::current_exe(),
     ) {
         let mut command = std::process::Command::new(program);
-        command
-            .args(std::env::args_os().skip(1))
-            .env("RAYON_NUM_THREADS", "1");
+        command.args(std::env::args_os().skip(1));
+        command.env("RAYON_NUM_THREADS", "1");
         let _failure = std::os::unix::process::CommandExt::exec(&mut command);
     }
 }
