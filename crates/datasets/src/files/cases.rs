@@ -95,10 +95,10 @@ impl Cases {
         &mut self,
         line: usize,
         places: &Places,
-        cell: impl Fn(usize) -> &'r str,
+        cell: impl Fn(usize) -> &'r str + Copy,
         collector: &mut Collector<'_>,
     ) -> Result<(), ReadError> {
-        let id = places.text(Role::Case, &cell);
+        let id = places.text(Role::Case, cell);
         if id.is_empty() {
             return Err(Problem::NoCase.at(line));
         }
@@ -121,29 +121,31 @@ impl Cases {
         case: u32,
         line: usize,
         places: &Places,
-        cell: impl Fn(usize) -> &'r str,
+        cell: impl Fn(usize) -> &'r str + Copy,
         collector: &mut Collector<'_>,
     ) -> Result<(), ReadError> {
         let at_line = |problem: Problem| problem.at(line);
-        let label = collector.label(&places.text(Role::Label, &cell), line)?;
+        let label = collector.label(&places.text(Role::Label, cell), line)?;
         self.add_label(case, label, line)?;
 
         let (name, phase) = (
-            places.text(Role::Symbol, &cell),
-            places.text(Role::Lifecycle, &cell),
+            places.text(Role::Symbol, cell),
+            places.text(Role::Lifecycle, cell),
         );
         let symbol = if name.is_empty() {
             collector.note_no_symbol(line);
             None
+        } else if time::is_missing(&phase) {
+            Some(collector.intern(&name).map_err(at_line)?)
         } else {
-            self.symbol(&name, &phase, places, collector)
+            self.symbol_in_phase(&name, &phase, places, collector)
                 .map_err(at_line)?
         };
         if symbol.is_none() && (label.is_none() || self.options.case_label != Some(CaseLabel::Last))
         {
             return Ok(());
         }
-        self.add_time(case, &places.text(Role::Time, &cell), line, collector)
+        self.add_time(case, &places.text(Role::Time, cell), line, collector)
             .map_err(at_line)?;
         self.steps.push(Step {
             case,
@@ -157,16 +159,13 @@ impl Cases {
     }
 
     /// `None` for an event whose phase is left out.
-    fn symbol(
+    fn symbol_in_phase(
         &mut self,
         name: &str,
         phase: &str,
         places: &Places,
         collector: &mut Collector<'_>,
     ) -> Result<Option<Symbol>, Problem> {
-        if phase.is_empty() || time::is_missing(phase) {
-            return collector.intern(name).map(Some);
-        }
         self.has_phases = true;
         let is_part = |column| places[Role::Symbol].parts.contains(&column);
         let is_in_name = places[Role::Lifecycle].first().is_some_and(is_part);
@@ -208,7 +207,7 @@ impl Cases {
         let Some(clock) = &mut self.clock else {
             return Ok(());
         };
-        if text.is_empty() || time::is_missing(text) {
+        if time::is_missing(text) {
             self.cases[case as usize].lacks_time = true;
             self.first_without_time.get_or_insert(line);
         } else if let Some(time) = clock.read(text)? {

@@ -242,6 +242,9 @@ impl Places {
         names: &[String],
         cell: impl Fn(usize) -> T,
     ) -> Result<(), Problem> {
+        if self.0.iter().all(|place| place.twins.is_empty()) {
+            return Ok(());
+        }
         for (role, Place { parts, twins }) in Role::ALL.into_iter().zip(&self.0) {
             if let Some(&twin) = twins.iter().find(|&&twin| cell(twin) != cell(parts[0])) {
                 return Err(Problem::AmbiguousColumns {

@@ -63,8 +63,10 @@ impl Clock {
     }
 }
 
+#[inline]
 pub(super) fn is_missing(text: &str) -> bool {
-    text.len() <= 4 && (labels::is_missing(text) || matches!(text, "NaT" | "None"))
+    text.is_empty()
+        || text.len() <= 4 && (labels::is_missing(text) || matches!(text, "NaT" | "None"))
 }
 
 /// Whether a cell of a column that was not chosen may well be a time.

@@ -176,6 +176,8 @@ impl Layout<'_> {
 
     /// Fails unless the row has a sound cell for each role that it cannot do without.
     fn check_cells(&self, row: &Row<'_>, needed: &[Role]) -> Result<(), ReadError> {
+        let is_plain = row.width() >= self.width && !row.spans_lines;
+        let needed = if is_plain { &[] } else { needed };
         for &column in needed.iter().flat_map(|&role| &self.places[role].parts) {
             if column >= row.width() {
                 return Err(self.wrong_width(row));

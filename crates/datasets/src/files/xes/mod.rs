@@ -5,12 +5,12 @@ mod tags;
 use std::collections::BTreeSet;
 
 use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::Event;
 
 use super::cases::Cases;
 use super::roles::{Place, Places, Role};
 use super::{Collector, Problem, ReadError, ReadOptions, limits};
-use tags::{attribute, key_and_value, xml};
+use tags::{Tag, xml};
 
 const NAME: &str = "concept:name";
 const LABELS: [&str; 2] = ["label", "pdc:isPos"];
@@ -84,17 +84,27 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
     };
     parser.choose_fields();
     let mut reader = Reader::from_str(text);
+    reader.config_mut().trim_text_start = true;
     let (mut line, mut counted) = (1, 0);
     loop {
-        let position = (reader.buffer_position() as usize).clamp(counted, text.len());
+        let event = reader.read_event();
+        let position = match event {
+            Ok(_) => reader.buffer_position(),
+            Err(_) => reader.error_position(),
+        };
+        let position = (position as usize).clamp(counted, text.len());
         let mut line_here = || {
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..position]).count();
             counted = position;
             line
         };
-        match reader.read_event() {
-            Ok(Event::Start(tag)) => parser.start(&tag, line_here)?,
-            Ok(Event::Empty(tag)) => parser.start(&tag, line_here).and_then(|()| parser.end())?,
+        let tag = |parsed| Tag::new(parsed, text.get(..position).unwrap_or_default());
+        match event {
+            Ok(Event::Start(parsed)) => parser.start(&tag(parsed), line_here)?,
+            Ok(Event::Empty(parsed)) => {
+                parser.start(&tag(parsed), line_here)?;
+                parser.end()?;
+            }
             Ok(Event::End(_)) => parser.end()?,
             Ok(Event::Eof) => return parser.finish(line_here()),
             Ok(_) => {}
@@ -128,18 +138,14 @@ impl Parser<'_, '_> {
     }
 
     /// Lines are counted only where one is needed: most tags are the attributes of events.
-    fn start(
-        &mut self,
-        tag: &BytesStart<'_>,
-        mut line: impl FnMut() -> usize,
-    ) -> Result<(), ReadError> {
+    fn start(&mut self, tag: &Tag<'_>, mut line: impl FnMut() -> usize) -> Result<(), ReadError> {
         Problem::check_limit(self.open.len() + 1, limits::NESTING, "nested elements")
             .map_err(|problem| problem.at(line()))?;
         let mut opened = (Element::Other, 0);
         match self.open.last().map(|&(element, _)| element) {
             Some(Element::Event) => self.event_attribute(tag).map_err(|p| p.at(line()))?,
             Some(Element::Other) => {}
-            parent => match (parent, tag.local_name().as_ref()) {
+            parent => match (parent, tag.name()) {
                 (None, b"log") => opened.0 = Element::Log,
                 (None, other) => {
                     let found = String::from_utf8_lossy(other);
@@ -167,11 +173,11 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn classifier(&mut self, tag: &BytesStart<'_>) -> Result<(), Problem> {
+    fn classifier(&mut self, tag: &Tag<'_>) -> Result<(), Problem> {
         let (Some(given), Some(met)) = (&self.options.classifier, &mut self.classifiers) else {
             return Ok(());
         };
-        let (name, keys) = (attribute(tag, "name")?, attribute(tag, "keys")?);
+        let (name, keys) = (tag.attribute("name")?, tag.attribute("keys")?);
         if !name.eq_ignore_ascii_case(given) {
             met.push(name.into_owned());
             return Ok(());
@@ -190,10 +196,9 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn trace_attribute(&mut self, tag: &BytesStart<'_>, line: usize) -> Result<(), ReadError> {
+    fn trace_attribute(&mut self, tag: &Tag<'_>, line: usize) -> Result<(), ReadError> {
         let at_tag = |problem: Problem| problem.at(line);
-        let (key, value) = key_and_value(tag).map_err(at_tag)?;
-        let (options, key) = (&self.options, String::from_utf8_lossy(&key));
+        let (options, key) = (&self.options, tag.key().map_err(at_tag)?);
         let is_label = match &options.label_column {
             Some(given) => key.eq_ignore_ascii_case(given),
             None => LABELS.iter().any(|name| key.eq_ignore_ascii_case(name)),
@@ -205,7 +210,7 @@ impl Parser<'_, '_> {
                 self.collector
                     .note_columns(Role::Label, vec![key.to_string()], options);
             }
-            let label = self.collector.label(&value.text().map_err(at_tag)?, line)?;
+            let label = self.collector.label(&tag.value().map_err(at_tag)?, line)?;
             self.cases.add_label(self.case, label, line)?;
         }
         if key.eq_ignore_ascii_case(options.case_column.as_deref().unwrap_or(NAME)) {
@@ -214,7 +219,7 @@ impl Parser<'_, '_> {
                     .note_columns(Role::Case, vec![key.to_string()], options);
             }
             self.cases
-                .set_id(self.case, value.text().map_err(at_tag)?.trim());
+                .set_id(self.case, tag.value().map_err(at_tag)?.trim());
         }
         if !self.has_trace_labels
             && self.trace_keys.len() < KEYS_KEPT
@@ -225,34 +230,34 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn event_attribute(&mut self, tag: &BytesStart<'_>) -> Result<(), Problem> {
-        let (key, value) = key_and_value(tag)?;
-        let is_key = |known: &[u8]| known == &*key || known.eq_ignore_ascii_case(&key);
-        let spelled = || String::from_utf8_lossy(&key).into_owned();
-        match self
-            .fields
-            .iter_mut()
-            .find(|field| is_key(field.key.as_bytes()))
-        {
+    fn event_attribute(&mut self, tag: &Tag<'_>) -> Result<(), Problem> {
+        let key = tag.key()?;
+        let is_key = |known: &str| known == key || known.eq_ignore_ascii_case(&key);
+        match self.fields.iter_mut().find(|field| is_key(&field.key)) {
             Some(field) if !field.is_in_event => {
                 if !field.is_in_file {
-                    field.key = spelled();
+                    field.key = key.into_owned();
                 }
                 (field.is_in_event, field.is_in_file) = (true, true);
-                field.value.push_str(value.text()?.trim());
+                field.value.push_str(tag.value()?.trim());
             }
-            None if self.unused_time.is_none() && tag.starts_with(b"date") => {
-                self.unused_time = Some(spelled());
+            None if self.unused_time.is_none() && tag.name() == b"date" => {
+                self.unused_time = Some(key.into_owned());
             }
             _ => {}
         }
         Ok(())
     }
 
+    #[inline]
     fn end(&mut self) -> Result<(), ReadError> {
-        let Some((Element::Event, line)) = self.open.pop() else {
-            return Ok(());
-        };
+        match self.open.pop() {
+            Some((Element::Event, line)) => self.end_event(line),
+            _ => Ok(()),
+        }
+    }
+
+    fn end_event(&mut self, line: usize) -> Result<(), ReadError> {
         let (parts, fields) = (&self.places[Role::Symbol].parts, &self.fields);
         if !parts.iter().any(|&part| fields[part].is_in_event) {
             let key = fields[parts[0]].key.clone();
