@@ -17,6 +17,8 @@ use crate::Folders;
 use crate::catalog::{Catalog, Entry};
 use crate::report::Report;
 
+const PEER_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/passive.py");
+
 #[derive(Args)]
 pub struct Options {
     /// An experiment file's name without its ending, or all
@@ -30,6 +32,9 @@ pub struct Options {
     /// Read the problems that name files from this folder
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
+    /// A Python that has AALpy, to run it where an experiment has it as a method
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
     /// How many runs at once [default: as many as the cores can hold]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -108,12 +113,18 @@ fn plan<'a>(experiments: &[&'a Experiment], options: &Options) -> Result<Vec<(&'
     let deadline = options
         .stop_after
         .map(|minutes| Instant::now() + Duration::from_mins(minutes.into()));
+    let peers = options
+        .python
+        .iter()
+        .flat_map(|python| [python.into(), PEER_SCRIPT.into()]);
+    let peers: Vec<_> = peers.collect();
     for experiment in experiments {
         let sweep = Sweep::new(
             experiment,
             &selection,
             &options.folders.out.join(experiment.name()),
         )?
+        .with_peers(peers.clone())
         .resuming(options.resume)
         .until(deadline);
         methods.extend(
@@ -163,7 +174,7 @@ fn plan<'a>(experiments: &[&'a Experiment], options: &Options) -> Result<Vec<(&'
     }
     ensure!(
         !sweeps.is_empty() || options.shard.is_some(),
-        "there is nothing to run: the profile leaves these methods out, or the problems need --data"
+        "there is nothing to run: the profile leaves these methods out, they need --python, or the problems need --data"
     );
     Ok(sweeps)
 }

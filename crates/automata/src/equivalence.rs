@@ -1,43 +1,49 @@
-use crate::{Dfa, StateId, Symbol};
+use crate::{Automaton, Dfa, StateId, Symbol};
 
 impl Dfa {
     /// A shortest word that only one of the two accepts, or `None` if the languages are equal.
     ///
     /// Symbols are matched by name, and a symbol that an automaton lacks makes it reject.
     pub fn separating_word(&self, other: &Self) -> Option<Vec<String>> {
-        // A word with symbols from both sides that the other lacks is rejected by both, so each
-        // alphabet can be searched alone.
-        let mut searches = vec![(self, other)];
-        if other
-            .alphabet()
-            .names()
-            .iter()
-            .any(|name| self.alphabet().symbol(name).is_none())
-        {
-            searches.push((other, self));
-        }
-        let witnesses = searches.into_iter().filter_map(|(own, foreign)| {
-            let foreign = foreign.over(own.alphabet());
-            let word = shortest_witness((own, own.initial()), (&foreign, foreign.initial()))?;
-            Some(
-                word.iter()
-                    .map(|&symbol| own.alphabet().name(symbol).to_owned())
-                    .collect(),
-            )
-        });
-        witnesses.min_by_key(Vec::len)
+        self.0.separating_word(&other.0)
     }
 
     /// A shortest word that is accepted from only one of two states, if there is one.
     pub fn separating_suffix(&self, first: StateId, second: StateId) -> Option<Vec<Symbol>> {
-        shortest_witness((self, first), (self, second))
+        shortest_witness((&self.0, first), (&self.0, second))
+    }
+}
+
+impl Automaton {
+    /// A shortest word whose last output differs between the two, or `None` if they behave alike.
+    ///
+    /// Symbols and outputs are matched by name, as in [`Automaton::over`], and an output that is not
+    /// known differs from any that is. Where both give an output at each step, the empty word has
+    /// none; otherwise it is the states' outputs that are compared.
+    pub fn separating_word(&self, other: &Self) -> Option<Vec<String>> {
+        // After symbols from both sides that the other lacks, the two agree, so each alphabet can
+        // be searched alone.
+        let mut searches = vec![(self, other)];
+        let is_new = |name: &String| self.alphabet.symbol(name).is_none();
+        if other.alphabet.names().iter().any(is_new) {
+            searches.push((other, self));
+        }
+        let witnesses = searches.into_iter().filter_map(|(own, foreign)| {
+            let [own, foreign] = [own, foreign].map(|side| side.over(&own.alphabet));
+            let word = shortest_witness((&own, own.initial), (&foreign, foreign.initial))?;
+            let names = word
+                .iter()
+                .map(|&symbol| own.alphabet.name(symbol).to_owned());
+            Some(names.collect())
+        });
+        witnesses.min_by_key(Vec::len)
     }
 }
 
 /// Hopcroft and Karp's test, breadth first so that the witness is shortest. Nearly O(k n).
 fn shortest_witness(
-    (left, left_start): (&Dfa, StateId),
-    (right, right_start): (&Dfa, StateId),
+    (left, left_start): (&Automaton, StateId),
+    (right, right_start): (&Automaton, StateId),
 ) -> Option<Vec<Symbol>> {
     struct Visit {
         pair: (StateId, StateId),
@@ -53,16 +59,30 @@ fn shortest_witness(
     }];
     join(visits[0].pair);
 
+    let names = right.outputs.names().iter();
+    let on_the_left: Vec<_> = names.map(|name| left.outputs.symbol(name)).collect();
+    let differ = |ours: Option<Symbol>, theirs: Option<Symbol>| {
+        ours.map(Some) != theirs.map(|output| on_the_left[usize::from(output)])
+    };
     let mut current = 0;
     while let Some(&Visit {
         pair: (l, r),
         reached_by,
     }) = visits.get(current)
     {
-        if left.is_accepting(l) != right.is_accepting(r) {
+        let last_step = if left.kind.is_stepwise() && right.kind.is_stepwise() {
+            let differs = |&symbol: &Symbol| {
+                differ(left.step_output(l, symbol), right.step_output(r, symbol))
+            };
+            left.alphabet.symbols().find(differs).map(Some)
+        } else {
+            differ(left.state_output(l), right.state_output(r)).then_some(None)
+        };
+        if let Some(last_step) = last_step {
             let steps = std::iter::successors(reached_by, |&(parent, _)| visits[parent].reached_by);
             let mut word: Vec<_> = steps.map(|(_, symbol)| symbol).collect();
             word.reverse();
+            word.extend(last_step);
             return Some(word);
         }
         for symbol in left.alphabet().symbols() {

@@ -31,4 +31,30 @@ pub enum AutomatonError {
     },
     #[error("{part} must hold probabilities, and a distribution must sum to 1")]
     NotProbabilities { part: String },
+    #[error("output number {output} is out of range: there are {outputs} outputs, numbered from 0")]
+    OutputOutOfRange { output: usize, outputs: usize },
+    #[error("each state of a DFA must accept or reject")]
+    NotAcceptOrReject,
+    #[error(
+        "state {state} lists symbol number {symbol} as untaken, and the alphabet has {symbols}"
+    )]
+    UntakenOutOfRange {
+        state: usize,
+        symbol: usize,
+        symbols: usize,
+    },
+}
+
+impl AutomatonError {
+    pub(crate) fn check_size(part: &str, found: usize, expected: usize) -> Result<(), Self> {
+        if found == expected {
+            return Ok(());
+        }
+        let part = part.to_owned();
+        Err(Self::WrongSize {
+            part,
+            found,
+            expected,
+        })
+    }
 }

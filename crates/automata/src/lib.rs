@@ -1,4 +1,4 @@
-//! Finite automata: minimisation, equivalence, benchmark targets and model files.
+//! Finite automata of every [`Kind`]: minimisation, equivalence, benchmark targets and model files.
 //!
 //! ```
 //! use deepdfa_automata::{Dfa, Tomita};
@@ -10,19 +10,23 @@
 //! ```
 
 mod alphabet;
+mod automaton;
 mod dfa;
 mod dot;
 mod equivalence;
 mod error;
+mod kind;
 mod minimize;
 mod model_file;
 mod pfa;
 mod targets;
 
 pub use alphabet::{Alphabet, Symbol};
-pub use dfa::{Dfa, StateId};
+pub use automaton::{Automaton, Output, StateId};
+pub use dfa::Dfa;
 pub use dot::{DotError, DotWarning};
 pub use error::AutomatonError;
+pub use kind::Kind;
 pub use model_file::ModelFileError;
 pub use pfa::Pfa;
-pub use targets::{Tomita, random_target};
+pub use targets::{Tomita, random_target, uniform_target};

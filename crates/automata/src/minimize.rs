@@ -1,10 +1,18 @@
-use crate::{Dfa, StateId};
+use crate::{Automaton, Dfa, StateId};
 
 impl Dfa {
     /// The smallest automaton of the same language, with states in breadth-first order.
     ///
     /// Equal languages over one alphabet give equal tables. This is Hopcroft's algorithm, which
     /// takes O(k n log n) for n states and k symbols.
+    pub fn minimized(&self) -> Self {
+        Self(self.0.minimized())
+    }
+}
+
+impl Automaton {
+    /// As [`Dfa::minimized`], for any kind. States stay apart unless the same transitions of theirs
+    /// are untaken, and the counts of endings are dropped.
     pub fn minimized(&self) -> Self {
         let partition = equivalent_states(self);
         let block_of = |state: StateId| partition.block_of[state.index()];
@@ -23,24 +31,50 @@ impl Dfa {
                 }));
             }
         }
-        let accepting = representatives
-            .iter()
-            .map(|&state| self.is_accepting(state))
-            .collect();
-        Self::from_valid(self.alphabet().clone(), 0, accepting, transitions)
+        let states = representatives.iter();
+        Self {
+            kind: self.kind,
+            alphabet: self.alphabet.clone(),
+            initial: StateId(0),
+            transitions: transitions.into_iter().map(|n| StateId(n as u32)).collect(),
+            outputs: self.outputs.clone(),
+            site_outputs: states
+                .clone()
+                .flat_map(|&s| self.row(&self.site_outputs, s))
+                .copied()
+                .collect(),
+            untaken: states
+                .flat_map(|&s| self.row(&self.untaken, s))
+                .copied()
+                .collect(),
+            endings: Vec::new(),
+        }
+    }
+
+    /// A state's part of a table that has as many entries for each.
+    pub(crate) fn row<'a, T>(&self, table: &'a [T], state: StateId) -> &'a [T] {
+        let width = table.len() / self.state_count();
+        &table[state.index() * width..][..width]
     }
 }
 
-fn equivalent_states(dfa: &Dfa) -> Partition {
-    let predecessors = Predecessors::of(dfa);
-    let mut partition = Partition::whole(dfa.state_count());
+fn equivalent_states(automaton: &Automaton) -> Partition {
+    let predecessors = Predecessors::of(automaton);
+    let mut partition = Partition::whole(automaton.state_count());
     let mut splitters = Vec::new();
-    let accepting = dfa.states().filter(|&state| dfa.is_accepting(state));
-    partition.split(accepting.map(StateId::index), &mut splitters);
+    let looks = |&state: &StateId| {
+        let outputs = automaton.row(&automaton.site_outputs, state);
+        (outputs, automaton.row(&automaton.untaken, state))
+    };
+    let mut states: Vec<_> = automaton.states().collect();
+    states.sort_by_key(looks);
+    for alike in states.chunk_by(|a, b| looks(a) == looks(b)) {
+        partition.split(alike.iter().map(|state| state.index()), &mut splitters);
+    }
 
     while let Some(splitter) = splitters.pop() {
         let targets = partition.members(splitter).to_vec();
-        for symbol in 0..dfa.alphabet().len() {
+        for symbol in 0..automaton.alphabet().len() {
             let sources = targets
                 .iter()
                 .flat_map(|&target| predecessors.on(symbol, target));
@@ -58,13 +92,13 @@ struct Predecessors {
 }
 
 impl Predecessors {
-    fn of(dfa: &Dfa) -> Self {
-        let states = dfa.state_count();
-        let edges = dfa.states().flat_map(|source| {
-            let targets = dfa.successors(source).iter().enumerate();
+    fn of(automaton: &Automaton) -> Self {
+        let states = automaton.state_count();
+        let edges = automaton.states().flat_map(|source| {
+            let targets = automaton.successors(source).iter().enumerate();
             targets.map(move |(symbol, target)| (symbol * states + target.index(), source.index()))
         });
-        let mut starts = vec![0; states * dfa.alphabet().len() + 1];
+        let mut starts = vec![0; states * automaton.alphabet().len() + 1];
         for (row, _) in edges.clone() {
             starts[row] += 1;
         }

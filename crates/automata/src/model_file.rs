@@ -1,11 +1,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Alphabet, AutomatonError, Dfa};
+use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
 
 const FORMAT: &str = "deepdfa";
 const VERSION: u64 = 1;
-const KIND: &str = "dfa";
 
 /// Why a text is not a model file.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +21,10 @@ pub enum ModelFileError {
     },
     #[error(transparent)]
     Invalid(#[from] AutomatonError),
+    #[error("not a valid model file: missing field `{0}`")]
+    Missing(&'static str),
+    #[error("this is a {}, where a DFA is needed", .0.title())]
+    NotADfa(Kind),
 }
 
 /// Read before the rest, so that a later version is refused by name and not for its shape.
@@ -33,22 +36,25 @@ struct Header {
     kind: Value,
 }
 
-impl Header {
-    fn current() -> Self {
-        Self {
-            format: FORMAT.into(),
-            version: VERSION.into(),
-            kind: KIND.into(),
-        }
-    }
-}
-
+/// A kind has only its own keys for outputs.
 #[derive(Serialize, Deserialize)]
 struct Table {
     alphabet: Vec<String>,
     initial: usize,
-    accepting: Vec<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    accepting: Option<Vec<bool>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state_outputs: Option<Vec<Option<Output>>>,
     transitions: Vec<Vec<usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transition_outputs: Option<Vec<Vec<Option<Output>>>>,
+    /// For each state, the symbols on which no training trace left it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    untaken: Option<Vec<Vec<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    endings: Option<Vec<Vec<u64>>>,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     learned: Value,
 }
@@ -64,76 +70,178 @@ struct ModelFile {
 impl Dfa {
     /// Reads and validates a model file. Keys that it does not know are ignored.
     pub fn from_json(text: &str) -> Result<Self, ModelFileError> {
-        Ok(Self::from_json_with_origin(text)?.0)
-    }
-
-    /// The same with the file's key `learned`, or null.
-    pub fn from_json_with_origin(text: &str) -> Result<(Self, Value), ModelFileError> {
-        let header: Header = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
-        let current = Header::current();
-        for (key, found, known) in [
-            ("format", header.format, current.format),
-            ("version", header.version, current.version),
-            ("kind", header.kind, current.kind),
-        ] {
-            if found != known {
-                return Err(ModelFileError::Unknown {
-                    key,
-                    found: found.to_string(),
-                    known: known.to_string(),
-                });
-            }
-        }
-
-        let table: Table = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
-        let alphabet = Alphabet::new(&table.alphabet)?;
-        let wrong_size = |part, found, expected| AutomatonError::WrongSize {
-            part,
-            found,
-            expected,
-        };
-        if table.transitions.len() != table.accepting.len() {
-            let part = "`transitions`, with a row for each entry of `accepting`,".to_owned();
-            return Err(wrong_size(part, table.transitions.len(), table.accepting.len()).into());
-        }
-        if let Some(state) = table
-            .transitions
-            .iter()
-            .position(|row| row.len() != alphabet.len())
-        {
-            let part = format!("the row of state {state} in `transitions`");
-            return Err(wrong_size(part, table.transitions[state].len(), alphabet.len()).into());
-        }
-        let transitions = table.transitions.concat();
-        let dfa = Self::new(alphabet, table.initial, table.accepting, transitions)?;
-        Ok((dfa, table.learned))
+        let (automaton, _) = Automaton::from_json(text)?;
+        let kind = automaton.kind;
+        automaton.into_dfa().ok_or(ModelFileError::NotADfa(kind))
     }
 
     /// The automaton as a model file.
     pub fn to_json(&self) -> String {
-        self.to_json_with_origin(&Value::Null)
+        self.0.to_json(&Value::Null)
     }
 
     /// The automaton as a model file that also says, under the key `learned`, how it was made.
     pub fn to_json_with_origin(&self, learned: &Value) -> String {
-        let row = |state| {
+        self.0.to_json(learned)
+    }
+}
+
+impl Automaton {
+    /// Reads and validates a model file of any kind, with its key `learned` or null. Keys that it
+    /// does not know are ignored.
+    pub fn from_json(text: &str) -> Result<(Self, Value), ModelFileError> {
+        let kind = read_kind(text)?;
+        let table: Table = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
+        let alphabet = Alphabet::new(&table.alphabet)?;
+        let (symbols, missing) = (alphabet.len(), ModelFileError::Missing);
+        let (states, site_outputs) = match kind {
+            Kind::Dfa => {
+                let accepting = table.accepting.ok_or(missing("accepting"))?;
+                (
+                    accepting.len(),
+                    accepting.iter().map(|&yes| Some(yes.into())).collect(),
+                )
+            }
+            Kind::Mealy => {
+                let rows = table
+                    .transition_outputs
+                    .ok_or(missing("transition_outputs"))?;
+                (
+                    rows.len(),
+                    flat("transition_outputs", &rows, rows.len(), symbols)?,
+                )
+            }
+            _ => {
+                let outputs = table.state_outputs.ok_or(missing("state_outputs"))?;
+                (outputs.len(), outputs)
+            }
+        };
+        let outputs = match kind {
+            Kind::Dfa => Self::dfa_outputs(),
+            _ => Alphabet::new(table.outputs.ok_or(missing("outputs"))?)?,
+        };
+        let transitions = flat("transitions", &table.transitions, states, symbols)?;
+        let labels = outputs.len();
+        let mut automaton = Self::new(
+            kind,
+            alphabet,
+            table.initial,
+            transitions,
+            outputs,
+            site_outputs,
+        )?;
+        if let Some(rows) = table.untaken {
+            automaton = automaton.with_untaken(marks(&rows, states, symbols)?);
+        }
+        if let Some(rows) = table.endings {
+            automaton = automaton.with_endings(flat("endings", &rows, states, labels)?);
+        }
+        Ok((automaton, table.learned))
+    }
+
+    /// The automaton as a model file. Unless it is null, `learned` says how it was made.
+    pub fn to_json(&self, learned: &Value) -> String {
+        let (kind, states) = (self.kind, self.states());
+        let targets = |state| {
             self.successors(state)
                 .iter()
-                .map(|target| target.index())
+                .map(|next| next.index())
                 .collect()
         };
+        let untaken = |state| {
+            let symbols = self
+                .alphabet
+                .symbols()
+                .filter(|&s| self.is_untaken(state, s));
+            symbols.map(usize::from).collect()
+        };
         let table = Table {
-            alphabet: self.alphabet().names().to_vec(),
-            initial: self.initial().index(),
-            accepting: self
-                .states()
-                .map(|state| self.is_accepting(state))
-                .collect(),
-            transitions: self.states().map(row).collect(),
+            alphabet: self.alphabet.names().to_vec(),
+            initial: self.initial.index(),
+            accepting: (kind == Kind::Dfa)
+                .then(|| states.clone().map(|s| self.is_accepting(s)).collect()),
+            outputs: (kind != Kind::Dfa).then(|| self.outputs.names().to_vec()),
+            state_outputs: matches!(kind, Kind::Classifier | Kind::Moore)
+                .then(|| self.site_outputs.clone()),
+            transitions: states.clone().map(targets).collect(),
+            transition_outputs: (kind == Kind::Mealy).then(|| self.rows(&self.site_outputs)),
+            untaken: (!self.untaken.is_empty()).then(|| states.map(untaken).collect()),
+            endings: (!self.endings.is_empty()).then(|| self.rows(&self.endings)),
             learned: learned.clone(),
         };
-        let header = Header::current();
+        let header = Header {
+            format: FORMAT.into(),
+            version: VERSION.into(),
+            kind: kind.name().into(),
+        };
         let file = ModelFile { header, table };
         serde_json::to_string(&file).expect("every key is a string") + "\n"
     }
+
+    fn rows<T: Clone>(&self, table: &[T]) -> Vec<Vec<T>> {
+        self.states()
+            .map(|state| self.row(table, state).to_vec())
+            .collect()
+    }
+}
+
+fn read_kind(text: &str) -> Result<Kind, ModelFileError> {
+    let header: Header = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
+    let unknown = |key, found: &Value, known| ModelFileError::Unknown {
+        key,
+        found: found.to_string(),
+        known,
+    };
+    for (key, found, known) in [
+        ("format", &header.format, Value::from(FORMAT)),
+        ("version", &header.version, VERSION.into()),
+    ] {
+        if *found != known {
+            return Err(unknown(key, found, known.to_string()));
+        }
+    }
+    header.kind.as_str().and_then(Kind::named).ok_or_else(|| {
+        let names: Vec<_> = Kind::ALL.iter().map(|kind| format!("\"{kind}\"")).collect();
+        unknown("kind", &header.kind, names.join(", "))
+    })
+}
+
+fn check_rows<T>(key: &str, rows: &[T], states: usize) -> Result<(), AutomatonError> {
+    AutomatonError::check_size(
+        &format!("`{key}`, with a row for each state,"),
+        rows.len(),
+        states,
+    )
+}
+
+fn flat<T: Clone>(
+    key: &str,
+    rows: &[Vec<T>],
+    states: usize,
+    width: usize,
+) -> Result<Vec<T>, AutomatonError> {
+    check_rows(key, rows, states)?;
+    if let Some(state) = rows.iter().position(|row| row.len() != width) {
+        let part = format!("the row of state {state} in `{key}`");
+        AutomatonError::check_size(&part, rows[state].len(), width)?;
+    }
+    Ok(rows.concat())
+}
+
+fn marks(rows: &[Vec<usize>], states: usize, symbols: usize) -> Result<Vec<bool>, AutomatonError> {
+    check_rows("untaken", rows, states)?;
+    let mut marks = vec![false; states * symbols];
+    for (state, row) in rows.iter().enumerate() {
+        for &symbol in row {
+            if symbol >= symbols {
+                return Err(AutomatonError::UntakenOutOfRange {
+                    state,
+                    symbol,
+                    symbols,
+                });
+            }
+            marks[state * symbols + symbol] = true;
+        }
+    }
+    Ok(marks)
 }

@@ -1,4 +1,4 @@
-use crate::dfa::check_state_count;
+use crate::automaton::check_state_count;
 use crate::{Alphabet, AutomatonError, Dfa, Symbol};
 
 /// How far from 1 the sum of a distribution in `f32` may be.

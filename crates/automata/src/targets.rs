@@ -1,7 +1,7 @@
 use rand::Rng;
 
-use crate::dfa::check_state_count;
-use crate::{Alphabet, AutomatonError, Dfa};
+use crate::automaton::check_state_count;
+use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind};
 
 /// One of Tomita's seven languages over `0` and `1`.
 ///
@@ -101,4 +101,23 @@ pub fn random_target(
         row[rng.random_range(0..symbols)] = rng.random_range(state + 1..states);
     }
     Ok(Dfa::from_valid(alphabet, 0, accepting, transitions).minimized())
+}
+
+/// A target whose outputs and transitions are all drawn uniformly, minimised. Panics if there are
+/// no outputs.
+pub fn uniform_target(
+    kind: Kind,
+    states: usize,
+    alphabet: Alphabet,
+    outputs: Alphabet,
+    rng: &mut impl Rng,
+) -> Result<Automaton, AutomatonError> {
+    check_state_count(states)?;
+    let sites = 0..states * kind.sites_per_state(alphabet.len());
+    let site_outputs = sites
+        .map(|_| Some(rng.random_range(outputs.symbols())))
+        .collect();
+    let edges = 0..states * alphabet.len();
+    let transitions = edges.map(|_| rng.random_range(0..states)).collect();
+    Ok(Automaton::new(kind, alphabet, 0, transitions, outputs, site_outputs)?.minimized())
 }

@@ -81,7 +81,7 @@ fn dot_that_may_mean_another_language_is_warned_of() {
         let text = format!(
             "digraph dfa {{ __start0 -> p; p [shape={shape}]; p -> p [label=\"{label}\"] }}"
         );
-        Dfa::from_dot(&text).unwrap().dot_warnings(&text)
+        Dfa::from_dot(&text).unwrap().as_ref().dot_warnings(&text)
     };
     for label in ["a,b", "open, close", "a|b", "0 1", "[a-z]", "f(1),g(2)"] {
         assert_eq!(
@@ -100,7 +100,7 @@ fn dot_that_may_mean_another_language_is_warned_of() {
     }
     assert_eq!(warnings("a", "circle"), [DotWarning::NoAcceptingState]);
     let ours = odd_automaton(0);
-    assert_eq!(ours.dot_warnings(&ours.to_dot()), []);
+    assert_eq!(ours.as_ref().dot_warnings(&ours.to_dot()), []);
 }
 
 #[test]

@@ -181,7 +181,7 @@ fn a_bad_model_file_is_refused_with_its_cause() {
         ("[1,1]", "[1]", "row of state 1"),
         ("[true,false]", "[true]", "has 2 entries where 1"),
         ("\"version\":1", "\"version\":2", "version is 2"),
-        ("\"dfa\"", "\"mealy\"", "kind is \"mealy\""),
+        ("\"dfa\"", "\"pushdown\"", "kind is \"pushdown\""),
         ("[\"0\",\"1\"]", "[\"0\",\"0\"]", "\"0\" twice"),
         ("\"accepting\"", "\"final\"", "missing field `accepting`"),
     ] {

@@ -1,8 +1,8 @@
 //! Runs an automaton on many traces.
 
-use deepdfa_automata::{Dfa, StateId, Symbol};
+use deepdfa_automata::{Automaton, Dfa, Output, StateId, Symbol};
 
-use crate::Traces;
+use crate::{Observations, Traces};
 
 /// Each step waits for the table lookup before it, so this many traces are run side by side.
 const LANES: usize = 8;
@@ -12,23 +12,43 @@ const EXACT_LENGTHS: usize = 64;
 /// The automaton's answer for each trace. Symbols are matched by name, a symbol that the
 /// automaton lacks rejects its trace, and beliefs are rounded.
 pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
-    let dfa = dfa.over(traces.alphabet());
-    let table = Table::new(&dfa);
-    let mut answers = vec![false; traces.len()];
+    let answers = answers(dfa.as_ref(), traces).values.into_iter();
+    answers.map(|answer| answer == Some(true.into())).collect()
+}
+
+/// What an automaton of any kind gives for each trace. Symbols are matched as by
+/// [`Automaton::over`], and beliefs are rounded.
+pub fn answers(automaton: &Automaton, traces: &Traces) -> Observations {
+    let automaton = automaton.over(traces.alphabet());
+    let values = if automaton.kind().is_stepwise() {
+        Vec::from_iter((0..traces.len()).flat_map(|index| automaton.answers(traces.word(index))))
+    } else {
+        last_outputs(&automaton, traces)
+    };
+    Observations {
+        kind: automaton.kind(),
+        outputs: automaton.outputs().clone(),
+        values,
+    }
+}
+
+fn last_outputs(automaton: &Automaton, traces: &Traces) -> Vec<Option<Output>> {
+    let table = Table::new(automaton);
+    let mut answers = vec![None; traces.len()];
     let mut waiting = vec![Vec::new(); length_class(usize::MAX) + 1];
     for index in 0..traces.len() {
         let class = &mut waiting[length_class(traces.word(index).len())];
         class.push(index);
         if let Ok(members) = <[usize; LANES]>::try_from(&class[..]) {
-            let accepted = table.accepts_each(members.map(|member| traces.word(member)));
-            for (member, answer) in members.into_iter().zip(accepted) {
+            let outputs = table.run_each(members.map(|member| traces.word(member)));
+            for (member, answer) in members.into_iter().zip(outputs) {
                 answers[member] = answer;
             }
             class.clear();
         }
     }
     for index in waiting.concat() {
-        answers[index] = dfa.accepts(traces.word(index));
+        answers[index] = automaton.answers(traces.word(index))[0];
     }
     answers
 }
@@ -42,7 +62,7 @@ fn length_class(length: usize) -> usize {
 }
 
 /// The automaton with each state named by the start of its row, so that a step is one addition and
-/// one lookup. A row ends with whether the state accepts.
+/// one lookup. A row ends with the state's output, or a number too large to be one.
 struct Table {
     /// Padded to a power of two, so that masking an index replaces its bounds check.
     entries: Vec<usize>,
@@ -51,25 +71,28 @@ struct Table {
 }
 
 impl Table {
-    fn new(dfa: &Dfa) -> Self {
-        let symbols = dfa.alphabet().len();
+    fn new(automaton: &Automaton) -> Self {
+        let symbols = automaton.alphabet().len();
         let row_of = |state: &StateId| state.index() * (symbols + 1);
         let row = |state| {
-            dfa.successors(state)
+            automaton
+                .successors(state)
                 .iter()
                 .map(row_of)
-                .chain([dfa.is_accepting(state).into()])
+                .chain([automaton
+                    .state_output(state)
+                    .map_or(usize::MAX, usize::from)])
         };
-        let mut entries: Vec<_> = dfa.states().flat_map(row).collect();
+        let mut entries: Vec<_> = automaton.states().flat_map(row).collect();
         entries.resize(entries.len().next_power_of_two(), 0);
         Self {
             entries,
-            initial: row_of(&dfa.initial()),
+            initial: row_of(&automaton.initial()),
             symbols,
         }
     }
 
-    fn accepts_each(&self, words: [&[Symbol]; LANES]) -> [bool; LANES] {
+    fn run_each(&self, words: [&[Symbol]; LANES]) -> [Option<Output>; LANES] {
         let mask = self.entries.len() - 1;
         let entries = &self.entries[..=mask];
         let next = |row: usize, &symbol: &Symbol| entries[(row + usize::from(symbol)) & mask];
@@ -82,7 +105,8 @@ impl Table {
             }
         }
         std::array::from_fn(|lane| {
-            entries[words[lane][shortest..].iter().fold(rows[lane], next) + self.symbols] == 1
+            let last = words[lane][shortest..].iter().fold(rows[lane], next);
+            Output::try_from(entries[last + self.symbols]).ok()
         })
     }
 }

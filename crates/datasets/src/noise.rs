@@ -1,3 +1,4 @@
+use deepdfa_automata::Output;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
@@ -14,13 +15,16 @@ pub enum NoiseError {
     Share(f64),
     #[error("the variance of symbol noise must be from 0 to {MAX_VARIANCE}, not {0}")]
     Variance(f64),
+    #[error("the share of steps to drop must be from 0 to 1, not {0}")]
+    Dropped(f64),
 }
 
 /// Far past the point where no trace of the symbols is left.
 const MAX_VARIANCE: f64 = 1e6;
 
 impl Traces {
-    /// Flips exactly this share of the labels, rounded to a whole number, and returns which.
+    /// Makes exactly this share of the labels or outputs wrong, rounded to a whole number, and
+    /// returns the traces that changed. A wrong one is any other, with equal chances.
     pub fn flip_labels(
         &mut self,
         share: f64,
@@ -29,14 +33,45 @@ impl Traces {
         if !(0.0..=1.0).contains(&share) {
             return Err(NoiseError::Share(share));
         }
-        let labelled: Vec<_> = self.labelled().map(|example| example.index).collect();
-        let count = (share * labelled.len() as f64).round() as usize;
-        let mut flipped: Vec<_> = labelled.choose_multiple(rng, count).copied().collect();
-        flipped.sort_unstable();
-        for &index in &flipped {
-            self.set_label(index, self.label(index).map(|label| !label));
+        let (outputs, before) = (self.outputs().len(), self.observations.clone());
+        let values = &mut self.observations.values;
+        let seen: Vec<_> = (0..values.len())
+            .filter(|&slot| values[slot].is_some())
+            .collect();
+        let count = (share * seen.len() as f64).round() as usize;
+        for slot in Vec::from_iter(seen.choose_multiple(rng, count).copied()) {
+            let shift = if outputs > 2 {
+                rng.random_range(1..outputs)
+            } else {
+                1
+            };
+            values[slot] = values[slot].map(|old| ((usize::from(old) + shift) % outputs) as Output);
         }
-        Ok(flipped)
+        let has_changed = |&index: &usize| before.of(self, index) != self.observed(index);
+        Ok((0..self.len()).filter(has_changed).collect())
+    }
+
+    /// The traces as a log has them that loses each step, with its output, by this chance.
+    /// Beliefs are rounded.
+    pub fn with_dropped_steps(&self, chance: f64, rng: &mut impl Rng) -> Result<Self, NoiseError> {
+        if !(0.0..=1.0).contains(&chance) {
+            return Err(NoiseError::Dropped(chance));
+        }
+        let mut logged = self.none_over(self.alphabet());
+        for index in 0..self.len() {
+            let (word, mut observed) = (self.word(index), self.observed(index).to_vec());
+            let kept = Vec::from_iter((0..word.len()).filter(|_| !rng.random_bool(chance)));
+            if self.kind().is_stepwise() {
+                observed = kept.iter().map(|&step| observed[step]).collect();
+            }
+            let word: Vec<_> = kept.iter().map(|&step| word[step]).collect();
+            let pushed = logged
+                .push(&word, None)
+                .and_then(|()| logged.set_observed(index, &observed));
+            pushed.expect("the alphabets are the same");
+            logged.set_origin(index, self.origin(index).clone());
+        }
+        Ok(logged)
     }
 
     /// Beliefs made by adding Gaussian noise to each one-hot symbol, clipping at 0 and rescaling.
@@ -65,10 +100,11 @@ impl Traces {
                 }
             }
             noisy
-                .push_beliefs(&beliefs, self.label(index))
+                .push_beliefs(&beliefs, None)
                 .expect("each step has a positive entry");
             noisy.set_origin(index, self.origin(index).clone());
         }
+        noisy.observations = self.observations.clone();
         Ok(noisy)
     }
 }

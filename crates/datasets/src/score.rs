@@ -27,14 +27,18 @@ impl Score {
     pub fn of_answers(answers: &[bool], traces: &Traces) -> Self {
         let mut score = Self::default();
         for example in traces.labelled() {
-            *match (answers[example.index], example.label) {
-                (true, true) => &mut score.true_positives,
-                (true, false) => &mut score.false_positives,
-                (false, false) => &mut score.true_negatives,
-                (false, true) => &mut score.false_negatives,
-            } += 1;
+            score.count(answers[example.index] == example.label, example.label, 1);
         }
         score
+    }
+
+    pub(crate) fn count(&mut self, is_right: bool, label: bool, traces: usize) {
+        *match (is_right, label) {
+            (true, true) => &mut self.true_positives,
+            (false, false) => &mut self.false_positives,
+            (true, false) => &mut self.true_negatives,
+            (false, true) => &mut self.false_negatives,
+        } += traces;
     }
 
     /// The number of labelled traces.

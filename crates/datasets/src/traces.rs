@@ -1,9 +1,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use deepdfa_automata::{Alphabet, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, Kind, Output, Symbol};
+
+use crate::Observations;
 
 /// Traces over one alphabet, stored flat, each with a label or none.
+///
+/// With [`Traces::of_kind`] they show classes, or an output at each step, in place of labels.
 ///
 /// A trace is a word of symbols, or of beliefs: a distribution over the alphabet at each step.
 /// Beliefs are kept beside their nearest symbols, so [`Traces::word`] serves both kinds.
@@ -13,7 +17,7 @@ pub struct Traces {
     symbols: Vec<Symbol>,
     beliefs: Option<Vec<f32>>,
     offsets: Vec<usize>,
-    labels: Vec<Option<bool>>,
+    pub(crate) observations: Observations,
     origins: Vec<Origin>,
 }
 
@@ -62,6 +66,10 @@ pub enum TraceError {
     RaggedBeliefs { values: usize, symbols: usize },
     #[error("the belief at step {step} needs finite values of 0 or more, not all 0")]
     BadBelief { step: usize },
+    #[error("there are {found} outputs where {expected} are needed")]
+    WrongOutputCount { found: usize, expected: usize },
+    #[error("output number {output} is outside the {outputs} that there are")]
+    OutputOutOfRange { output: Output, outputs: usize },
 }
 
 impl Traces {
@@ -72,12 +80,21 @@ impl Traces {
             symbols: Vec::new(),
             beliefs: None,
             offsets: vec![0],
-            labels: Vec::new(),
+            observations: Observations {
+                kind: Kind::Dfa,
+                outputs: Automaton::dfa_outputs(),
+                values: Vec::new(),
+            },
             origins: Vec::new(),
         }
     }
 
-    /// Appends a word of symbols.
+    /// No traces yet, of the same kind as these.
+    pub(crate) fn none_over(&self, alphabet: &Alphabet) -> Self {
+        Self::new(alphabet.clone()).of_kind(self.kind(), self.outputs().clone())
+    }
+
+    /// Appends a word of symbols. Only a DFA's traces take the label.
     pub fn push(&mut self, word: &[Symbol], label: Option<bool>) -> Result<(), TraceError> {
         let symbols = self.alphabet.len();
         if let Some(&symbol) = word.iter().find(|&&symbol| usize::from(symbol) >= symbols) {
@@ -120,8 +137,19 @@ impl Traces {
 
     fn end_trace(&mut self, label: Option<bool>) {
         self.offsets.push(self.symbols.len());
-        self.labels.push(label);
-        self.origins.push(Origin::Position(self.labels.len()));
+        self.origins.push(Origin::Position(self.len() + 1));
+        let slots = self.observations.slots(self, self.len() - 1);
+        let label = label.filter(|_| self.kind() == Kind::Dfa);
+        self.observations
+            .values
+            .resize(slots.end, label.map(Output::from));
+    }
+
+    /// Ends a trace that is another's in all but its symbols.
+    fn end_copy(&mut self, original: &Self, index: usize) {
+        self.offsets.push(self.symbols.len());
+        self.observations.values.extend(original.observed(index));
+        self.origins.push(original.origin(index).clone());
     }
 
     /// Records where a trace came from.
@@ -129,9 +157,10 @@ impl Traces {
         self.origins[index] = origin;
     }
 
-    /// Changes or removes a trace's label.
+    /// Changes or removes a trace's label. Panics unless the traces are a DFA's.
     pub fn set_label(&mut self, index: usize, label: Option<bool>) {
-        self.labels[index] = label;
+        assert_eq!(self.kind(), Kind::Dfa, "use `set_observed`");
+        self.observations.values[index] = label.map(Output::from);
     }
 
     /// The alphabet that the words are written in.
@@ -141,12 +170,12 @@ impl Traces {
 
     /// The number of traces, labelled or not.
     pub fn len(&self) -> usize {
-        self.labels.len()
+        self.origins.len()
     }
 
     /// Whether there are no traces.
     pub fn is_empty(&self) -> bool {
-        self.labels.is_empty()
+        self.origins.is_empty()
     }
 
     /// The lengths of all traces, summed.
@@ -178,10 +207,10 @@ impl Traces {
         Some(&self.beliefs.as_ref()?[steps.start * symbols..steps.end * symbols])
     }
 
-    /// A trace's label, if it has one.
+    /// A trace's label, if it has one and the traces are a DFA's.
     #[inline]
     pub fn label(&self, index: usize) -> Option<bool> {
-        self.labels[index]
+        (self.kind() == Kind::Dfa).then(|| Some(self.observations.values[index]? == 1))?
     }
 
     /// Where a trace came from.
@@ -202,22 +231,21 @@ impl Traces {
 
     /// The traces at these positions, in this order, with their origins.
     pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
-        let mut selected = Self::new(self.alphabet.clone());
+        let mut selected = self.none_over(&self.alphabet);
         for index in indices {
             if let Some(beliefs) = self.beliefs(index) {
                 selected.beliefs.get_or_insert_default().extend(beliefs);
             }
             selected.symbols.extend(self.word(index));
-            selected.end_trace(self.label(index));
-            selected.set_origin(selected.len() - 1, self.origin(index).clone());
+            selected.end_copy(self, index);
         }
         selected
     }
 
-    /// The symbols that labelled traces use, in the alphabet's order. Beliefs use them all.
+    /// The symbols that informative traces use, in the alphabet's order. Beliefs use them all.
     pub fn used_alphabet(&self) -> Alphabet {
         let mut is_used = vec![self.has_beliefs(); self.alphabet.len()];
-        for &symbol in self.labelled().flat_map(|example| example.word) {
+        for &symbol in self.informative().flat_map(|index| self.word(index)) {
             is_used[usize::from(symbol)] = true;
         }
         let names = self.alphabet.names().iter().zip(is_used);
@@ -235,7 +263,7 @@ impl Traces {
             matches(&self.alphabet, alphabet),
             matches(alphabet, &self.alphabet),
         );
-        let (mut spelled, mut positions) = (Self::new(alphabet.clone()), Vec::new());
+        let (mut spelled, mut positions) = (self.none_over(alphabet), Vec::new());
         for index in 0..self.len() {
             let word = self.word(index).iter().map(|&s| theirs[usize::from(s)]);
             if word.clone().any(|symbol| symbol.is_none()) {
@@ -250,8 +278,7 @@ impl Traces {
                 spelled.beliefs.get_or_insert_default().extend(step);
             }
             spelled.symbols.extend(word.flatten());
-            spelled.end_trace(self.label(index));
-            spelled.set_origin(positions.len(), self.origin(index).clone());
+            spelled.end_copy(self, index);
             positions.push(index);
         }
         (spelled, positions)
@@ -266,7 +293,7 @@ impl Traces {
     }
 
     #[inline]
-    fn steps(&self, index: usize) -> Range<usize> {
+    pub(crate) fn steps(&self, index: usize) -> Range<usize> {
         self.offsets[index]..self.offsets[index + 1]
     }
 }

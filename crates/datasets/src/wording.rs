@@ -36,6 +36,14 @@ pub fn word<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(symbol).collect::<Vec<_>>().join(" ")
 }
 
+/// Outputs with spaces between them, and `?` for one that is not known.
+pub fn outputs<'a>(names: impl IntoIterator<Item = Option<&'a str>>) -> String {
+    let shown = names
+        .into_iter()
+        .map(|name| name.map_or("?".into(), symbol));
+    shown.collect::<Vec<_>>().join(" ")
+}
+
 /// The first symbols of a set that may be large.
 pub fn some_symbols(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 40;

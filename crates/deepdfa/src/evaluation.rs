@@ -1,29 +1,42 @@
-//! What a model makes of traces.
+//! How a model's answers compare with what traces show.
 
 use std::fmt;
 
-use deepdfa_datasets::wording::{percent, symbol};
+use deepdfa_datasets::wording::percent;
+use deepdfa_datasets::{Confusion, ConfusionCell};
 use serde::Serialize;
 
-use crate::{Dfa, Example, Model, Score, Traces, classify};
+use crate::{Kind, Model, Score, Traces};
 
 /// Rounding beliefs gives many wrong words whose labels are right, so with beliefs a label is
 /// disputed only if the model gives it less than this chance.
 const UNLIKELY: f64 = 0.05;
 
-/// A [`Score`] with the figures that follow from it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+/// A model's score on some traces. An output that it does not know counts as wrong.
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {
-    /// See [`Score::traces`].
+    /// The traces that show a label or an output.
     pub traces: usize,
-    /// See [`Score::accuracy`].
+    /// The share of them whose label, or whose every output, is right.
     pub accuracy: f64,
-    /// See [`Score::balanced_accuracy`].
+    /// The mean, over the classes or outputs that occur, of the share that is right.
     pub balanced_accuracy: f64,
-    /// The four counts.
+    /// The labels or outputs that are wrong.
+    #[serde(skip)]
+    pub errors: usize,
+    /// The outputs that were observed, where each step has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<usize>,
+    /// The share of those that are right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step_accuracy: Option<f64>,
+    /// A DFA's four counts.
     #[serde(flatten)]
-    pub score: Score,
+    pub score: Option<Score>,
+    /// In the other kinds, each pair of an observed and a predicted output that occurs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub confusion: Vec<ConfusionCell>,
     /// Of the continuous model that the automaton was read from, if that is at hand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub network_accuracy: Option<f64>,
@@ -32,90 +45,91 @@ pub struct Evaluation {
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (accuracy, balanced) = (percent(self.accuracy), percent(self.balanced_accuracy));
-        let (errors, traces) = (self.score.errors(), self.traces);
-        write!(
-            f,
-            "{accuracy} accuracy, {balanced} balanced ({errors} of {traces} differ)"
-        )?;
+        let (errors, traces) = (self.errors, self.traces);
+        match self.steps.zip(self.step_accuracy.map(percent)) {
+            Some((steps, share)) => write!(
+                f,
+                "{share} of steps ({errors} of {steps} differ), {accuracy} of {traces} whole traces"
+            )?,
+            None => write!(
+                f,
+                "{accuracy} accuracy, {balanced} balanced ({errors} of {traces} differ)"
+            )?,
+        }
         let network = self.network_accuracy.map(percent);
         network.map_or(Ok(()), |share| write!(f, "; the network has {share}"))
     }
 }
 
-/// How a model came to its answer for one trace.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// A label or an output that a model disputes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Explanation {
-    /// The states from the initial one, as far as the event that settles a rejection.
-    pub path: Vec<usize>,
-    /// Why the trace is rejected. Empty if it is accepted.
-    pub reason: String,
+pub struct Suspect<'a> {
+    /// The trace's position.
+    pub index: usize,
+    /// The step, from 1, where each has an output.
+    pub step: Option<usize>,
+    /// What the trace shows.
+    pub observed: &'a str,
+    /// What the model gives.
+    pub predicted: &'a str,
 }
 
 impl Model {
-    /// Whether each trace is accepted, as [`classify`] says.
-    pub fn predict(&self, traces: &Traces) -> Vec<bool> {
-        classify(&self.dfa, traces)
-    }
-
-    /// The score on the labelled traces.
+    /// The score on the traces that show anything.
     pub fn evaluate(&self, traces: &Traces) -> Evaluation {
-        let score = Score::of(&self.dfa, traces);
+        let (confusion, kind) = (
+            Confusion::of(&self.automaton, traces),
+            self.automaton.kind(),
+        );
         Evaluation {
-            traces: score.traces(),
-            accuracy: score.accuracy(),
-            balanced_accuracy: score.balanced_accuracy(),
-            score,
+            traces: confusion.traces,
+            accuracy: confusion.trace_accuracy(),
+            balanced_accuracy: confusion.balanced_accuracy(),
+            errors: confusion.errors(),
+            steps: kind.is_stepwise().then(|| confusion.observations()),
+            step_accuracy: kind.is_stepwise().then(|| confusion.step_accuracy()),
+            score: (kind == Kind::Dfa).then(|| confusion.score()),
+            confusion: if kind == Kind::Dfa {
+                Vec::new()
+            } else {
+                confusion.cells
+            },
             network_accuracy: None,
         }
     }
 
-    /// An explanation of each trace in turn.
-    pub fn explain(&self, traces: &Traces) -> impl Iterator<Item = Explanation> {
-        let dfa = &self.dfa;
-        let sinks: Vec<_> = dfa.states().map(|s| dfa.is_rejecting_sink(s)).collect();
-        (0..traces.len()).map(move |index| explain(dfa, &sinks, traces.names(index)))
-    }
-
-    /// The traces whose labels the model disputes.
-    pub fn suspects<'a>(&self, traces: &'a Traces) -> Vec<Example<'a>> {
-        let (answers, dfa) = (self.predict(traces), self.dfa.over(traces.alphabet()));
-        let is_disputed = |example: &Example<'_>| match traces.beliefs(example.index) {
-            None => example.label != answers[example.index],
-            Some(beliefs) if example.label => dfa.acceptance_of_beliefs(beliefs) < UNLIKELY,
-            Some(beliefs) => 1.0 - dfa.acceptance_of_beliefs(beliefs) < UNLIKELY,
-        };
-        traces.labelled().filter(is_disputed).collect()
-    }
-}
-
-fn explain<'a>(dfa: &Dfa, sinks: &[bool], word: impl Iterator<Item = &'a str>) -> Explanation {
-    let mut state = dfa.initial();
-    let mut path = vec![state.index()];
-    for (event, name) in (1..).zip(word) {
-        let fault = match dfa
-            .alphabet()
-            .symbol(name)
-            .map(|known| dfa.next(state, known))
-        {
-            None => "is not in the model's alphabet".to_owned(),
-            Some(next) if sinks[next.index()] => {
-                path.push(next.index());
-                format!("is not allowed in s{}", state.index())
+    /// The labels or outputs that the model disputes. Where it knows no output, it disputes none.
+    pub fn suspects<'a>(&'a self, traces: &'a Traces) -> Vec<Suspect<'a>> {
+        let (predictions, is_stepwise) = (self.predict(traces), traces.kind().is_stepwise());
+        let dfa = traces
+            .has_beliefs()
+            .then(|| self.automaton.over(traces.alphabet()).into_dfa())
+            .flatten();
+        let mut suspects = Vec::new();
+        for index in traces.informative() {
+            let mut answers: Vec<_> = predictions.outputs(index).collect();
+            if let (Some(dfa), Some(beliefs), Some(label)) =
+                (&dfa, traces.beliefs(index), traces.label(index))
+            {
+                let accepted = dfa.acceptance_of_beliefs(beliefs);
+                let is_unlikely = if label { accepted } else { 1.0 - accepted } < UNLIKELY;
+                answers = vec![is_unlikely.then(|| self.automaton.outputs().name((!label).into()))];
             }
-            Some(next) => {
-                state = next;
-                path.push(next.index());
-                continue;
+            for (step, pair) in (1..).zip(traces.observed_names(index).zip(answers)) {
+                if let (Some(observed), Some(predicted)) = pair
+                    && observed != predicted
+                {
+                    let step = is_stepwise.then_some(step);
+                    suspects.push(Suspect {
+                        index,
+                        step,
+                        observed,
+                        predicted,
+                    });
+                }
             }
-        };
-        let reason = format!("event {event} ({}) {fault}", symbol(name));
-        return Explanation { path, reason };
+        }
+        suspects
     }
-    let reason = if dfa.is_accepting(state) {
-        String::new()
-    } else {
-        format!("ends in the rejecting state s{}", state.index())
-    };
-    Explanation { path, reason }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use deepdfa_datasets::wording::cell;
 
-use crate::{Dfa, Model};
+use crate::{Automaton, Kind, Model, Output, StateId, Symbol};
 
 /// Past this, Graphviz takes minutes over a picture that nobody could read.
 const MAX_ARROWS: usize = 500;
@@ -73,19 +73,19 @@ pub enum ExportError {
 impl Model {
     /// The contents of a file in this format.
     pub fn export(&self, to: ExportFormat) -> Result<Vec<u8>, ExportError> {
-        let dfa = &self.dfa;
+        let automaton = &self.automaton;
         Ok(match to {
-            ExportFormat::Svg => draw(dfa, "svg")?,
-            ExportFormat::Png => draw(dfa, "png")?,
-            ExportFormat::Pdf => draw(dfa, "pdf")?,
-            ExportFormat::Picture => dfa.to_picture_dot().into(),
-            ExportFormat::Dot => dfa.to_dot().into(),
-            ExportFormat::Csv => transition_table(dfa).map_err(io::Error::from)?,
-            ExportFormat::Json => dfa.to_json_with_origin(&self.learned).into(),
+            ExportFormat::Svg => draw(automaton, "svg")?,
+            ExportFormat::Png => draw(automaton, "png")?,
+            ExportFormat::Pdf => draw(automaton, "pdf")?,
+            ExportFormat::Picture => automaton.to_picture_dot().into(),
+            ExportFormat::Dot => automaton.to_dot().into(),
+            ExportFormat::Csv => transition_table(automaton).map_err(io::Error::from)?,
+            ExportFormat::Json => automaton.to_json(&self.learned).into(),
         })
     }
 
-    /// The symbols that AALpy misreads or refuses in [`ExportFormat::Dot`], valid as that is.
+    /// The symbols and outputs that AALpy misreads or refuses in [`ExportFormat::Dot`], valid as that is.
     pub fn symbols_unfit_for_aalpy(&self) -> Vec<&String> {
         // AALpy undoes no escapes, strips braces, and turns digits into a number.
         let is_changed = |name: &&String| {
@@ -98,17 +98,24 @@ impl Model {
                     && name.bytes().all(|b| b.is_ascii_digit())
                 || !name.is_ascii() && name.chars().all(char::is_numeric)
         };
-        self.dfa
-            .alphabet()
-            .names()
-            .iter()
-            .filter(is_changed)
+        let (automaton, kind) = (&self.automaton, self.automaton.kind());
+        // It splits a Mealy edge at the first slash, and takes any line with an arrow for an edge.
+        let is_split =
+            |name: &String| kind == Kind::Mealy && (name.contains('/') || name.contains("&#"));
+        let is_edge = |name: &String| kind != Kind::Mealy && name.contains("->");
+        let (symbols, outputs) = (
+            automaton.alphabet().names().iter(),
+            automaton.outputs().names().iter(),
+        );
+        let symbols = symbols.filter(|name| is_changed(name) || is_split(name));
+        symbols
+            .chain(outputs.filter(|name| is_changed(name) || is_edge(name)))
             .collect()
     }
 }
 
-fn draw(dfa: &Dfa, format: &str) -> Result<Vec<u8>, ExportError> {
-    let picture = dfa.to_picture_dot();
+fn draw(automaton: &Automaton, format: &str) -> Result<Vec<u8>, ExportError> {
+    let picture = automaton.to_picture_dot();
     let arrows = picture.lines().filter(|line| line.contains(" -> ")).count();
     if arrows > MAX_ARROWS {
         return Err(ExportError::TooLarge(arrows));
@@ -134,28 +141,51 @@ fn draw(dfa: &Dfa, format: &str) -> Result<Vec<u8>, ExportError> {
 }
 
 /// A row for each state, and a column for each symbol.
-fn transition_table(dfa: &Dfa) -> csv::Result<Vec<u8>> {
+fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    let symbols = dfa
-        .alphabet()
-        .names()
-        .iter()
-        .map(|name| cell(name).into_owned());
-    table.write_record(
-        ["state", "initial", "accepting"]
-            .map(String::from)
-            .into_iter()
-            .chain(symbols),
-    )?;
-    for state in dfa.states() {
+    let own_column = match automaton.kind() {
+        Kind::Dfa => Some("accepting"),
+        Kind::Classifier => Some("class"),
+        Kind::Moore => Some("output"),
+        _ => None,
+    };
+    let names = automaton.alphabet().names().iter().map(String::as_str);
+    let header = ["state", "initial"]
+        .into_iter()
+        .chain(own_column)
+        .chain(names);
+    table.write_record(header.map(|name| cell(name).into_owned()))?;
+    for state in automaton.states() {
         table.write_field(format!("s{}", state.index()))?;
-        table.write_field((state == dfa.initial()).to_string())?;
-        table.write_field(dfa.is_accepting(state).to_string())?;
-        table.write_record(
-            dfa.successors(state)
-                .iter()
-                .map(|next| format!("s{}", next.index())),
-        )?;
+        table.write_field((state == automaton.initial()).to_string())?;
+        if automaton.kind() == Kind::Dfa {
+            table.write_field(automaton.is_accepting(state).to_string())?;
+        } else if own_column.is_some() {
+            table.write_field(&*cell(output_name(
+                automaton,
+                automaton.state_output(state),
+            )))?;
+        }
+        let symbols = automaton.alphabet().symbols();
+        table.write_record(symbols.map(|symbol| transition_cell(automaton, state, symbol)))?;
     }
     Ok(table.into_inner().map_err(|error| error.into_error())?)
+}
+
+fn transition_cell(automaton: &Automaton, state: StateId, symbol: Symbol) -> String {
+    let next = automaton.next(state, symbol).index();
+    match (automaton.kind(), automaton.is_untaken(state, symbol)) {
+        (Kind::Classifier, true) => format!("s{next}?"),
+        (Kind::Moore | Kind::Mealy, true) => String::new(),
+        (Kind::Mealy, _) => cell(&format!(
+            "s{next} / {}",
+            output_name(automaton, automaton.step_output(state, symbol))
+        ))
+        .into_owned(),
+        _ => format!("s{next}"),
+    }
+}
+
+fn output_name(automaton: &Automaton, output: Option<Output>) -> &str {
+    output.map_or("?", |output| automaton.outputs().name(output))
 }

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::files::Reading;
 use crate::learner::{
-    Interruption, Network, SettingError, require_both_classes, require_consistent_labels,
+    Interruption, Network, SettingError, require_consistent_labels, require_two_outputs,
 };
 use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
-use crate::{Evaluation, Learner, Model, Run, Score, Traces, WorkflowError, memory};
+use crate::{Evaluation, Kind, Learner, Model, Run, Score, Traces, WorkflowError, memory};
 
 /// A random stream of the seed that no learner reaches.
 const HOLDOUT_STREAM: u64 = u64::MAX;
@@ -75,10 +75,18 @@ pub struct Fit {
 pub struct Report {
     /// The method's name.
     pub method: &'static str,
-    /// The automaton's states.
+    /// The kind of automaton.
+    pub kind: Kind,
+    /// Its states.
     pub states: usize,
     /// Its symbols: those that the training traces use.
     pub symbols: usize,
+    /// Its classes or outputs.
+    pub outputs: usize,
+    /// Its transitions that no training trace took, which are guesses.
+    pub untaken_transitions: usize,
+    /// See [`rare_classes`].
+    pub rare_classes: Vec<String>,
     /// Whether the method needed beliefs rounded to symbols.
     pub rounded_beliefs: bool,
     /// The score on the training traces.
@@ -101,23 +109,42 @@ pub struct Report {
 impl Report {
     /// Whether the run was cut short with an automaton that is no better than a guess.
     pub fn found_nothing(&self) -> bool {
-        let score = self.training.score;
-        let positive = score.true_positives + score.false_negatives;
-        // Always giving the commoner label gets this many wrong, and luck moves that by its root.
-        let guessing = positive.min(score.traces() - positive) as f64;
-        let is_luck = score.errors() as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
+        let rows = self
+            .training
+            .confusion
+            .chunk_by(|a, b| a.observed == b.observed);
+        let mut sizes =
+            Vec::from_iter(rows.map(|row| row.iter().map(|cell| cell.count).sum::<usize>()));
+        if let Some(score) = &self.training.score {
+            sizes = vec![
+                score.true_positives + score.false_negatives,
+                score.true_negatives + score.false_positives,
+            ];
+        }
+        // Always giving the commonest label gets this many wrong, and luck moves that by its root.
+        let guessing = (sizes.iter().sum::<usize>() - sizes.iter().max().unwrap_or(&0)) as f64;
+        let is_luck = self.training.errors as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
         self.interruption.is_some()
             && (is_luck || self.details.figures["verdict"] == "no_structure")
     }
 }
 
-/// Holds traces out, learns from the rest and scores the result.
+/// A classifier's classes that have only one or two traces, and so may be typing errors.
+pub fn rare_classes(traces: &Traces) -> Vec<String> {
+    let counted = traces.outputs().names().iter().zip(traces.output_counts());
+    let rare =
+        counted.filter(|(_, count)| traces.kind() == Kind::Classifier && (1..=2).contains(count));
+    rare.map(|(name, _)| name.clone()).collect()
+}
+
+/// Holds traces out, learns an automaton of their [kind](Traces::kind) from the rest, and scores it.
 ///
 /// The run's memory limit is lowered to three quarters of [`memory::left`], if that is less: the
 /// rest is for what no estimate counts.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
     let learner = options.learner()?;
-    require_both_classes(&traces)?;
+    require_two_outputs(&traces)?;
+    let (kind, rare_classes) = (traces.kind(), rare_classes(&traces));
     let (training, holdout) = match options.holdout {
         Some(share) => match traces.hold_out(share, &mut run.rng(HOLDOUT_STREAM)) {
             (_, held) if held.is_empty() => return Err(WorkflowError::TooFewTraces(share)),
@@ -130,9 +157,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     }
     let allowed = memory::left().map_or(usize::MAX, |left| left / 4 * 3);
     let run = run.with_memory_limit(run.memory_limit().min(allowed));
-    let learned = learner.learn(&training, &run)?;
+    let learned = learner.learn_automaton(&training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
-    let mut model = Model::from(learned.dfa);
+    let mut model = Model::from(learned.automaton);
     model.learned = json!({
         "release": env!("CARGO_PKG_VERSION"),
         "method": options.method.name,
@@ -140,7 +167,7 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         "seed": run.seed(),
         "positive": options.reading.positive,
         "reading": options.reading,
-        "traces": training.labelled().count(),
+        "traces": training.informative().count(),
         "interruption": interruption,
     });
     // Past the time limit, scoring a network would keep the caller waiting.
@@ -148,9 +175,14 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     let score = |traces| evaluate(&model, network.as_deref(), traces);
     let report = Report {
         method: options.method.name,
-        states: model.dfa.state_count(),
-        symbols: model.dfa.alphabet().len(),
-        rounded_beliefs: training.has_beliefs() && !options.method.reads_beliefs,
+        kind,
+        states: model.automaton.state_count(),
+        symbols: model.automaton.alphabet().len(),
+        outputs: model.automaton.outputs().len(),
+        untaken_transitions: model.automaton.untaken_count(),
+        rare_classes,
+        rounded_beliefs: training.has_beliefs()
+            && !(options.method.reads_beliefs && kind == Kind::Dfa),
         training: score(&training),
         holdout: holdout.as_ref().map(score),
         seed: run.seed(),
@@ -159,7 +191,7 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         settings: learner.settings(),
         details: learned.report,
     };
-    let errors = report.training.score.errors();
+    let errors = report.training.errors;
     if options.trust_labels && errors > 0 {
         let why = interruption.map_or(report.details.ending, |cause| cause.to_string());
         return Err(WorkflowError::Misfit { errors, why });

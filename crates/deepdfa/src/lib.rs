@@ -1,4 +1,4 @@
-//! Learn deterministic finite automata from noisy labelled traces.
+//! Learn DFAs, classifiers, and Moore and Mealy machines from noisy traces.
 //!
 //! ```
 //! use deepdfa::files::{ReadOptions, read_path};
@@ -13,16 +13,18 @@
 //! fit.model.save(&path)?;
 //!
 //! let model = Model::load(&path)?;
-//! assert!(model.dfa.accepts_names(["connect", "login", "open", "read", "close", "quit"]));
-//! assert!(!model.dfa.accepts_names(["connect", "open"]));
+//! let new = read_path("samples/new-sessions.csv", &ReadOptions::default())?.traces;
+//! assert!(model.predict(&new).outputs(0).eq([Some("accept")]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`learn`] is all that the command does between reading and printing, and a [`Model`] predicts,
+//! [`learn`] is all that the command does between reading and printing. It learns the [`Kind`] that
+//! the traces show, and a [`Model`] predicts,
 //! explains and exports. A [`Run`] holds the seed, the limits on time and memory, and an observer
 //! for progress and cancellation. Threads come from the current rayon pool. Each learner in
 //! [`methods`] can also be called alone, for a typed report.
 
+mod comparison;
 mod error;
 mod evaluation;
 mod export;
@@ -30,14 +32,20 @@ mod learning;
 pub mod memory;
 pub mod methods;
 mod model_files;
+mod prediction;
 
+pub use comparison::{Difference, Incomparable};
 pub use deepdfa_automata::{
-    Alphabet, AutomatonError, Dfa, DotError, DotWarning, ModelFileError, StateId, Symbol,
+    Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, ModelFileError, Output,
+    StateId, Symbol,
 };
-pub use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run};
-pub use deepdfa_datasets::{Example, Origin, Score, TraceError, Traces, classify, files, learner};
+pub use deepdfa_datasets::learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
+pub use deepdfa_datasets::{
+    ConfusionCell, Example, Origin, Score, TraceError, Traces, classify, files, learner,
+};
 pub use error::WorkflowError;
-pub use evaluation::{Evaluation, Explanation};
+pub use evaluation::{Evaluation, Suspect};
 pub use export::{ExportError, ExportFormat};
-pub use learning::{Fit, LearnOptions, Report, learn};
+pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
 pub use model_files::{LoadError, Model, load_model, save_model, write_atomically};
+pub use prediction::{Explanation, Predictions};

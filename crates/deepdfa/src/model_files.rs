@@ -2,8 +2,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::{Dfa, DotError, DotWarning, ModelFileError};
-use deepdfa_datasets::files::{ReadError, Reading, read_text};
+use deepdfa_automata::{Automaton, Dfa, DotError, DotWarning, Kind, ModelFileError};
+use deepdfa_datasets::files::{ReadError, ReadOptions, Reading, read_text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -23,6 +23,8 @@ pub enum LoadError {
     Dot { path: PathBuf, cause: DotError },
     #[error("{}: not a model, which is JSON from `deepdfa learn` or a DOT `digraph`", path.display())]
     NotAModel { path: PathBuf },
+    #[error("{}: this is a {}, where a DFA is needed", path.display(), kind.title())]
+    NotADfa { path: PathBuf, kind: Kind },
 }
 
 /// An automaton with what its file says of how it was made.
@@ -30,15 +32,15 @@ pub enum LoadError {
 #[non_exhaustive]
 pub struct Model {
     /// The automaton.
-    pub dfa: Dfa,
+    pub automaton: Automaton,
     /// The model file's key `learned`, whole, or null.
     pub learned: Value,
 }
 
-impl From<Dfa> for Model {
-    fn from(dfa: Dfa) -> Self {
-        let learned = Value::Null;
-        Self { dfa, learned }
+impl<A: Into<Automaton>> From<A> for Model {
+    fn from(automaton: A) -> Self {
+        let (automaton, learned) = (automaton.into(), Value::Null);
+        Self { automaton, learned }
     }
 }
 
@@ -55,36 +57,46 @@ impl Model {
         let path = path.as_ref().to_owned();
         let text = read_text(&path)?;
         if text.trim_start().starts_with('{') {
-            let model = Dfa::from_json_with_origin(&text)
-                .map(|(dfa, learned)| (Self { dfa, learned }, Vec::new()));
+            let model = Automaton::from_json(&text)
+                .map(|(automaton, learned)| (Self { automaton, learned }, Vec::new()));
             return model.map_err(|cause| LoadError::Json { path, cause });
         }
-        let dfa = Dfa::from_dot(&text).map_err(|cause| {
+        let automaton = Automaton::from_dot(&text).map_err(|cause| {
             if text.contains("graph") {
                 LoadError::Dot { path, cause }
             } else {
                 LoadError::NotAModel { path }
             }
         })?;
-        let warnings = dfa.dot_warnings(&text);
-        Ok((dfa.into(), warnings))
+        let warnings = automaton.dot_warnings(&text);
+        Ok((automaton.into(), warnings))
     }
 
     /// Saves the model as JSON, with [`write_atomically`].
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        write_atomically(path, self.dfa.to_json_with_origin(&self.learned).as_bytes())
+        write_atomically(path, self.automaton.to_json(&self.learned).as_bytes())
     }
 
-    /// How its training file was read, for [`ReadOptions::remembered`](crate::files::ReadOptions).
-    pub fn reading(&self) -> Option<Reading> {
+    /// The options for reading traces to run this model on: with its kind and its names, and as its
+    /// training file was read.
+    pub fn read_options(&self, mut options: ReadOptions) -> ReadOptions {
+        options.kind = Some(self.automaton.kind());
+        options.known_alphabet = Some(self.automaton.alphabet().clone());
+        options.known_outputs = Some(self.automaton.outputs().clone());
         // The first release kept only `positive`, beside the other keys.
-        Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
+        options.remembered =
+            Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok();
+        options
     }
 }
 
-/// The automaton that [`Model::load`] gives.
+/// The DFA that [`Model::load`] gives. Any other kind is an error.
 pub fn load_model(path: impl AsRef<Path>) -> Result<Dfa, LoadError> {
-    Ok(Model::load(path)?.dfa)
+    let (automaton, path) = (Model::load(&path)?.automaton, path.as_ref().to_owned());
+    let kind = automaton.kind();
+    automaton
+        .into_dfa()
+        .ok_or(LoadError::NotADfa { path, kind })
 }
 
 /// Saves an automaton as JSON, with [`write_atomically`].

@@ -1,10 +1,9 @@
 //! A problem's traces, sampled or read.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::Path;
 
-use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
+use deepdfa::Model;
+use deepdfa_automata::{Alphabet, Automaton, Dfa, Kind, Tomita, random_target, uniform_target};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::files::{ReadOptions, read_path};
 use rand::Rng;
@@ -21,14 +20,14 @@ pub(crate) struct Dataset {
     pub dev: Option<Traces>,
     pub test: Option<Traces>,
     pub mixed: Option<Traces>,
-    pub target: Option<Dfa>,
+    pub target: Option<Automaton>,
     pub digest: String,
 }
 
 impl Dataset {
     pub fn new(problem: &Problem, data: &Path) -> Result<Self, HarnessError> {
         let clean = match &problem.data_spec {
-            DataSpec::Sampled(samples) => Self::sampled(samples, problem.instance),
+            DataSpec::Sampled(samples) => Self::sampled(samples, problem.instance, data),
             DataSpec::Files(files) => Self::read(files, problem, data),
         };
         let dataset = clean.and_then(|clean| clean.with_noise(problem));
@@ -40,9 +39,9 @@ impl Dataset {
 
     /// The seeds leave out the problem's name and noise, so that every experiment and every level
     /// of noise sees the same target and words.
-    fn sampled(samples: &SampledSpec, instance: usize) -> Result<Self, Cause> {
-        let rng = |part: &str| digest::rng(&(samples.target, instance, part));
-        let target = make_target(samples.target, &mut rng("target"))?;
+    fn sampled(samples: &SampledSpec, instance: usize, data: &Path) -> Result<Self, Cause> {
+        let rng = |part: &str| digest::rng(&(&samples.target, instance, part));
+        let target = make_target(&samples.target, data, &mut rng("target"))?;
         let train = draw(
             &target,
             &samples.train,
@@ -64,13 +63,15 @@ impl Dataset {
     }
 
     fn read(files: &Files, problem: &Problem, data: &Path) -> Result<Self, Cause> {
-        let traces = |file: &str| read_traces(&data.join(problem.file(file)));
-        let target = |file: &str| {
-            let path = data.join(problem.file(file));
-            let text = fs::read_to_string(&path).map_err(HarnessError::in_file(&path))?;
-            Dfa::from_json(&text).map_err(HarnessError::in_file(&path))
-        };
-        let train = traces(&files.train)?;
+        let path = |file: &str| data.join(problem.file(file));
+        let target = files
+            .target
+            .as_deref()
+            .map(|file| Model::load(path(file)))
+            .transpose()?;
+        let target = target.map(|model| model.automaton);
+        let train = read_traces(&path(&files.train), target.as_ref().map(Automaton::kind))?;
+        let traces = |file: &str| read_traces(&path(file), Some(train.kind()));
         let mut test = files.test.as_deref().map(traces).transpose()?;
         if files.unseen {
             test = test.map(|test| test.select(test.distinct_unseen(&train)));
@@ -79,7 +80,7 @@ impl Dataset {
             dev: files.dev.as_deref().map(traces).transpose()?,
             test,
             mixed: None,
-            target: files.target.as_deref().map(target).transpose()?,
+            target,
             train,
             digest: String::new(),
         })
@@ -94,6 +95,9 @@ impl Dataset {
             problem.symbol_noise,
         ));
         self.train.flip_labels(problem.flipped, &mut rng)?;
+        if let Some(chance) = problem.dropped {
+            self.train = self.train.with_dropped_steps(chance, &mut rng)?;
+        }
         if let Some(variance) = problem.symbol_noise {
             self.train = self.train.with_symbol_noise(variance, &mut rng)?;
         }
@@ -106,35 +110,38 @@ impl Dataset {
         self.digest = digest_of(parts, self.target.as_ref());
         Ok(self)
     }
-
-    /// Each distinct training word, with beliefs rounded, under its majority label. A tie drops it.
-    pub fn train_by_majority(&self) -> Traces {
-        let mut margins = BTreeMap::new();
-        for example in self.train.labelled() {
-            *margins.entry(example.word).or_insert(0_i64) += if example.label { 1 } else { -1 };
-        }
-        let mut settled = Traces::new(self.train.alphabet().clone());
-        for (word, margin) in margins.into_iter().filter(|&(_, margin)| margin != 0) {
-            settled
-                .push(word, Some(margin > 0))
-                .expect("the alphabet is the same");
-        }
-        settled
-    }
 }
 
-fn read_traces(path: &Path) -> Result<Traces, Cause> {
-    let file = read_path(path, &ReadOptions::default()).map_err(HarnessError::in_file(path))?;
+fn read_traces(path: &Path, kind: Option<Kind>) -> Result<Traces, Cause> {
+    let mut options = ReadOptions::default();
+    options.kind = kind;
+    let file = read_path(path, &options).map_err(HarnessError::in_file(path))?;
     Ok(file.traces)
 }
 
-/// Draws again when the language is everything or nothing, which leaves nothing to learn.
-fn make_target(target: Target, rng: &mut impl Rng) -> Result<Dfa, Cause> {
+/// Draws again when one state would do, which leaves nothing to learn.
+fn make_target(target: &Target, data: &Path, rng: &mut impl Rng) -> Result<Automaton, Cause> {
     loop {
-        let dfa = match target {
-            Target::Tomita(number) => Tomita::new(number).expect("checked when loaded").dfa(),
+        let automaton: Automaton = match *target {
+            Target::Model(ref file) => return Ok(Model::load(data.join(file))?.automaton),
+            Target::UniformOfKind {
+                kind,
+                states,
+                symbols,
+                outputs,
+            } => uniform_target(
+                kind,
+                states,
+                Alphabet::numbered(symbols)?,
+                Alphabet::numbered(outputs)?,
+                rng,
+            )?,
+            Target::Tomita(number) => Tomita::new(number)
+                .expect("checked when loaded")
+                .dfa()
+                .into(),
             Target::Paper { states, symbols } => {
-                random_target(states, Alphabet::numbered(symbols)?, rng)?
+                random_target(states, Alphabet::numbered(symbols)?, rng)?.into()
             }
             Target::Uniform { states, symbols } => {
                 let accepting = (0..states).map(|_| rng.random()).collect();
@@ -146,26 +153,27 @@ fn make_target(target: Target, rng: &mut impl Rng) -> Result<Dfa, Cause> {
                     transitions.collect(),
                 )?
                 .minimized()
+                .into()
             }
         };
-        if dfa.state_count() > 1 {
-            return Ok(dfa);
+        if automaton.state_count() > 1 {
+            return Ok(automaton);
         }
     }
 }
 
 fn draw(
-    target: &Dfa,
+    target: &Automaton,
     sample: &SampleSpec,
     size: Option<usize>,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
     let lengths = sample.lengths[0]..=sample.lengths[1];
-    Ok(sample.sampler.draw(target, lengths, size, rng)?)
+    Ok(sample.sampler.draw_any(target, lengths, size, rng)?)
 }
 
 fn draw_held_out(
-    target: &Dfa,
+    target: &Automaton,
     sample: &SampleSpec,
     train: &Traces,
     rng: &mut impl Rng,
@@ -176,14 +184,14 @@ fn draw_held_out(
     // Enough to leave `size` even if every training word of these lengths is drawn again.
     let lengths = sample.lengths[0]..=sample.lengths[1];
     let clashes = train
-        .labelled()
-        .filter(|example| lengths.contains(&example.word.len()));
+        .informative()
+        .filter(|&index| lengths.contains(&train.word(index).len()));
     let pool = draw(target, sample, Some(size + clashes.count()), rng)?;
     let unseen = pool.distinct_unseen(train);
     Ok(pool.select(unseen.choose_multiple(rng, size).copied()))
 }
 
-fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Dfa>) -> String {
+fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Automaton>) -> String {
     let mut hasher = Xxh3::new();
     let mut absorb = |digest: u64| hasher.update(&digest.to_le_bytes());
     for part in parts {
@@ -197,9 +205,14 @@ fn digest_of<const N: usize>(parts: [Option<&Traces>; N], target: Option<&Dfa>) 
                 traces.beliefs(index),
                 traces.label(index),
             )));
+            if traces.kind() != Kind::Dfa {
+                absorb(digest::of(&Vec::from_iter(traces.observed_names(index))));
+            }
         }
     }
-    absorb(digest::of(&target.map(Dfa::to_json)));
+    absorb(digest::of(
+        &target.map(|target| target.to_json(&serde_json::Value::Null)),
+    ));
     format!("{:016x}", hasher.digest())
 }
 
@@ -231,27 +244,6 @@ mod tests {
             assert_eq!(words(&test).len(), 40, "{sampler}");
             assert!(words(&test).is_disjoint(&words(&data.train)), "{sampler}");
         }
-    }
-
-    #[test]
-    fn a_word_takes_its_majority_label_and_a_tie_drops_it() {
-        let mut data = dataset(
-            "name = 'p'\ntarget = 'tomita'\nlanguage = 1\ntrain = { lengths = [0, 3], size = 5 }",
-        );
-        data.train = Traces::new(data.train.alphabet().clone());
-        let labels: [(&[u16], &[bool]); 3] = [
-            (&[0], &[false, true, true]),
-            (&[0, 1], &[true, false]),
-            (&[1], &[false]),
-        ];
-        for (word, labels) in labels {
-            for &label in labels {
-                data.train.push(word, Some(label)).unwrap();
-            }
-        }
-        let settled = data.train_by_majority();
-        let settled: Vec<_> = settled.labelled().map(|e| (e.word, e.label)).collect();
-        assert_eq!(settled, [(&[0][..], true), (&[1][..], false)]);
     }
 
     #[test]

@@ -1,19 +1,22 @@
 //! One run of one method on one dataset.
 
+use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use deepdfa::Dfa;
-use deepdfa::methods::AnyReport;
+use deepdfa::Automaton;
+use deepdfa::methods::{AnyLearner, AnyReport};
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Learned, Learner, Observer, Progress, Run,
+    Interruption, LearnError, LearnedAutomaton, Learner, Observer, Progress, Run,
 };
-use deepdfa_datasets::{Score, Traces};
+use deepdfa_datasets::{Confusion, Score, Traces};
 
 use crate::dataset::Dataset;
+use crate::error::Cause;
 use crate::method::Method;
+use crate::peer::Answer;
 use crate::problem::Problem;
 use crate::{Outcome, PROGRAM, Profile, Record, digest};
 
@@ -41,7 +44,7 @@ impl Job {
     /// A hash of the job's identity, which leaves out the profile and the order of jobs.
     pub fn seed(&self) -> u64 {
         let (problem, method) = (&self.problem, &self.method);
-        digest::of(&(
+        let identity = (
             (
                 &problem.name,
                 problem.instance,
@@ -49,7 +52,12 @@ impl Job {
                 problem.symbol_noise,
             ),
             (method.name, &method.variant, self.repeat),
-        ))
+        );
+        // Records from before steps could be dropped keep their seeds.
+        match problem.dropped {
+            Some(chance) => digest::of(&(identity, chance)),
+            None => digest::of(&identity),
+        }
     }
 
     /// All that the experiment file says of the job.
@@ -63,6 +71,7 @@ impl Job {
             instance: problem.instance,
             flipped: problem.flipped,
             symbol_noise: problem.symbol_noise,
+            dropped: problem.dropped,
             source: problem.source(),
             method: method.name.to_string(),
             label: method.label.clone(),
@@ -76,22 +85,25 @@ impl Job {
             time_limit: method.time_limit,
             memory_limit_mb: method.memory_limit_mb,
             threads: method.threads,
-            settings: method.learner.settings_json.clone(),
+            settings: method.settings.clone(),
             ..Record::default()
         }
     }
 
     /// All that is known before the learner starts.
     pub fn about_to_run(&self, data: &Dataset) -> Record {
-        let count = |traces: &Traces| traces.labelled().count();
-        let (train, target) = (data.train.labelled(), data.target.as_ref());
-        let positive = train.clone().filter(|example| example.label).count();
+        let count = |traces: &Traces| traces.informative().count();
+        let (train, target) = (&data.train, data.target.as_ref());
+        let positive = train.labelled().filter(|example| example.label).count();
         Record {
             target_states: target.map(|target| target.minimized().state_count()),
             symbols: Some(data.train.alphabet().len()),
             train_traces: Some(count(&data.train)),
-            train_positive: share(positive as f64 / count(&data.train) as f64),
-            train_length: train.map(|example| example.word.len()).max(),
+            train_positive: share(positive as f64 / train.labelled().count() as f64),
+            train_length: train
+                .informative()
+                .map(|index| train.word(index).len())
+                .max(),
             dev_traces: data.dev.as_ref().map(count),
             test_traces: data.test.as_ref().map(count),
             data: Some(data.digest.clone()),
@@ -100,15 +112,27 @@ impl Job {
         }
     }
 
-    /// Runs the learner on threads of its own. Whatever goes wrong becomes the record's outcome.
-    pub fn run(&self, data: &Dataset) -> Record {
+    /// Runs the learner on threads of its own, or a peer by this command. Whatever goes wrong becomes
+    /// the record's outcome.
+    pub fn run(&self, data: &Dataset, peers: &[OsString]) -> Record {
         let mut record = self.about_to_run(data);
+        let settled = self
+            .method
+            .majority_labels
+            .then(|| data.train.clone().rounded().by_majority().0);
+        let train = settled.as_ref().unwrap_or(&data.train);
+        let Some(learner) = &self.method.learner else {
+            if let Err(cause) = ask_peer(peers, train, data, &mut record) {
+                (record.outcome, record.message) = (Outcome::Failed, Some(cause.to_string()));
+            }
+            return record;
+        };
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.method.threads)
             .build();
         let attempt = AssertUnwindSafe(|| {
             let pool = pool.map_err(LearnError::backend)?;
-            pool.install(|| self.learn(data, &mut record))
+            pool.install(|| self.learn(learner, train, data, &mut record))
         });
         let ended = catch_unwind(attempt);
         (record.outcome, record.message) = match ended {
@@ -122,18 +146,18 @@ impl Job {
 
     fn learn(
         &self,
+        learner: &AnyLearner,
+        train: &Traces,
         data: &Dataset,
         record: &mut Record,
     ) -> Result<Option<Interruption>, LearnError> {
         let method = &self.method;
-        let settled = method.majority_labels.then(|| data.train_by_majority());
         let started = Started::default();
         let run = Run::new(self.seed())
             .with_observer(&started)
             .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
             .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
-        let train = settled.as_ref().unwrap_or(&data.train);
-        let answer = method.learner.learn(train, &run);
+        let answer = learner.learn_automaton(train, &run);
         record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
         if answer.as_ref().err().map(outcome_of) == Some(Outcome::OutOfMemory) {
             record.refused = Some(!started.0.load(Ordering::Relaxed));
@@ -147,8 +171,24 @@ impl Job {
     }
 }
 
+fn ask_peer(
+    command: &[OsString],
+    train: &Traces,
+    data: &Dataset,
+    record: &mut Record,
+) -> Result<(), Cause> {
+    let answer = Answer::of(command, record, train)?;
+    if let Some(automaton) = answer.automaton()? {
+        score_automaton(&automaton, data, record);
+    }
+    record.seconds = Some((answer.seconds * 1000.0).round() / 1000.0);
+    record.program = Some(answer.program);
+    (record.outcome, record.message) = (answer.outcome, answer.message);
+    Ok(())
+}
+
 fn score(
-    answer: &Learned<AnyReport>,
+    answer: &LearnedAutomaton<AnyReport>,
     data: &Dataset,
     record: &mut Record,
 ) -> Result<(), LearnError> {
@@ -163,23 +203,35 @@ fn score(
         }
         record.weights = Some(network.weights());
     }
-    let dfa = &answer.dfa;
-    let accuracy = |traces: Option<&Traces>| share(Score::of(dfa, traces?).accuracy());
-    record.states = Some(dfa.state_count());
-    let is_exact = |target: &Dfa| dfa.separating_word(target).is_none();
-    record.exact = data.target.as_ref().map(is_exact);
-    record.train_accuracy = accuracy(Some(&data.train));
-    record.dev_accuracy = accuracy(data.dev.as_ref());
-    record.test_accuracy = accuracy(data.test.as_ref());
-    record.mixed_accuracy = accuracy(data.mixed.as_ref());
-    let balanced = |traces: Option<&Traces>| share(Score::of(dfa, traces?).balanced_accuracy());
-    record.balanced_accuracy = balanced(data.test.as_ref());
-    record.mixed_balanced_accuracy = balanced(data.mixed.as_ref());
+    score_automaton(&answer.automaton, data, record);
     let figures = &answer.report.figures;
     record.verdict = figures["verdict"].as_str().map(str::to_owned);
     record.trusted = record.verdict.as_ref().map(|verdict| verdict == "trusted");
     record.estimated_flipped = figures["wrong_label_share"].as_f64().and_then(share);
     Ok(())
+}
+
+fn score_automaton(automaton: &Automaton, data: &Dataset, record: &mut Record) {
+    record.states = Some(automaton.state_count());
+    let is_exact = |target: &Automaton| automaton.separating_word(target).is_none();
+    record.exact = data.target.as_ref().map(is_exact);
+    // A set that is not there is an empty one, whose shares are no numbers.
+    let confusion = |traces: Option<&Traces>| {
+        traces
+            .map(|traces| Confusion::of(automaton, traces))
+            .unwrap_or_default()
+    };
+    let (test, mixed) = (
+        confusion(data.test.as_ref()),
+        confusion(data.mixed.as_ref()),
+    );
+    record.train_accuracy = share(confusion(Some(&data.train)).trace_accuracy());
+    record.dev_accuracy = share(confusion(data.dev.as_ref()).trace_accuracy());
+    record.test_accuracy = share(test.trace_accuracy());
+    record.mixed_accuracy = share(mixed.trace_accuracy());
+    record.balanced_accuracy = share(test.balanced_accuracy());
+    record.mixed_balanced_accuracy = share(mixed.balanced_accuracy());
+    record.step_accuracy = share(test.step_accuracy()).filter(|_| automaton.kind().is_stepwise());
 }
 
 /// To six places; `None` for the share of no traces.

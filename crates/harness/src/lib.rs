@@ -12,6 +12,7 @@ mod experiment;
 mod job;
 mod journal;
 mod method;
+mod peer;
 mod problem;
 mod record;
 mod sweep;

@@ -10,6 +10,7 @@ use toml::{Table, Value};
 
 use crate::error::Cause;
 use crate::expand::Expanded;
+use crate::peer::PEERS;
 use crate::problem::Problem;
 
 const YEAR_IN_SECONDS: f64 = 31_536_000.0;
@@ -26,7 +27,10 @@ pub(crate) struct Method {
     pub majority_labels: bool,
     /// Its automaton counts only if its network fitted the training traces.
     pub must_fit: bool,
-    pub learner: AnyLearner,
+    /// `None` for a peer.
+    pub learner: Option<AnyLearner>,
+    /// As JSON, with our learners' defaults filled in.
+    pub settings: String,
     /// With 0, the method is listed as not run.
     pub seeds: usize,
     pub time_limit: f64,
@@ -71,10 +75,24 @@ struct Entry {
 impl Method {
     pub fn new(table: Table) -> Result<Self, Cause> {
         let entry: Entry = Value::Table(table).try_into()?;
-        let listed = methods::Method::named(&entry.name)?;
-        let label = entry.label.unwrap_or_else(|| listed.title.to_owned());
+        let (name, title, learner) = match PEERS.iter().find(|peer| peer.0 == entry.name) {
+            Some(&(name, title)) => (name, title, None),
+            None => {
+                let listed = methods::Method::named(&entry.name)?;
+                (
+                    listed.name,
+                    listed.title,
+                    Some(listed.learner(&entry.settings)?),
+                )
+            }
+        };
+        let label = entry.label.unwrap_or_else(|| title.to_owned());
+        let settings = match &learner {
+            Some(learner) => learner.settings_json.clone(),
+            None => serde_json::to_string(&entry.settings)?,
+        };
         let method = Self {
-            name: listed.name,
+            name,
             variant: entry.variant.unwrap_or_else(|| label.clone()),
             label,
             series: entry.series,
@@ -82,7 +100,8 @@ impl Method {
             majority_labels: entry.majority_labels,
             must_fit: entry.must_fit,
             instances: entry.instances,
-            learner: listed.learner(&entry.settings)?,
+            learner,
+            settings,
             seeds: entry.seeds.unwrap_or(1),
             time_limit: entry.time_limit,
             memory_limit_mb: entry

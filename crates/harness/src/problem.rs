@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use deepdfa_automata::Tomita;
+use deepdfa_automata::{Kind, Tomita};
 use deepdfa_datasets::Sampler;
-use deepdfa_datasets::learner::SettingError;
+use deepdfa_datasets::learner::{MAX_OUTPUTS, SettingError};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -25,6 +25,7 @@ pub(crate) struct Problem {
     pub instance: usize,
     pub flipped: f64,
     pub symbol_noise: Option<f64>,
+    pub dropped: Option<f64>,
     pub nominal_states: Option<usize>,
     pub data_spec: DataSpec,
 }
@@ -45,11 +46,25 @@ pub(crate) struct SampledSpec {
 }
 
 /// Serialised, it is part of each seed.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) enum Target {
     Tomita(usize),
-    Paper { states: usize, symbols: usize },
-    Uniform { states: usize, symbols: usize },
+    Paper {
+        states: usize,
+        symbols: usize,
+    },
+    Uniform {
+        states: usize,
+        symbols: usize,
+    },
+    UniformOfKind {
+        kind: Kind,
+        states: usize,
+        symbols: usize,
+        outputs: usize,
+    },
+    /// A path from the folder given by `--data`.
+    Model(String),
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -89,6 +104,10 @@ struct Entry {
     language: Option<usize>,
     states: Option<usize>,
     symbols: Option<usize>,
+    #[serde(default)]
+    kind: Kind,
+    outputs: Option<usize>,
+    model: Option<String>,
     train: Option<SampleSpec>,
     dev: Option<SampleSpec>,
     test: Option<SampleSpec>,
@@ -97,6 +116,7 @@ struct Entry {
     #[serde(default)]
     flipped: f64,
     symbol_noise: Option<f64>,
+    dropped: Option<f64>,
     #[serde(rename = "cases")]
     _cases: Option<Expanded>,
     #[serde(rename = "vary")]
@@ -113,6 +133,7 @@ enum TargetKind {
     Tomita,
     Paper,
     Uniform,
+    Model,
 }
 
 impl Problem {
@@ -124,6 +145,7 @@ impl Problem {
         SettingError::check("instances", instances, 0..=MAX_INSTANCES)?;
         SettingError::check("flipped", entry.flipped, 0.0..=1.0)?;
         SettingError::check("symbol_noise", entry.symbol_noise.unwrap_or(0.0), 0.0..=1e6)?;
+        SettingError::check("dropped", entry.dropped.unwrap_or(0.0), 0.0..=1.0)?;
         let data_spec = match (entry.samples()?, entry.files) {
             (Some(_), Some(files)) if prefer_files => DataSpec::Files(files),
             (Some(samples), _) => DataSpec::Sampled(samples),
@@ -136,6 +158,7 @@ impl Problem {
             instance,
             flipped: entry.flipped,
             symbol_noise: entry.symbol_noise,
+            dropped: entry.dropped,
             nominal_states: entry.states,
             data_spec: data_spec.clone(),
         };
@@ -149,14 +172,19 @@ impl Problem {
         }
     }
 
-    /// Whether it is sampled, or its training file is in the folder.
+    /// Whether it needs no file, or its [`Problem::training_file`] is in the folder.
     pub fn is_available(&self, data: Option<&Path>) -> bool {
         let is_there = |file| data.is_some_and(|data| data.join(file).exists());
         self.training_file().is_none_or(is_there)
     }
 
+    /// The file that its training traces are read from, or whose model they are sampled from.
     pub fn training_file(&self) -> Option<String> {
         match &self.data_spec {
+            DataSpec::Sampled(SampledSpec {
+                target: Target::Model(file),
+                ..
+            }) => Some(file.clone()),
             DataSpec::Sampled(_) => None,
             DataSpec::Files(files) => Some(self.file(&files.train)),
         }
@@ -193,10 +221,28 @@ impl Entry {
             TargetKind::Paper => {
                 size().map(|(states, symbols)| Target::Paper { states, symbols })?
             }
+            TargetKind::Model => {
+                Target::Model(self.model.clone().ok_or("this `target` needs `model`")?)
+            }
+            TargetKind::Uniform if self.kind != Kind::Dfa => {
+                let ((states, symbols), kind) = (size()?, self.kind);
+                let outputs = needed(self.outputs, "outputs", 2..=MAX_OUTPUTS)?;
+                Target::UniformOfKind {
+                    kind,
+                    states,
+                    symbols,
+                    outputs,
+                }
+            }
             TargetKind::Uniform => {
                 size().map(|(states, symbols)| Target::Uniform { states, symbols })?
             }
         };
+        if (self.kind != Kind::Dfa || self.outputs.is_some())
+            && !matches!(target, Target::UniformOfKind { .. })
+        {
+            return Err("`kind` and `outputs` go together, with the `target` `uniform`".into());
+        }
         for sample in [&self.train, &self.dev, &self.test, &self.mixed]
             .into_iter()
             .flatten()

@@ -23,7 +23,7 @@ pub struct Record {
     pub group: Option<String>,
     /// Which of the problem's targets, from 0.
     pub instance: usize,
-    /// The share of training labels that were flipped.
+    /// The share of training labels or outputs that were made wrong.
     pub flipped: f64,
     /// The variance of the noise on training symbols, if they are beliefs.
     pub symbol_noise: Option<f64>,
@@ -112,6 +112,11 @@ pub struct Record {
     /// For a method whose network must fit: whether it did, missing at most 1% of the training
     /// labels beyond the share that was flipped.
     pub fitted: Option<bool>,
+    /// The chance that each step of a training trace was dropped.
+    pub dropped: Option<f64>,
+    /// The automaton on single steps of the test traces, where each has an output. The other
+    /// accuracies are then of whole traces, and the balanced ones of steps by their outputs.
+    pub step_accuracy: Option<f64>,
 }
 
 /// How a run ended. Only the first two have an automaton.
@@ -196,6 +201,9 @@ impl fmt::Display for Record {
         write!(f, "{} #{}", self.problem, self.instance)?;
         if self.flipped > 0.0 {
             write!(f, ", {} flipped", self.flipped)?;
+        }
+        if let Some(chance) = self.dropped {
+            write!(f, ", {chance} dropped")?;
         }
         if let Some(variance) = self.symbol_noise {
             write!(f, ", symbol noise {variance}")?;

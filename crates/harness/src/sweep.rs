@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -17,6 +18,7 @@ pub struct Sweep {
     chosen: Vec<usize>,
     selection: Selection,
     folder: PathBuf,
+    peers: Vec<OsString>,
     resumes: bool,
     deadline: Option<Instant>,
 }
@@ -51,26 +53,34 @@ impl Sweep {
         selection: &Selection,
         folder: &Path,
     ) -> Result<Self, HarnessError> {
-        let data = selection.data.as_deref();
-        let jobs = experiment.jobs(selection.profile, data.is_some())?;
-        let Shard { number, count } = selection.shard.unwrap_or(Shard {
+        let sweep = Self {
+            jobs: experiment.jobs(selection.profile, selection.data.is_some())?,
+            chosen: Vec::new(),
+            selection: selection.clone(),
+            folder: folder.to_owned(),
+            peers: Vec::new(),
+            resumes: false,
+            deadline: None,
+        };
+        Ok(sweep.with_peers(Vec::new()))
+    }
+
+    /// Runs other tools' learners by this program and arguments. With none, their jobs are not run.
+    pub fn with_peers(mut self, command: Vec<OsString>) -> Self {
+        let Shard { number, count } = self.selection.shard.unwrap_or(Shard {
             number: 1,
             count: 1,
         });
         let is_wanted = |job: &Job| {
             job.method.seeds > 0
-                && selection.includes(job.method.name)
-                && job.problem.is_available(data)
+                && (job.method.learner.is_some() || !command.is_empty())
+                && self.selection.includes(job.method.name)
+                && job.problem.is_available(self.selection.data.as_deref())
         };
-        let wanted = (0..jobs.len()).filter(|&index| is_wanted(&jobs[index]));
-        Ok(Self {
-            chosen: wanted.skip(number - 1).step_by(count).collect(),
-            jobs,
-            selection: selection.clone(),
-            folder: folder.to_owned(),
-            resumes: false,
-            deadline: None,
-        })
+        let wanted = (0..self.jobs.len()).filter(|&index| is_wanted(&self.jobs[index]));
+        self.chosen = wanted.skip(number - 1).step_by(count).collect();
+        self.peers = command;
+        self
     }
 
     /// Whether to reuse the runs in `runs.csv` that have the same settings, limits and data, even
@@ -136,7 +146,7 @@ impl Sweep {
                 if !reused && self.deadline.is_some_and(|end| Instant::now() >= end) {
                     continue;
                 }
-                let record = found.unwrap_or_else(|| job.run(data));
+                let record = found.unwrap_or_else(|| job.run(data, &self.peers));
                 if !reused {
                     journal.add(&before, &record)?;
                 }

@@ -15,10 +15,11 @@ pub(crate) struct EqualLabels;
 
 impl MergeScore for EqualLabels {
     type Label = bool;
+    type Gain = u32;
 
     #[inline]
-    fn join(&self, kept: bool, folded: bool) -> Option<(bool, bool)> {
-        (kept == folded).then_some((kept, true))
+    fn join(&self, kept: bool, folded: bool) -> Option<(bool, u32)> {
+        (kept == folded).then_some((kept, 1))
     }
 }
 

@@ -1,25 +1,33 @@
 //! A prefix tree that is being folded into an automaton, with merges undone in place.
 
+use std::ops::AddAssign;
+
 use deepdfa_automata::Symbol;
 
 use crate::prefix_tree::{Node, NodeId, PrefixTree, ROOT, children};
 
-/// The evidence for a merge: a point for each pair of labels that it joins and that speak for it.
-///
-/// The blue fringe assumes that a merge which conflicts does so after any other merges too.
+/// The evidence for a merge: the sum of what is gained by each pair of labels that it joins.
 pub trait MergeScore {
-    /// What is observed where a word ends.
+    /// What is observed at the end of a prefix.
     type Label: Copy + PartialEq;
+    /// The evidence.
+    type Gain: Default + AddAssign;
 
-    /// The label of two joined nodes and whether they earn a point, or `None` if they conflict.
-    fn join(&self, kept: Self::Label, folded: Self::Label) -> Option<(Self::Label, bool)>;
+    /// The label of two joined nodes and what that gains, or `None` if they conflict.
+    fn join(&self, kept: Self::Label, folded: Self::Label) -> Option<(Self::Label, Self::Gain)>;
+
+    /// Whether a label belongs to the transition into its node, and stays there when that is
+    /// redirected, as in a Mealy machine.
+    fn on_transitions(&self) -> bool {
+        false
+    }
 }
 
 /// What merging leaves. State 0 is initial, and `None` is what no trace decides.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Merged<Label> {
-    /// Each state's label.
+    /// Each state's label, or each transition's if the score has them there.
     pub labels: Vec<Option<Label>>,
     /// The next state, at `state * symbols + symbol`.
     pub transitions: Vec<Option<u32>>,
@@ -30,7 +38,7 @@ pub struct Merged<Label> {
 }
 
 /// A node, its count, and its share of the two stacks in the largest possible fold.
-pub(crate) const BYTES_PER_NODE: usize = 48;
+pub(crate) const BYTES_PER_NODE: usize = 56;
 
 /// No transition yet.
 const MISSING: NodeId = NodeId::MAX;
@@ -49,7 +57,10 @@ pub(crate) struct Merger<S: MergeScore> {
     label_counts: Vec<u32>,
     reds: Vec<NodeId>,
     table: Vec<NodeId>,
-    pending: Vec<(NodeId, NodeId)>,
+    /// For each entry of the table, the node that it first led to, which has its label.
+    carriers: Vec<NodeId>,
+    /// A node that is kept, one to fold into it, and the one that takes the folded label.
+    pending: Vec<(NodeId, NodeId, Option<NodeId>)>,
     changes: Vec<Change<S::Label>>,
     steps: u64,
 }
@@ -71,6 +82,7 @@ impl<S: MergeScore> Merger<S> {
             nodes: tree.nodes,
             reds: Vec::new(),
             table: Vec::new(),
+            carriers: Vec::new(),
             pending: Vec::new(),
             changes: Vec::new(),
             steps: 0,
@@ -97,8 +109,8 @@ impl<S: MergeScore> Merger<S> {
         edge / self.symbols
     }
 
-    /// The labels in a blue tree. No merge of it can score more.
-    pub(crate) fn score_bound(&self, blue: Edge) -> u32 {
+    /// The labels in a blue tree.
+    pub(crate) fn labels_below(&self, blue: Edge) -> u32 {
         self.label_counts[self.table[blue] as usize]
     }
 
@@ -113,8 +125,8 @@ impl<S: MergeScore> Merger<S> {
         self.make_red(self.table[blue]);
     }
 
-    /// The points that a merge would earn, or `None` if it conflicts.
-    pub(crate) fn score(&mut self, red: usize, blue: Edge) -> Option<u32> {
+    /// What a merge would gain, or `None` if it conflicts.
+    pub(crate) fn score(&mut self, red: usize, blue: Edge) -> Option<S::Gain> {
         let blue_node = self.table[blue];
         let score = self.fold(red, blue, |_| {});
         while let Some(change) = self.changes.pop() {
@@ -159,9 +171,20 @@ impl<S: MergeScore> Merger<S> {
     /// The red states, once nothing is blue.
     pub(crate) fn finish(self, merges: usize) -> Merged<S::Label> {
         let state = |&node: &NodeId| Some(red_number(*self.nodes.get(node as usize)?)? as u32);
-        let label = |&red: &NodeId| self.nodes[red as usize].label;
+        let label = |&node: &NodeId| self.nodes.get(node as usize)?.label;
+        let filled = |(&next, carrier)| if next == MISSING { &MISSING } else { carrier };
+        let labels = if self.scoring.on_transitions() {
+            self.table
+                .iter()
+                .zip(&self.carriers)
+                .map(filled)
+                .map(label)
+                .collect()
+        } else {
+            self.reds.iter().map(label).collect()
+        };
         Merged {
-            labels: self.reds.iter().map(label).collect(),
+            labels,
             transitions: self.table.iter().map(state).collect(),
             merges,
             steps: self.steps,
@@ -174,6 +197,7 @@ impl<S: MergeScore> Merger<S> {
         for child in children(&self.nodes, node) {
             self.table[row + usize::from(self.nodes[child as usize].symbol)] = child;
         }
+        self.carriers.extend(&self.table[row..]);
         self.nodes[node as usize].first_child = self.reds.len() as NodeId;
         self.nodes[node as usize].next_sibling = MISSING;
         self.reds.push(node);
@@ -181,26 +205,28 @@ impl<S: MergeScore> Merger<S> {
 
     /// Redirects the edge to the red state, and folds the blue tree in until labels conflict.
     #[inline]
-    fn fold(&mut self, red: usize, blue: Edge, mut visit: impl FnMut(NodeId)) -> Option<u32> {
+    fn fold(&mut self, red: usize, blue: Edge, mut visit: impl FnMut(NodeId)) -> Option<S::Gain> {
         let red = self.reds[red];
         let blue = std::mem::replace(&mut self.table[blue], red);
         self.pending.clear();
-        self.pending.push((red, blue));
-        let mut score = 0;
-        while let Some((kept, folded)) = self.pending.pop() {
+        let on_transitions = self.scoring.on_transitions();
+        self.pending
+            .push((red, blue, (!on_transitions).then_some(red)));
+        let mut score = S::Gain::default();
+        while let Some((kept, folded, carrier)) = self.pending.pop() {
             self.steps += 1;
             visit(kept);
             let folded = self.nodes[folded as usize];
-            if let Some(theirs) = folded.label {
-                let ours = self.nodes[kept as usize].label;
-                let (label, earns) = match ours {
+            if let (Some(theirs), Some(carrier)) = (folded.label, carrier) {
+                let ours = self.nodes[carrier as usize].label;
+                let (label, gain) = match ours {
                     Some(ours) => self.scoring.join(ours, theirs)?,
-                    None => (theirs, false),
+                    None => (theirs, S::Gain::default()),
                 };
-                score += u32::from(earns);
+                score += gain;
                 if ours != Some(label) {
-                    self.nodes[kept as usize].label = Some(label);
-                    self.changes.push(Change::Labelled(kept, ours));
+                    self.nodes[carrier as usize].label = Some(label);
+                    self.changes.push(Change::Labelled(carrier, ours));
                 }
             }
             let mut child = folded.first_child;
@@ -211,7 +237,11 @@ impl<S: MergeScore> Merger<S> {
                     ..
                 } = self.nodes[child as usize];
                 if let Some(rival) = self.follow_or_adopt(kept, symbol, child) {
-                    self.pending.push((rival, child));
+                    let red = red_number(self.nodes[kept as usize]).filter(|_| on_transitions);
+                    let carrier = red.map_or(rival, |red| {
+                        self.carriers[red * self.symbols + usize::from(symbol)]
+                    });
+                    self.pending.push((rival, child, Some(carrier)));
                 }
                 child = next_sibling;
             }
@@ -227,7 +257,7 @@ impl<S: MergeScore> Merger<S> {
             if self.table[edge] != MISSING {
                 return Some(self.table[edge]);
             }
-            self.table[edge] = child;
+            (self.table[edge], self.carriers[edge]) = (child, child);
             self.changes.push(Change::Filled(edge));
             return None;
         }

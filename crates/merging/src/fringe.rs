@@ -27,7 +27,9 @@ pub struct Caps {
 
 /// Makes the best merge of a blue node into a red one, or promotes one that has none, until
 /// nothing is blue. The tree's symbols must be under `symbols`.
-pub fn merge_states<S: MergeScore>(
+///
+/// A join may gain one point at most, and a merge that conflicts must do so after any others too.
+pub fn merge_states<S: MergeScore<Gain = u32>>(
     tree: PrefixTree<S::Label>,
     symbols: usize,
     score: S,
@@ -48,7 +50,7 @@ pub fn merge_states<S: MergeScore>(
 }
 
 /// The blue nodes, shallowest first.
-struct Fringe<'a, S: MergeScore> {
+struct Fringe<'a, S: MergeScore<Gain = u32>> {
     merger: Merger<S>,
     symbols: usize,
     caps: Caps,
@@ -87,7 +89,7 @@ impl Choice {
     }
 }
 
-impl<'a, S: MergeScore> Fringe<'a, S> {
+impl<'a, S: MergeScore<Gain = u32>> Fringe<'a, S> {
     fn new(merger: Merger<S>, symbols: usize, caps: Caps, run: &'a Run<'a>) -> Self {
         let edges = merger.newest_blues().collect();
         let mut fringe = Self {
@@ -156,7 +158,7 @@ impl<'a, S: MergeScore> Fringe<'a, S> {
         let Some(mut best) = firsts.max() else {
             return Ok(None);
         };
-        let bounds = blues.map(|(i, blue)| Choice::new(self.merger.score_bound(blue.edge), i, 0));
+        let bounds = blues.map(|(i, blue)| Choice::new(self.merger.labels_below(blue.edge), i, 0));
         let mut bounds: BinaryHeap<_> = bounds.filter(|&bound| bound > best).collect();
         while let Some(bound) = bounds.pop() {
             let mut position = 1;

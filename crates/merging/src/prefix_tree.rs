@@ -95,6 +95,20 @@ impl<Label: Copy> PrefixTree<Label> {
         Ok(Self { nodes, parents })
     }
 
+    /// The same tree with these labels, by node.
+    pub(crate) fn with_labels<Other>(&self, labels: Vec<Option<Other>>) -> PrefixTree<Other> {
+        let relabelled = |(node, label): (&Node<Label>, _)| Node {
+            first_child: node.first_child,
+            next_sibling: node.next_sibling,
+            symbol: node.symbol,
+            label,
+        };
+        PrefixTree {
+            nodes: self.nodes.iter().zip(labels).map(relabelled).collect(),
+            parents: self.parents.clone(),
+        }
+    }
+
     /// For each node, the number of labels at or below it.
     pub fn label_counts(&self) -> Vec<u32> {
         let own = |node: &Node<Label>| u32::from(node.label.is_some());

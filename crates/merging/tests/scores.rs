@@ -10,9 +10,10 @@ struct SharedClass;
 
 impl MergeScore for SharedClass {
     type Label = u8;
+    type Gain = u32;
 
-    fn join(&self, kept: u8, folded: u8) -> Option<(u8, bool)> {
-        (kept & folded != 0).then_some((kept & folded, kept == folded))
+    fn join(&self, kept: u8, folded: u8) -> Option<(u8, u32)> {
+        (kept & folded != 0).then_some((kept & folded, u32::from(kept == folded)))
     }
 }
 

@@ -14,10 +14,11 @@ pub trait Engine {
     type Batch;
 
     /// Prepares the traces at these positions. An unlabelled one adds nothing to the loss.
-    /// Panics if the alphabet's size is not the model's.
+    /// Panics if their kind, or the size of an alphabet, is not the model's.
     fn batch(&self, traces: &Traces, members: &[usize]) -> Result<Self::Batch, LearnError>;
 
-    /// The probability of accepting each member of the batch.
+    /// The probability of accepting each member of the batch. For other kinds it is that of each
+    /// label or output in turn, or of the first output where none was seen.
     fn acceptance(&mut self, batch: &Self::Batch, temperature: f32)
     -> Result<Vec<f32>, LearnError>;
 
@@ -38,7 +39,7 @@ pub trait Engine {
         self.step(batch, step)
     }
 
-    /// The loss summed over the traces of all steps since the last call.
+    /// The loss summed over the observations of all steps since the last call.
     fn take_loss(&mut self) -> Result<f64, LearnError>;
 
     /// The current weights.
@@ -74,11 +75,12 @@ impl Default for Step {
     }
 }
 
-/// A trace's loss, from the probability `p` that the model gives to its label.
+/// An observation's loss, from the probability `p` that the model gives to it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub enum Objective {
     /// `-ln(floor + (1 - 2 floor) p)`: cross-entropy when labels are flipped at the rate `floor`.
+    /// With more than two outputs, the wrong ones share that rate.
     CrossEntropy {
         /// The least probability of any label, from 0 to 1/2.
         floor: f32,
@@ -89,10 +91,10 @@ pub enum Objective {
 
 impl Objective {
     /// The loss, and its derivative by `p`.
-    pub(crate) fn loss_and_derivative(self, p: f32) -> (f32, f32) {
+    pub(crate) fn loss_and_derivative(self, p: f32, outputs: usize) -> (f32, f32) {
         match self {
             Self::CrossEntropy { floor } => {
-                let scale = 1.0 - 2.0 * floor;
+                let (floor, scale) = floor_and_scale(floor, outputs);
                 let likelihood = floor + scale * p;
                 (-likelihood.ln(), -scale / likelihood)
             }
@@ -102,4 +104,10 @@ impl Objective {
             }
         }
     }
+}
+
+/// The likelihood of an output of probability `p` is `floor + scale * p`, if `rate` of them are wrong.
+pub(crate) fn floor_and_scale(rate: f32, outputs: usize) -> (f32, f32) {
+    let floor = rate / (outputs.max(2) - 1) as f32;
+    (floor, 1.0 - outputs as f32 * floor)
 }

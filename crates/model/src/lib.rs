@@ -1,9 +1,10 @@
-//! DeepDFA: a probabilistic relaxation of a DFA, trained by gradient descent.
+//! DeepDFA: a probabilistic relaxation of an automaton, trained by gradient descent.
 //!
 //! [`DeepDfa`] is the recipe of Umili and Capobianco (ECAI 2024). Other recipes are built on an
 //! [`Engine`]: the [`Fused`] CPU kernel, or its reference `Candle`, with that feature.
 
 mod engine;
+mod head;
 mod kernel;
 #[cfg(feature = "candle")]
 mod module;

@@ -6,7 +6,8 @@ use candle_nn::{AdamW, Optimizer, ParamsAdamW, ops};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{Device, LearnError};
 
-use crate::engine::{BETA1, EPSILON};
+use crate::engine::{BETA1, EPSILON, floor_and_scale};
+use crate::head::Head;
 use crate::{Engine, Objective, Step, Weights};
 
 /// candle walks and drops its graph by recursion, which is as deep as the longest trace.
@@ -16,6 +17,7 @@ const SHALLOW: usize = if cfg!(debug_assertions) { 16 } else { 160 };
 
 /// The model on candle's tensors and automatic gradients.
 pub struct Candle {
+    head: Head,
     transitions: Var,
     outputs: Var,
     optimizer: AdamW,
@@ -25,10 +27,13 @@ pub struct Candle {
 
 /// Traces prepared for [`Candle`], already on its device.
 pub struct CandleBatch {
-    /// Positions in the batch, longest trace first, so that unfinished traces are the top rows.
-    order: Vec<usize>,
+    /// The longest trace comes first, so that unfinished traces are the top rows.
     steps: Vec<Input>,
     start: Tensor,
+    /// For each readout, its place among the distributions of all steps, and its row of outputs.
+    places: Tensor,
+    rows: Tensor,
+    /// 1 where the row's output was seen, and 1 where anything was.
     labels: Tensor,
     is_labelled: Tensor,
     labelled: usize,
@@ -65,12 +70,13 @@ impl Candle {
             (symbols, states, states),
             device,
         )?;
-        let outputs = Var::from_slice(weights.outputs(), (states, 1), device)?;
+        let outputs = Var::from_slice(weights.outputs(), (weights.head.rows(), states), device)?;
         let optimizer = AdamW::new(
             vec![transitions.clone(), outputs.clone()],
             adam(&Step::default()),
         )?;
         Ok(Self {
+            head: weights.head,
             transitions,
             outputs,
             optimizer,
@@ -81,9 +87,9 @@ impl Candle {
     fn upload(&self, traces: &Traces, members: &[usize]) -> candle_core::Result<CandleBatch> {
         let (device, (symbols, states, _)) = (self.outputs.device(), self.transitions.dims3()?);
         assert_eq!(
-            traces.alphabet().len(),
-            symbols,
-            "the alphabet has another size"
+            Head::of(traces),
+            self.head,
+            "the kind differs, or an alphabet has another size"
         );
         let mut order: Vec<_> = (0..members.len()).collect();
         order.sort_by_key(|&slot| std::cmp::Reverse(traces.word(members[slot]).len()));
@@ -109,13 +115,36 @@ impl Candle {
         let longest = sorted
             .first()
             .map_or(0, |&member| traces.word(member).len());
-        let labels = sorted.iter().map(|&member| traces.label(member));
+        // The distributions after each number of symbols lie one below the other.
+        let height = |read| sorted.partition_point(|&member| traces.word(member).len() >= read);
+        let tops = (0..=longest).scan(0, |top, read| {
+            Some(std::mem::replace(top, *top + height(read)))
+        });
+        let (tops, mut ranks) = (Vec::from_iter(tops), vec![0; members.len()]);
+        (0..)
+            .zip(&order)
+            .for_each(|(rank, &slot)| ranks[slot] = rank);
+        let of_member = |(&member, rank)| {
+            self.head
+                .readouts(traces, member)
+                .map(move |readout| (readout, rank))
+        };
+        let readouts: Vec<_> = members.iter().zip(ranks).flat_map(of_member).collect();
+        let places = readouts
+            .iter()
+            .map(|(readout, rank)| (tops[readout.symbols_read] + rank) as u32);
+        let labels = readouts.iter().map(|(readout, _)| readout.is_seen);
         let start = (0..members.len() * states)
             .map(|entry| f32::from(entry % states == 0))
             .collect();
         Ok(CandleBatch {
             steps: (0..longest).map(input).collect::<Result<_, _>>()?,
             start: Tensor::from_vec(start, (members.len(), states), device)?,
+            places: Tensor::from_iter(places, device)?,
+            rows: Tensor::from_iter(
+                readouts.iter().map(|(readout, _)| readout.row as u32),
+                device,
+            )?,
             labels: Tensor::from_iter(
                 labels.clone().map(|label| f32::from(label == Some(true))),
                 device,
@@ -125,7 +154,6 @@ impl Candle {
                 device,
             )?,
             labelled: labels.flatten().count(),
-            order,
         })
     }
 
@@ -140,13 +168,10 @@ impl Candle {
             .reshape((states, symbols * states))?;
 
         let mut current = batch.start.clone();
-        let mut finished = Vec::new();
+        let mut reached = vec![current.clone()];
         for input in &batch.steps {
             let (Input::Symbols(tensor) | Input::Beliefs(tensor)) = input;
-            let (active, before) = (tensor.dim(0)?, current.dim(0)?);
-            if active < before {
-                finished.push(current.narrow(0, active, before - active)?);
-            }
+            let active = tensor.dim(0)?;
             let products = current.narrow(0, 0, active)?.matmul(&side_by_side)?;
             current = match input {
                 Input::Symbols(rows) => products
@@ -157,12 +182,17 @@ impl Candle {
                     .broadcast_mul(beliefs)?
                     .sum(1)?,
             };
+            reached.push(current.clone());
         }
-        finished.push(current);
-        finished.reverse();
-        let acceptance = Tensor::cat(&finished, 0)?
-            .matmul(&ops::sigmoid(&cooled(&self.outputs)?)?)?
-            .squeeze(1)?;
+        let logits = cooled(&self.outputs)?;
+        let outputs = if self.head.is_sigmoid() {
+            ops::sigmoid(&logits)?
+        } else {
+            let grouped = logits.reshape((self.head.groups(), self.head.outputs, states))?;
+            ops::softmax(&grouped, 1)?.reshape(logits.shape())?
+        };
+        let distributions = Tensor::cat(&reached, 0)?.index_select(&batch.places, 0)?;
+        let acceptance = (distributions * outputs.index_select(&batch.rows, 0)?)?.sum(1)?;
         // Rounding can pass 1. A plain clamp would leave no gradient there.
         &acceptance + (acceptance.clamp(0f32, 1f32)? - &acceptance)?.detach()
     }
@@ -178,10 +208,10 @@ impl Candle {
             let right = ((acceptance * batch.labels.affine(2.0, -1.0)?)?
                 + batch.labels.affine(-1.0, 1.0)?)?;
             let losses = match step.objective {
-                Objective::CrossEntropy { floor } => right
-                    .affine(f64::from(1.0 - 2.0 * floor), floor.into())?
-                    .log()?
-                    .neg()?,
+                Objective::CrossEntropy { floor } => {
+                    let (floor, scale) = floor_and_scale(floor, self.head.outputs);
+                    right.affine(scale.into(), floor.into())?.log()?.neg()?
+                }
                 Objective::DoubleSoftmax => (right.affine(-2.0, 1.0)?.exp()? + 1.0)?.log()?,
             };
             let total = (losses * &batch.is_labelled)?.sum_all()?;
@@ -199,7 +229,11 @@ impl Candle {
                 None => values.resize(values.len() + shape.elem_count(), 0.0),
             }
         }
-        Ok(Weights::from_values(self.outputs.elem_count(), values))
+        Ok(Weights::from_values(
+            self.head,
+            self.outputs.dim(1)?,
+            values,
+        ))
     }
 
     fn descend(&mut self, batch: &CandleBatch, step: &Step) -> candle_core::Result<()> {
@@ -226,12 +260,8 @@ impl Engine for Candle {
         batch: &CandleBatch,
         temperature: f32,
     ) -> Result<Vec<f32>, LearnError> {
-        let sorted = on_deep_stack(batch, || self.forward(batch, temperature)?.to_vec1::<f32>());
-        let mut acceptance = vec![0.0; batch.order.len()];
-        for (&slot, probability) in batch.order.iter().zip(sorted.map_err(LearnError::backend)?) {
-            acceptance[slot] = probability;
-        }
-        Ok(acceptance)
+        let acceptance = on_deep_stack(batch, || self.forward(batch, temperature)?.to_vec1());
+        acceptance.map_err(LearnError::backend)
     }
 
     fn gradient(&mut self, batch: &CandleBatch, step: &Step) -> Result<(f64, Weights), LearnError> {

@@ -1,13 +1,14 @@
 //! The paper's training recipe.
 
-use deepdfa_automata::Alphabet;
+use deepdfa_automata::{Alphabet, Kind};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Conclusion, Device, LearnError, Learned, Learner, Network, Progress, Run, SettingError,
-    classify_over, training_ending, training_set,
+    Conclusion, Device, LearnError, Learned, LearnedAutomaton, Learner, Network, Progress, Run,
+    SettingError, classify_over, require_both_classes, training_ending, training_set,
 };
 use serde::{Deserialize, Serialize};
 
+use crate::head::{Head, observation_count};
 use crate::{Engine, Fused, Layout, Objective, Step, Weights};
 
 const START_DEVIATION: f32 = 0.1;
@@ -112,7 +113,7 @@ impl DeepDfa {
         mut engine: impl Engine,
         traces: &Traces,
         run: &Run<'_>,
-    ) -> Result<Learned<DeepDfaReport>, LearnError> {
+    ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
         let prepare = |members: &Vec<usize>| {
             run.check()?;
             engine.batch(traces, members)
@@ -123,7 +124,7 @@ impl DeepDfa {
         if self.settings.loss == Loss::Released {
             step.objective = Objective::DoubleSoftmax;
         }
-        let labelled = traces.labelled().count() as f64;
+        let observations = observation_count(traces, 0..traces.len()) as f64;
         let plateau = plateau_edge(traces, step.objective);
         let epochs = self.settings.epochs.unwrap_or(MAX_EPOCHS);
 
@@ -139,7 +140,7 @@ impl DeepDfa {
                 }
                 epoch => epoch?,
             }
-            let loss = engine.take_loss()? / labelled;
+            let loss = engine.take_loss()? / observations;
             losses.push(loss);
             converged = self.settings.epochs.is_none() && loss < plateau && is_flat(&losses);
             let detail = format!("loss {loss:.4}");
@@ -158,10 +159,13 @@ impl DeepDfa {
             weights: engine.weights()?,
             temperature,
         };
-        let dfa = network.weights.to_dfa(traces.alphabet());
-        Ok(Learned::new(&dfa, report)
-            .interrupted_by(interruption)
-            .with_network(network))
+        let automaton = network
+            .weights
+            .to_automaton(traces.alphabet(), traces.outputs());
+        let mut learned = LearnedAutomaton::new(&automaton, traces, report);
+        learned.interruption = interruption;
+        learned.network = (traces.kind() == Kind::Dfa).then(|| Box::new(network) as _);
+        Ok(learned)
     }
 }
 
@@ -169,7 +173,20 @@ impl Learner for DeepDfa {
     type Report = DeepDfaReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<DeepDfaReport>, LearnError> {
+        require_both_classes(traces)?;
+        self.learn_automaton(traces, run)?.into_dfa()
+    }
+
+    fn learn_automaton(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
         let traces = &*training_set(traces)?;
+        if self.settings.loss == Loss::Released && traces.kind() != Kind::Dfa {
+            let (setting, kind) = ("loss = released", traces.kind());
+            return Err(LearnError::SettingOnlyForDfa { setting, kind });
+        }
         let (states, device) = (self.settings.states, self.settings.device);
         let is_fused = (self.settings.backend, device) == (Backend::Fused, Device::Cpu);
         run.check_memory(if is_fused {
@@ -177,8 +194,7 @@ impl Learner for DeepDfa {
         } else {
             candle_memory(traces, states)
         })?;
-        let symbols = traces.alphabet().len();
-        let weights = Weights::random(symbols, states, START_DEVIATION, &mut run.rng(0));
+        let weights = Weights::random_for(traces, states, START_DEVIATION, &mut run.rng(0));
         // On a wide alphabet, drawing the weights and laying them out each take a while.
         run.check()?;
         match device {
@@ -191,26 +207,29 @@ impl Learner for DeepDfa {
     }
 }
 
-/// The labelled traces in one batch for each length, shortest first, as the authors train.
+/// The informative traces in one batch for each length, shortest first, as the authors train.
 /// Each batch is sorted, so that its shards keep common prefixes together.
 pub fn length_batches(traces: &Traces) -> Vec<Vec<usize>> {
-    let mut examples: Vec<_> = traces.labelled().collect();
-    examples.sort_by_key(|example| (example.word.len(), example.word, example.label));
-    let batches = examples.chunk_by(|a, b| a.word.len() == b.word.len());
-    batches
-        .map(|batch| batch.iter().map(|example| example.index).collect())
-        .collect()
+    let mut members: Vec<_> = traces.informative().collect();
+    let length = |&member: &usize| traces.word(member).len();
+    members.sort_by_key(|member| {
+        (
+            length(member),
+            traces.word(*member),
+            traces.observed(*member),
+        )
+    });
+    let batches = members.chunk_by(|a, b| length(a) == length(b));
+    batches.map(<[_]>::to_vec).collect()
 }
 
-/// The loss under which training has left the plateau where it only knows the classes' shares.
+/// The loss under which training has left the plateau where it only knows the outputs' shares.
 fn plateau_edge(traces: &Traces, objective: Objective) -> f64 {
-    let positive = traces.labelled().filter(|example| example.label).count() as f32
-        / traces.labelled().count() as f32;
-    let loss = |p| f64::from(objective.loss_and_derivative(p).0);
-    let guess: f64 = [positive, 1.0 - positive]
-        .iter()
-        .map(|&share| f64::from(share) * loss(share))
-        .sum();
+    let counts = traces.output_counts();
+    let total = counts.iter().sum::<usize>() as f32;
+    let loss = |p| f64::from(objective.loss_and_derivative(p, counts.len()).0);
+    let shares = counts.iter().map(|&count| count as f32 / total);
+    let guess: f64 = shares.map(|share| f64::from(share) * loss(share)).sum();
     loss(1.0) + CONVERGED_SHARE * (guess - loss(1.0))
 }
 
@@ -225,7 +244,8 @@ fn is_flat(losses: &[f64]) -> bool {
 fn candle_memory(traces: &Traces, states: usize) -> usize {
     let steps = |batch: &Vec<usize>| batch.len() * traces.word(batch[0]).len();
     let largest = length_batches(traces).iter().map(steps).max().unwrap_or(0);
-    (4 * largest + 16 * states).saturating_mul(traces.alphabet().len() * states * size_of::<f32>())
+    let rows = (4 * largest + 16 * states).saturating_mul(traces.alphabet().len() + 1);
+    (rows + 16 * Head::of(traces).rows()).saturating_mul(states * size_of::<f32>())
 }
 
 /// The trained model before it is made crisp.

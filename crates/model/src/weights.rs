@@ -1,30 +1,43 @@
-use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_automata::{Alphabet, Automaton, Dfa, Output};
+use deepdfa_datasets::Traces;
 use rand::Rng;
 use rand_distr::StandardNormal;
+
+use crate::head::Head;
 
 /// The logits of equation 5, or a gradient of the same shape. State 0 is the initial state.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Weights {
+    pub(crate) head: Head,
     states: usize,
     /// Transitions by symbol, state and next state, then the outputs.
     values: Vec<f32>,
 }
 
 impl Weights {
-    /// Normal logits with mean 0. Panics if there are no states.
+    /// A DFA's normal logits with mean 0. Panics if there are no states.
     pub fn random(symbols: usize, states: usize, deviation: f32, rng: &mut impl Rng) -> Self {
-        let count = (symbols * states + 1) * states;
-        Self::from_values(
-            states,
-            (0..count)
-                .map(|_| deviation * rng.sample::<f32, _>(StandardNormal))
-                .collect(),
-        )
+        Self::drawn(Head::of_dfa(symbols), states, deviation, rng)
     }
 
-    pub(crate) fn from_values(states: usize, values: Vec<f32>) -> Self {
+    /// The same for the kind, the symbols and the outputs of these traces.
+    pub fn random_for(traces: &Traces, states: usize, deviation: f32, rng: &mut impl Rng) -> Self {
+        Self::drawn(Head::of(traces), states, deviation, rng)
+    }
+
+    fn drawn(head: Head, states: usize, deviation: f32, rng: &mut impl Rng) -> Self {
+        let count = (head.symbols * states + head.rows()) * states;
+        let values = (0..count).map(|_| deviation * rng.sample::<f32, _>(StandardNormal));
+        Self::from_values(head, states, values.collect())
+    }
+
+    pub(crate) fn from_values(head: Head, states: usize, values: Vec<f32>) -> Self {
         assert!(states > 0, "a model needs a state");
-        Self { states, values }
+        Self {
+            head,
+            states,
+            values,
+        }
     }
 
     /// The number of states.
@@ -34,7 +47,7 @@ impl Weights {
 
     /// The number of symbols.
     pub fn symbols(&self) -> usize {
-        (self.values.len() / self.states - 1) / self.states
+        self.head.symbols
     }
 
     /// Every weight: transitions by symbol, state and next state, then the outputs.
@@ -57,35 +70,75 @@ impl Weights {
         &mut self.values[(symbol * self.states + state) * self.states..][..self.states]
     }
 
-    /// Each state's logit of accepting.
+    /// Each state's logit of accepting. Other kinds have such a row for each output, and a Mealy
+    /// machine those rows for each symbol in turn.
     pub fn outputs(&self) -> &[f32] {
-        &self.values[self.values.len() - self.states..]
+        &self.values[self.head.symbols * self.states * self.states..]
     }
 
-    /// Each state's logit of accepting.
+    /// See [`Weights::outputs`].
     pub fn outputs_mut(&mut self) -> &mut [f32] {
-        let start = self.values.len() - self.states;
-        &mut self.values[start..]
+        &mut self.values[self.head.symbols * self.states * self.states..]
+    }
+
+    /// Raises an output's logit at a site of [`Automaton::site_outputs`].
+    pub fn favour(&mut self, site: usize, output: Output, bias: f32) {
+        let (place, is_sigmoid) = (
+            self.output_place(site, output.into()),
+            self.head.is_sigmoid(),
+        );
+        self.outputs_mut()[place] += if is_sigmoid && output == 0 {
+            -bias
+        } else {
+            bias
+        };
+    }
+
+    fn output_place(&self, site: usize, output: usize) -> usize {
+        let (state, group) = (site / self.head.groups(), site % self.head.groups());
+        let row = if self.head.is_sigmoid() {
+            0
+        } else {
+            group * self.head.outputs + output
+        };
+        row * self.states + state
     }
 
     /// The automaton at the coldest temperature, not yet minimised: each row's largest logit,
-    /// and each output's sign. Panics if the alphabet has another size.
+    /// and each output's sign. Panics if the alphabet has another size, or this is no DFA.
     pub fn to_dfa(&self, alphabet: &Alphabet) -> Dfa {
-        let largest = |row: &[f32]| {
-            (0..row.len()).fold(
-                0,
-                |best, next| if row[next] > row[best] { next } else { best },
-            )
+        let automaton = self.to_automaton(alphabet, &Automaton::dfa_outputs());
+        automaton.into_dfa().expect("the weights are a DFA's")
+    }
+
+    /// The same for any kind, with the likeliest output at each site.
+    pub fn to_automaton(&self, alphabet: &Alphabet, outputs: &Alphabet) -> Automaton {
+        let targets = |state| {
+            (0..self.symbols()).map(move |symbol| largest(self.row(symbol, state).iter().copied()))
         };
-        let targets =
-            |state| (0..self.symbols()).map(move |symbol| largest(self.row(symbol, state)));
-        let accepting = self.outputs().iter().map(|&logit| logit > 0.0).collect();
-        Dfa::new(
+        let output = |site| {
+            let logits = (0..self.head.outputs).map(|output| match output {
+                0 if self.head.is_sigmoid() => 0.0,
+                _ => self.outputs()[self.output_place(site, output)],
+            });
+            Some(largest(logits) as Output)
+        };
+        Automaton::new(
+            self.head.kind,
             alphabet.clone(),
             0,
-            accepting,
             (0..self.states).flat_map(targets).collect(),
+            outputs.clone(),
+            (0..self.states * self.head.groups()).map(output).collect(),
         )
-        .expect("the alphabet has one symbol for each matrix")
+        .expect("the alphabets are those of the weights")
     }
+}
+
+/// The position of the first.
+fn largest(logits: impl Iterator<Item = f32>) -> usize {
+    let best = logits
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best });
+    best.map_or(0, |(position, _)| position)
 }

@@ -1,6 +1,6 @@
 //! One test body for the candle module and for the kernel on every instruction set and layout.
 
-use deepdfa_automata::{Alphabet, Pfa, Symbol, Tomita};
+use deepdfa_automata::{Alphabet, Kind, Pfa, Symbol, Tomita};
 use deepdfa_datasets::learner::{Device, Learner, Run};
 use deepdfa_datasets::{Traces, sample_balanced};
 use deepdfa_model::{
@@ -196,6 +196,16 @@ fn loss_by_definition(weights: &Weights, traces: &Traces, temperature: f32) -> f
     losses.sum::<f64>() / traces.labelled().count() as f64
 }
 
+fn finite_differences(weights: &Weights, nudge: f32, loss: impl Fn(&Weights) -> f64) -> Vec<f32> {
+    let nudged = |index: usize, by: f32| {
+        let mut weights = weights.clone();
+        weights.values_mut()[index] += by;
+        loss(&weights)
+    };
+    let slope = |index| (nudged(index, nudge) - nudged(index, -nudge)) as f32 / (2.0 * nudge);
+    (0..weights.values().len()).map(slope).collect()
+}
+
 #[test]
 fn gradients_agree_with_finite_differences() {
     let rng = &mut ChaCha8Rng::seed_from_u64(2);
@@ -203,22 +213,109 @@ fn gradients_agree_with_finite_differences() {
         let words = random_traces(2, 14, 6, rng);
         for traces in [words.with_symbol_noise(0.2, rng).unwrap(), words] {
             let weights = Weights::random(2, states, 2.0 * temperature, rng);
-            let nudge = 0.02 * temperature;
-            let nudged = |index: usize, by: f32| {
-                let mut weights = weights.clone();
-                weights.values_mut()[index] += by;
-                loss_by_definition(&weights, &traces, temperature)
-            };
-            let slope =
-                |index| (nudged(index, nudge) - nudged(index, -nudge)) as f32 / (2.0 * nudge);
-            let expected: Vec<_> = (0..weights.values().len()).map(slope).collect();
+            let loss = |weights: &Weights| loss_by_definition(weights, &traces, temperature);
+            let expected = finite_differences(&weights, 0.02 * temperature, loss);
             for found in on_every_engine(&weights, &traces, &step(temperature, FLOORED)) {
                 assert!(
-                    (found.loss - nudged(0, 0.0)).abs() < 1e-5,
+                    (found.loss - loss(&weights)).abs() < 1e-5,
                     "{}",
                     found.engine
                 );
                 assert_close(found.gradient.values(), &expected, 2e-3, &found.engine);
+            }
+        }
+    }
+}
+
+/// The words of `random_traces`, with random outputs of which some were not seen.
+fn random_outputs(
+    kind: Kind,
+    symbols: usize,
+    outputs: usize,
+    count: usize,
+    rng: &mut ChaCha8Rng,
+) -> Traces {
+    let mut traces =
+        random_traces(symbols, count, 6, rng).of_kind(kind, Alphabet::numbered(outputs).unwrap());
+    for index in 0..count {
+        let draw = |_| {
+            rng.random_bool(0.8)
+                .then(|| rng.random_range(0..outputs as Symbol))
+        };
+        let observed: Vec<_> = traces.observed(index).iter().map(draw).collect();
+        traces.set_observed(index, &observed).unwrap();
+    }
+    traces
+}
+
+/// The mean loss of the other kinds, step by step in f64.
+fn output_loss_by_definition(weights: &Weights, traces: &Traces, temperature: f32) -> f64 {
+    let (states, outputs) = (weights.states(), traces.outputs().len());
+    let power = |logit: f32| f64::from(logit / temperature).exp();
+    let chance = |distribution: &[f64], group: usize, output: Symbol| -> f64 {
+        let logit = |output, state| weights.outputs()[(group * outputs + output) * states + state];
+        let total = |state| {
+            (0..outputs)
+                .map(|other| power(logit(other, state)))
+                .sum::<f64>()
+        };
+        (0..states)
+            .map(|state| distribution[state] * power(logit(output.into(), state)) / total(state))
+            .sum()
+    };
+    let mut chances = Vec::new();
+    for index in 0..traces.len() {
+        let (observed, mut current) = (traces.observed(index), vec![0.0; states]);
+        current[0] = 1.0;
+        for (step, &symbol) in traces.word(index).iter().enumerate() {
+            let mut next = vec![0.0; states];
+            for (state, mass) in current.iter().enumerate() {
+                let powers = weights
+                    .row(symbol.into(), state)
+                    .iter()
+                    .map(|&logit| power(logit));
+                let total: f64 = powers.clone().sum();
+                next.iter_mut()
+                    .zip(powers)
+                    .for_each(|(sum, power)| *sum += mass * power / total);
+            }
+            chances.extend(match traces.kind() {
+                Kind::Mealy => observed[step].map(|output| chance(&current, symbol.into(), output)),
+                Kind::Moore => observed[step].map(|output| chance(&next, 0, output)),
+                _ => None,
+            });
+            current = next;
+        }
+        if traces.kind() == Kind::Classifier {
+            chances.extend(observed[0].map(|label| chance(&current, 0, label)));
+        }
+    }
+    let loss = |p: &f64| -(0.99 * p + 0.01 * (1.0 - p) / (outputs - 1) as f64).ln();
+    chances.iter().map(loss).sum::<f64>() / chances.len() as f64
+}
+
+#[test]
+fn every_kind_has_the_loss_and_the_gradient_of_its_definition() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(4);
+    for kind in [Kind::Classifier, Kind::Moore, Kind::Mealy] {
+        for (states, outputs, count, temperature) in
+            [(3, 2, 200, 1.0), (5, 4, 30, 0.1), (18, 3, 12, 0.7)]
+        {
+            let traces = random_outputs(kind, 2, outputs, count, rng);
+            let weights = Weights::random_for(&traces, states, 2.0 * temperature, rng);
+            let loss = |weights: &Weights| output_loss_by_definition(weights, &traces, temperature);
+            let expected = finite_differences(&weights, 0.02 * temperature, loss);
+            let outcomes = on_every_engine(&weights, &traces, &step(temperature, FLOORED));
+            for found in &outcomes {
+                let context = format!("{kind} on {}", found.engine);
+                assert!((found.loss - loss(&weights)).abs() < 1e-4, "{context}");
+                assert_close(found.gradient.values(), &expected, 2e-3, &context);
+                assert_close(
+                    &found.trained_acceptance,
+                    &outcomes[0].trained_acceptance,
+                    5e-3,
+                    &context,
+                );
             }
         }
     }

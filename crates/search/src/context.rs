@@ -35,7 +35,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(sample: DistinctTraces, settings: &'a AutoSettings, run: &'a Run<'a>) -> Self {
-        let one_state = Machine::one_state(sample.traces.alphabet().len());
+        let one_state = Machine::one_state(&sample.traces);
         let baseline = Candidate::tidied(one_state, sample.all(), LabelCode::noisy(sample.all()));
         Self {
             least_memory: memory_of_models(&sample.traces, STATE_STEP),

@@ -1,14 +1,21 @@
-use deepdfa_automata::{Alphabet, Symbol};
-use deepdfa_datasets::Example;
+use deepdfa_automata::{Output, Symbol};
 use deepdfa_datasets::Traces;
 
 /// The evidence in a set of traces: distinct traces in a fixed order, shortest first, each with
-/// its majority label. Nothing here depends on the order of the file.
+/// the label or outputs that most of its copies show. Nothing here depends on the order of the file.
 pub(crate) struct DistinctTraces {
     pub traces: Traces,
     weights: Vec<u32>,
-    /// Running totals of weights and of lengths, from 0.
-    totals: Vec<(u64, u64)>,
+    /// Running totals, from nothing.
+    totals: Vec<Totals>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    observations: u64,
+    /// Each observation counts with its trace's weight.
+    weight: u64,
+    length: u64,
 }
 
 /// The shortest traces of a sample.
@@ -20,42 +27,19 @@ pub(crate) struct Words<'a> {
 
 impl DistinctTraces {
     pub fn new(traces: &Traces) -> Self {
-        let belief_bits = |example: &Example<'_>| {
-            traces
-                .beliefs(example.index)
-                .unwrap_or_default()
-                .iter()
-                .map(|p| p.to_bits())
-        };
-        let order = |a: &Example<'_>, b: &Example<'_>| {
-            (a.word.len(), a.word)
-                .cmp(&(b.word.len(), b.word))
-                .then_with(|| belief_bits(a).cmp(belief_bits(b)))
-        };
-        let mut examples: Vec<_> = traces.labelled().collect();
-        examples.sort_unstable_by(order);
-
-        let (mut kept, mut margins) = (Vec::new(), Vec::new());
-        for copies in examples.chunk_by(|a, b| order(a, b).is_eq()) {
-            let positive = copies.iter().filter(|copy| copy.label).count();
-            let margin = positive.abs_diff(copies.len() - positive);
-            let majority = copies
-                .iter()
-                .find(|copy| copy.label == (2 * positive > copies.len()));
-            if let Some(example) = majority.filter(|_| margin > 0) {
-                kept.push(example.index);
-                margins.push(margin);
-            }
-        }
-
-        let (traces, weights) = (traces.select(kept), weights(&margins));
-        let mut totals = vec![(0, 0)];
+        let (traces, margins) = traces.by_majority();
+        let weights = weights(&margins);
+        let mut totals = vec![Totals::default()];
         for (index, &weight) in weights.iter().enumerate() {
-            let (weights, lengths) = totals[index];
-            totals.push((
-                weights + u64::from(weight),
-                lengths + traces.word(index).len() as u64,
-            ));
+            let (before, observations) = (
+                totals[index],
+                traces.observed(index).iter().flatten().count() as u64,
+            );
+            totals.push(Totals {
+                observations: before.observations + observations,
+                weight: before.weight + observations * u64::from(weight),
+                length: before.length + traces.word(index).len() as u64,
+            });
         }
         Self {
             traces,
@@ -93,8 +77,10 @@ impl<'a> Words<'a> {
         self.count
     }
 
-    pub fn alphabet(self) -> &'a Alphabet {
-        self.sample.traces.alphabet()
+    /// These words are the first of those.
+    #[inline]
+    pub fn traces(self) -> &'a Traces {
+        &self.sample.traces
     }
 
     #[inline]
@@ -103,8 +89,8 @@ impl<'a> Words<'a> {
     }
 
     #[inline]
-    pub fn label(self, index: usize) -> bool {
-        self.sample.traces.label(index) == Some(true)
+    pub fn observed(self, index: usize) -> &'a [Option<Output>] {
+        self.sample.traces.observed(index)
     }
 
     #[inline]
@@ -112,12 +98,17 @@ impl<'a> Words<'a> {
         self.sample.weights[index]
     }
 
+    /// The labels or outputs that they show.
+    pub fn observations(self) -> u64 {
+        self.sample.totals[self.count].observations
+    }
+
     pub fn total_weight(self) -> u64 {
-        self.sample.totals[self.count].0
+        self.sample.totals[self.count].weight
     }
 
     /// The symbols in all the words, and one more for each word's end.
     pub fn steps(self) -> u64 {
-        self.sample.totals[self.count].1 + self.count as u64
+        self.sample.totals[self.count].length + self.count as u64
     }
 }

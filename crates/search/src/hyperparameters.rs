@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use deepdfa_datasets::Traces;
 use deepdfa_model::Weights;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -78,15 +79,15 @@ impl Hyperparameters {
     /// more fact, it then only has to find the edges that cross from copy to copy.
     pub fn weights(
         &self,
-        symbols: usize,
+        traces: &Traces,
         machine: Option<&Machine>,
         rng: &mut ChaCha8Rng,
     ) -> Weights {
-        let mut weights = Weights::random(symbols, self.states, 1.0, rng);
+        let mut weights = Weights::random_for(traces, self.states, 1.0, rng);
         let copied = machine.map_or(0, |machine| lay_copies(machine, self.states, &mut weights));
         if self.loop_bias {
             for state in copied..self.states {
-                for symbol in 0..symbols {
+                for symbol in 0..traces.alphabet().len() {
                     weights.row_mut(symbol, state)[state] += LOOP_BIAS;
                 }
             }
@@ -100,6 +101,8 @@ fn lay_copies(machine: &Machine, states: usize, weights: &mut Weights) -> usize 
     let size = machine.states();
     let copies = states / size;
     let crossing_bias = CROSSING_BIAS - (copies as f32).ln();
+    // Against all the other outputs together.
+    let label_bias = LABEL_BIAS + ((machine.choices - 1) as f32).ln();
     for state in 0..copies * size {
         let (own_copy, original) = (state / size, state % size);
         let targets = &machine.targets[original * machine.symbols..][..machine.symbols];
@@ -110,8 +113,14 @@ fn lay_copies(machine: &Machine, states: usize, weights: &mut Weights) -> usize 
                 weights.row_mut(symbol, state)[copy * size + target as usize] += bias;
             }
         }
-        let accepts = machine.accepting[original];
-        weights.outputs_mut()[state] += if accepts { LABEL_BIAS } else { -LABEL_BIAS };
+    }
+    let outputs = machine
+        .outputs
+        .iter()
+        .cycle()
+        .take(copies * machine.outputs.len());
+    for (site, &output) in outputs.enumerate() {
+        weights.favour(site, output, label_bias);
     }
     copies * size
 }

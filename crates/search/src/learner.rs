@@ -1,15 +1,15 @@
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Interruption, LearnError, Learned, Learner, Run, SettingError, require_consistent_labels,
-    training_set,
+    Interruption, LearnError, Learned, LearnedAutomaton, Learner, Run, SettingError,
+    require_both_classes, require_consistent_labels, training_set,
 };
 
 use crate::candidate::Candidate;
 use crate::context::{Context, SECOND, Work};
 use crate::distinct_traces::DistinctTraces;
 use crate::machine::Machine;
-use crate::merging::merge_states;
+use crate::merging::merge_exactly;
 use crate::repair::Repair;
 use crate::search::Search;
 use crate::{AutoReport, AutoSettings, Stop, verdict};
@@ -32,6 +32,15 @@ impl Learner for Auto {
     type Report = AutoReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
+        require_both_classes(traces)?;
+        self.learn_automaton(traces, run)?.into_dfa()
+    }
+
+    fn learn_automaton(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<LearnedAutomaton<AutoReport>, LearnError> {
         let traces = &*training_set(traces)?;
         let sample = if self.settings.trust_labels {
             require_consistent_labels(traces)?;
@@ -42,7 +51,7 @@ impl Learner for Auto {
         let context = Context::new(sample, &self.settings, run);
         // An exact fit first, if one comes quickly, so that a search cut short has one to return.
         let merge = || {
-            merge_states(&context, Some(2 * SECOND as Work), run)
+            merge_exactly(&context, Some(2 * SECOND as Work), run)
                 .ok()?
                 .0
         };
@@ -53,18 +62,19 @@ impl Learner for Auto {
             findings.finders.clear();
         }
 
-        let dfa = findings.best.machine.to_dfa(traces.alphabet());
+        let automaton = findings.best.machine.to_automaton(traces);
         let report = verdict::report(&context, &findings, traces);
-        let interruption = match findings.stop {
+        let mut learned = LearnedAutomaton::new(&automaton, traces, report);
+        learned.interruption = match findings.stop {
             Stop::TimeLimit => Some(Interruption::OutOfTime),
             Stop::Cancelled => Some(Interruption::Cancelled),
             _ => None,
         };
-        Ok(Learned::new(&dfa, report).interrupted_by(interruption))
+        Ok(learned)
     }
 }
 
-/// The shorter exact fit of two: the best automaton grown to take in its errors, and EDSM's.
+/// The shorter exact fit of two: the best automaton grown to take in its errors, and state merging's.
 fn exact_fit(
     context: &Context<'_>,
     best: Candidate,
@@ -73,7 +83,7 @@ fn exact_fit(
     let mut repair = Repair::new(context, context.sample.all());
     repair.labels.trusted = true;
     let grown = repair.apply(best.machine, &mut 0);
-    let merge = || merge_states(context, None, context.run).map(|(fit, _)| fit);
+    let merge = || merge_exactly(context, None, context.run).map(|(fit, _)| fit);
     let merged = match quick_fit.map_or_else(merge, |fit| Ok(Some(fit))) {
         Err(error) if grown.errors > 0.0 => return Err(error),
         merged => merged.unwrap_or_default(),

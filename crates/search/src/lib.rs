@@ -30,6 +30,7 @@ mod settings;
 mod slots;
 mod start;
 mod stopping;
+mod tally;
 mod verdict;
 
 pub use learner::Auto;

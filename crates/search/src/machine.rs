@@ -1,65 +1,93 @@
-use deepdfa_automata::{Alphabet, Dfa, Symbol};
+use deepdfa_automata::{Automaton, Kind, Output, Symbol};
+use deepdfa_datasets::Traces;
 
 use crate::distinct_traces::Words;
+use crate::tally::Tally;
 
-/// A DFA that can be edited.
+/// An automaton of any kind that can be edited.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Machine {
+    pub kind: Kind,
     pub symbols: usize,
-    pub accepting: Vec<bool>,
+    /// How many different outputs there are.
+    pub choices: usize,
+    /// The output at each site, which is a state or, in a Mealy machine, an edge.
+    pub outputs: Vec<Output>,
     /// The target of each edge, at `state * symbols + symbol`.
     pub targets: Vec<u32>,
     pub initial: u32,
+}
+
+/// Where a machine gives one of a word's labels or outputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Sighting {
+    /// Its position among them.
+    pub slot: usize,
+    pub site: usize,
+    /// The edge by which the site's state was entered. That into the initial state is past the last.
+    pub entrance: usize,
 }
 
 /// How a sample's words use a machine.
 pub(crate) struct VisitCounts {
     /// The words through each edge, counting a word once.
     pub uses: Vec<u32>,
-    /// The weight of the negative and of the positive words that end in each state.
-    pub endings: Vec<[u64; 2]>,
+    pub tally: Tally,
 }
 
 impl Machine {
-    pub fn from_dfa(dfa: &Dfa) -> Self {
+    /// Every output must be known.
+    pub fn from_automaton(automaton: &Automaton) -> Self {
         Self {
-            symbols: dfa.alphabet().len(),
-            accepting: dfa.states().map(|state| dfa.is_accepting(state)).collect(),
-            targets: dfa
+            kind: automaton.kind(),
+            symbols: automaton.alphabet().len(),
+            choices: automaton.outputs().len(),
+            outputs: automaton.site_outputs().iter().flatten().copied().collect(),
+            targets: automaton
                 .states()
-                .flat_map(|state| dfa.successors(state))
+                .flat_map(|state| automaton.successors(state))
                 .map(|target| target.index() as u32)
                 .collect(),
-            initial: dfa.initial().index() as u32,
+            initial: automaton.initial().index() as u32,
         }
     }
 
-    pub fn one_state(symbols: usize) -> Self {
+    pub fn one_state(traces: &Traces) -> Self {
+        let (kind, symbols) = (traces.kind(), traces.alphabet().len());
         Self {
+            kind,
             symbols,
-            accepting: vec![false],
+            choices: traces.outputs().len(),
+            outputs: vec![0; kind.sites_per_state(symbols)],
             targets: vec![0; symbols],
             initial: 0,
         }
     }
 
-    pub fn to_dfa(&self, alphabet: &Alphabet) -> Dfa {
-        let targets = self.targets.iter().map(|&target| target as usize).collect();
-        Dfa::new(
-            alphabet.clone(),
+    /// Over the symbols and outputs of these traces.
+    pub fn to_automaton(&self, traces: &Traces) -> Automaton {
+        Automaton::new(
+            self.kind,
+            traces.alphabet().clone(),
             self.initial as usize,
-            self.accepting.clone(),
-            targets,
+            self.targets.iter().map(|&target| target as usize).collect(),
+            traces.outputs().clone(),
+            self.outputs.iter().copied().map(Some).collect(),
         )
         .expect("edits keep targets in range")
     }
 
-    pub fn minimized(&self, alphabet: &Alphabet) -> Self {
-        Self::from_dfa(&self.to_dfa(alphabet).minimized())
+    pub fn minimized(&self, traces: &Traces) -> Self {
+        Self::from_automaton(&self.to_automaton(traces).minimized())
+    }
+
+    #[inline]
+    pub fn sites_per_state(&self) -> usize {
+        self.kind.sites_per_state(self.symbols)
     }
 
     pub fn states(&self) -> usize {
-        self.accepting.len()
+        self.outputs.len() / self.sites_per_state()
     }
 
     /// Whether most edges are loops, beyond the sinks that any small automaton has.
@@ -74,32 +102,80 @@ impl Machine {
         state as usize * self.symbols + usize::from(symbol)
     }
 
+    /// Calls `take` with each edge that the word takes, and returns its last state.
     #[inline]
-    pub fn run(&self, word: &[Symbol]) -> u32 {
-        word.iter().fold(self.initial, |state, &symbol| {
-            self.targets[self.edge(state, symbol)]
-        })
-    }
-
-    /// Calls `visit` with each edge that the word takes, and returns its last state.
-    #[inline]
-    pub fn walk(&self, word: &[Symbol], mut visit: impl FnMut(usize)) -> u32 {
+    pub fn walk(&self, word: &[Symbol], mut take: impl FnMut(usize)) -> u32 {
         word.iter().fold(self.initial, |state, &symbol| {
             let edge = self.edge(state, symbol);
-            visit(edge);
+            take(edge);
             self.targets[edge]
         })
     }
 
-    /// The weight of the words that it gets wrong.
+    /// The same, and calls `see` for each of the word's labels or outputs, observed or not.
+    #[inline]
+    pub fn observe(
+        &self,
+        word: &[Symbol],
+        mut take: impl FnMut(usize),
+        mut see: impl FnMut(Sighting),
+    ) {
+        let (mut slot, mut last) = (0, self.targets.len());
+        if !self.kind.is_stepwise() {
+            let end = self.walk(word, |edge| {
+                take(edge);
+                last = edge;
+            });
+            return see(Sighting {
+                slot,
+                site: end as usize,
+                entrance: last,
+            });
+        }
+        self.walk(word, |edge| {
+            take(edge);
+            let (site, entrance) = match self.kind {
+                Kind::Mealy => (edge, last),
+                _ => (self.targets[edge] as usize, edge),
+            };
+            see(Sighting {
+                slot,
+                site,
+                entrance,
+            });
+            (slot, last) = (slot + 1, edge);
+        });
+    }
+
+    /// Calls `see` with each label or output that a trace shows, and where the machine gives it.
+    #[inline]
+    pub fn compare(&self, traces: &Traces, index: usize, mut see: impl FnMut(Sighting, Output)) {
+        let observed = traces.observed(index);
+        self.observe(
+            traces.word(index),
+            |_| {},
+            |at| {
+                if let Some(output) = observed[at.slot] {
+                    see(at, output);
+                }
+            },
+        );
+    }
+
+    /// The labels or outputs of one trace that it gets wrong.
+    pub fn errors_in(&self, traces: &Traces, index: usize) -> u64 {
+        let mut errors = 0;
+        self.compare(traces, index, |at, output| {
+            errors += u64::from(self.outputs[at.site] != output)
+        });
+        errors
+    }
+
+    /// The weight of the labels or outputs that it gets wrong.
     pub fn errors(&self, words: Words<'_>) -> u64 {
-        let is_wrong = |&index: &usize| {
-            self.accepting[self.run(words.word(index)) as usize] != words.label(index)
-        };
-        (0..words.len())
-            .filter(is_wrong)
-            .map(|index| u64::from(words.weight(index)))
-            .sum()
+        let weighted =
+            |index| self.errors_in(words.traces(), index) * u64::from(words.weight(index));
+        (0..words.len()).map(weighted).sum()
     }
 
     /// The same machine with every way into `state` leading to `target`.
@@ -112,36 +188,21 @@ impl Machine {
     }
 
     pub fn visit_counts(&self, words: Words<'_>) -> VisitCounts {
-        let mut counts = VisitCounts {
-            uses: vec![0; self.targets.len()],
-            endings: vec![[0; 2]; self.states()],
-        };
+        let (mut uses, mut tally) = (
+            vec![0; self.targets.len()],
+            Tally::new(self.outputs.len(), self.choices),
+        );
         let mut last_user = vec![usize::MAX; self.targets.len()];
         for index in 0..words.len() {
-            let end = self.walk(words.word(index), |edge| {
-                counts.uses[edge] +=
-                    u32::from(std::mem::replace(&mut last_user[edge], index) != index);
-            });
-            counts.endings[end as usize][usize::from(words.label(index))] +=
-                u64::from(words.weight(index));
+            let (observed, weight) = (words.observed(index), words.weight(index));
+            self.observe(
+                words.word(index),
+                |edge| {
+                    uses[edge] += u32::from(std::mem::replace(&mut last_user[edge], index) != index)
+                },
+                |at| tally.add(at.site, observed[at.slot], weight.into()),
+            );
         }
-        counts
+        VisitCounts { uses, tally }
     }
-
-    /// Labels each state by the majority of the words that end there. A tie keeps its label.
-    pub fn relabel(&mut self, endings: &[[u64; 2]]) {
-        for (accepting, [negative, positive]) in self.accepting.iter_mut().zip(endings) {
-            if negative != positive {
-                *accepting = positive > negative;
-            }
-        }
-    }
-}
-
-/// The weight of the words that majority labels get wrong.
-pub(crate) fn errors(endings: &[[u64; 2]]) -> u64 {
-    endings
-        .iter()
-        .map(|[negative, positive]| negative.min(positive))
-        .sum()
 }

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use deepdfa_automata::Kind;
 use deepdfa_datasets::learner::Conclusion;
 use deepdfa_datasets::wording::percent;
 use serde::Serialize;
@@ -27,6 +28,8 @@ pub struct AutoReport {
     pub agreeing_starts: usize,
     /// The transitions that too few traces take to be sure of.
     pub thin_transitions: usize,
+    #[serde(skip)]
+    pub(crate) kind: Kind,
 }
 
 impl Conclusion for AutoReport {
@@ -42,11 +45,14 @@ impl Conclusion for AutoReport {
             (verdict, _) => verdict.to_string(),
         };
         let doubts = self.doubts.iter().map(|doubt| ("doubt", doubt.to_string()));
-        noise
+        let findings = noise
             .into_iter()
             .chain([("verdict", verdict)])
-            .chain(doubts)
-            .collect()
+            .chain(doubts);
+        let reworded = |(heading, text): (_, String)| {
+            (heading, text.replace("label", self.kind.observation()))
+        };
+        findings.map(reworded).collect()
     }
 }
 

@@ -13,13 +13,16 @@ use crate::verdict::{Findings, errors_cluster, is_confirmed};
 /// The work that each start does in a round is a share of all so far, within these bounds.
 const QUOTA: (Work, Work) = (4_000_000, 400_000_000);
 
-/// The number that stands for EDSM among the finders.
-const EDSM: usize = usize::MAX;
+/// The number that stands for merging among the finders. Its attempts make the same mistakes, so
+/// they do not confirm each other.
+const MERGING: usize = usize::MAX;
 
 pub(crate) struct Search<'a> {
     context: &'a Context<'a>,
     findings: Findings,
     errors_cluster: bool,
+    /// The bits of the wrong labels that no automaton can explain.
+    noise_bits: f64,
     work: Work,
     work_at_progress: Work,
     bits_at_progress: f64,
@@ -31,6 +34,7 @@ impl<'a> Search<'a> {
         Self {
             context,
             errors_cluster: false,
+            noise_bits: 0.0,
             work: 0,
             work_at_progress: 0,
             bits_at_progress: best.bits,
@@ -47,6 +51,8 @@ impl<'a> Search<'a> {
     pub fn run(mut self) -> Result<Findings, LearnError> {
         let context = self.context;
         let mut merging = Merging::new(context);
+        let (labels, noise) = (context.labels(), merging.least_noise());
+        self.noise_bits = labels.bits(noise * labels.labels) - labels.bits(0.0);
         let mut slots = Slots::new(context)?;
         loop {
             if let Some(stop) = self.reason_to_stop() {
@@ -68,7 +74,7 @@ impl<'a> Search<'a> {
                 self.consider(&start.best, start.is_independent().then_some(start.number));
             }
             if let Some(candidate) = merged.0 {
-                self.consider(&candidate, Some(EDSM));
+                self.consider(&candidate, Some(MERGING));
             }
             self.report_progress();
         }
@@ -96,12 +102,13 @@ impl<'a> Search<'a> {
 
     fn reason_to_stop(&self) -> Option<Stop> {
         let best = &self.findings.best;
-        let baseline_bits = self.context.baseline.bits;
+        let baseline_bits = (self.context.baseline.bits - self.noise_bits).max(1.0);
+        let bits = best.bits - self.noise_bits;
         let state = SearchState {
             work: self.work,
             work_at_progress: self.work_at_progress,
-            whole_share: best.bits / baseline_bits,
-            unexplained: ((best.bits - best.machine_bits) / baseline_bits).min(1.0),
+            whole_share: bits / baseline_bits,
+            unexplained: ((bits - best.machine_bits) / baseline_bits).clamp(0.0, 1.0),
             is_confirmed: is_confirmed(self.context, &self.findings),
             errors_cluster: self.errors_cluster,
         };
@@ -116,7 +123,8 @@ impl<'a> Search<'a> {
         let best = &self.findings.best;
         let disputed = 100.0 * best.errors / self.context.labels().labels;
         let states = best.machine.states();
-        let detail = format!("best so far: {states} states, {disputed:.1}% of labels disputed");
+        let what = best.machine.kind.observation();
+        let detail = format!("best so far: {states} states, {disputed:.1}% of {what}s disputed");
         let progress = Progress::new("start", self.findings.starts, None, detail);
         self.context.run.report(progress);
     }

@@ -32,6 +32,6 @@ pub enum Ingredient {
     Splitting,
     /// Training again from copies of the best automaton.
     Retraining,
-    /// State merging as one more candidate.
+    /// State merging as one more source of candidates: EDSM for a DFA, and otherwise under noise.
     Edsm,
 }

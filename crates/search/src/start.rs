@@ -1,5 +1,7 @@
 //! One training run of DeepDFA, which is read off and repaired as it goes.
 
+use deepdfa_automata::Kind;
+use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::LearnError;
 use deepdfa_model::{Engine, Fused, Layout, Objective, Step};
 use rand::seq::SliceRandom;
@@ -53,6 +55,19 @@ fn step_work(products: usize, events: usize, symbols: usize, states: usize) -> W
     (products * product + WORK_PER_EVENT * events + weights + WORK_PER_STEP) as Work
 }
 
+/// What a step's work gains from a softmax over outputs, and from reading one at every event.
+fn output_work(traces: &Traces, events: usize, states: usize) -> Work {
+    const WORK_PER_WEIGHT: usize = 4;
+    const STATES_PER_WORK: usize = 4;
+    const WORK_PER_READOUT: usize = 40;
+    let (kind, symbols) = (traces.kind(), traces.alphabet().len());
+    let rows =
+        usize::from(kind != Kind::Dfa) * kind.sites_per_state(symbols) * traces.outputs().len();
+    let readouts = usize::from(kind.is_stepwise()) * events;
+    (WORK_PER_WEIGHT * rows * states + readouts * (states / STATES_PER_WORK + WORK_PER_READOUT))
+        as Work
+}
+
 pub(crate) struct Start {
     pub number: usize,
     pub best: Candidate,
@@ -83,7 +98,7 @@ impl Start {
     ) -> Self {
         let traces = &context.sample.traces;
         let machine = from.map(|from| &from.machine);
-        let weights = hyperparameters.weights(traces.alphabet().len(), machine, &mut rng);
+        let weights = hyperparameters.weights(traces, machine, &mut rng);
         let first = hyperparameters.short_first.then_some(FIRST_TRACES);
         Self {
             number,
@@ -177,7 +192,8 @@ impl Start {
         self.age += self.hyperparameters.ramp_steps.recip();
         self.steps_since_repair += 1;
         let states = self.hyperparameters.states;
-        let work = step_work(batch.products(), events, traces.alphabet().len(), states);
+        let work = step_work(batch.products(), events, traces.alphabet().len(), states)
+            + output_work(traces, events, states);
         self.work_until_repair = self.work_until_repair.saturating_sub(work);
         Ok(work)
     }
@@ -185,11 +201,16 @@ impl Start {
     fn repair(&mut self, context: &Context<'_>) -> Result<Work, LearnError> {
         let all = context.sample.all();
         let seen = context.sample.shortest(self.active as usize);
-        let mut machine = Machine::from_dfa(&self.engine.weights()?.to_dfa(all.alphabet()));
+        let traces = all.traces();
+        let crisp = self
+            .engine
+            .weights()?
+            .to_automaton(traces.alphabet(), traces.outputs());
+        let mut machine = Machine::from_automaton(&crisp);
         let raw_errors = machine.errors(all);
         let weights = (machine.targets.len() * machine.states()) as Work;
         let mut work = RUN_WORK_PER_STEP * all.steps() + READING_WORK_PER_WEIGHT * weights;
-        if 2 * seen.len() < all.len() && !context.sample.traces.has_beliefs() {
+        if 2 * seen.len() < all.len() && !traces.has_beliefs() {
             machine = Repair::new(context, seen).apply(machine, &mut work).machine;
         }
         let repaired = repair::repaired(context, machine, self.best.bits, &mut work);

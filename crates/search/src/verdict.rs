@@ -1,6 +1,6 @@
 //! The evidence for and against an automaton.
 
-use deepdfa_datasets::{Score, Traces};
+use deepdfa_datasets::Traces;
 
 use crate::candidate::Candidate;
 use crate::context::Context;
@@ -15,7 +15,7 @@ const RIVAL_BITS: f64 = 3.0;
 /// An edge is thin when fewer distinct traces take it.
 const WELL_USED: u32 = 5;
 /// Up to this many labels, a perfect fit is not called random however large it is.
-const FEW_TRACES: usize = 32;
+const FEW_LABELS: u64 = 32;
 /// Past this share of disputed labels, a coarse sketch of a larger automaton looks just like noise.
 const MANY_DISPUTED: f64 = 0.25;
 /// An exact fit needs no second start if it has this many labels for each bit of its own. By
@@ -37,7 +37,8 @@ pub(crate) struct Findings {
 pub(crate) fn is_confirmed(context: &Context<'_>, findings: &Findings) -> bool {
     let Findings { best, finders, .. } = findings;
     finders.len() >= 2
-        || (best.errors == 0.0 && LABELS_PER_BIT * best.bits <= context.sample.all().len() as f64)
+        || (best.errors == 0.0
+            && LABELS_PER_BIT * best.bits <= context.sample.all().observations() as f64)
 }
 
 /// `traces` are those given, with the repeats that the sample has folded away and a person counts.
@@ -47,15 +48,18 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
     let disputed = if traces.has_beliefs() {
         best.errors / context.labels().labels
     } else {
-        let score = Score::of(&best.machine.to_dfa(traces.alphabet()), traces);
-        score.errors() as f64 / score.traces() as f64
+        errors(&best.machine, traces) / traces.output_counts().iter().sum::<usize>() as f64
     };
     let uses = best.machine.visit_counts(words).uses;
     let thin_transitions = uses.iter().filter(|&&uses| uses < WELL_USED).count();
     let is_chance = saved_bits < CONVINCING_BITS;
     let is_small_fit = best.errors < 0.5
-        && best.machine.states() > 1
-        && (words.len() <= FEW_TRACES || saved_bits > -CONVINCING_BITS);
+        && best
+            .machine
+            .outputs
+            .iter()
+            .any(|&output| output != best.machine.outputs[0])
+        && (words.observations() <= FEW_LABELS || saved_bits > -CONVINCING_BITS);
     let has_structure = !is_chance || is_small_fit;
     let is_capped = context.settings.states.is_some_and(|most| {
         best.errors >= 0.5 && (!has_structure || best.machine.states() == most)
@@ -99,6 +103,7 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         starts: findings.starts,
         agreeing_starts: findings.finders.len(),
         thin_transitions,
+        kind: traces.kind(),
     }
 }
 
@@ -109,14 +114,31 @@ fn saved_bits(context: &Context<'_>, best: &Candidate) -> f64 {
         let bits = best.bits - labels.bits(best.errors) + labels.fair_bits(best.errors);
         return labels.fair_bits(context.baseline.errors) - bits;
     }
+    // Even one state tells something in a Mealy machine, so the rival gives one output throughout.
+    let (mut constant, counts) = (context.baseline.machine.clone(), traces.output_counts());
+    if constant.outputs.len() > 1 {
+        let commonest = traces
+            .outputs()
+            .symbols()
+            .max_by_key(|&output| counts[usize::from(output)]);
+        constant.outputs.fill(commonest.unwrap_or(0));
+    }
+    let labels = labels.of_count(context.sample.all().observations() as f64);
     let label_bits = |machine: &Machine| {
-        let errors = Score::of(&machine.to_dfa(traces.alphabet()), traces).errors();
-        adaptive_bits(&[errors as f64, (traces.len() - errors) as f64])
+        let tally = machine.visit_counts(context.sample.all()).tally;
+        labels
+            .fitted_to(machine, &tally)
+            .fair_bits(errors(machine, traces))
     };
-    label_bits(&context.baseline.machine) - label_bits(&best.machine) - best.machine_bits
+    label_bits(&constant) - label_bits(&best.machine) - best.machine_bits
 }
 
-/// Whether a separate error rate for each final state, last edge or answer describes the errors
+fn errors(machine: &Machine, traces: &Traces) -> f64 {
+    let each = (0..traces.len()).map(|index| machine.errors_in(traces, index));
+    each.sum::<u64>() as f64
+}
+
+/// Whether a separate error rate for each site, edge into it or answer describes the errors
 /// better than one rate does. Noise has one rate; a missing rule does not.
 pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
     if context.sample.traces.has_beliefs() {
@@ -124,23 +146,26 @@ pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
         return false;
     }
     let words = context.sample.all();
-    let (mut by_answer, mut by_state) = (vec![[0.0; 2]; 2], vec![[0.0; 2]; machine.states()]);
+    let (mut by_answer, mut by_site) = (
+        vec![[0.0; 2]; machine.choices],
+        vec![[0.0; 2]; machine.outputs.len()],
+    );
     let mut by_edge = vec![[0.0; 2]; machine.targets.len() + 1];
     let mut overall = vec![[0.0; 2]];
     for index in 0..words.len() {
-        let mut last_edge = machine.targets.len();
-        let end = machine.walk(words.word(index), |edge| last_edge = edge) as usize;
-        let answer = machine.accepting[end];
-        for counts in [
-            &mut overall[0],
-            &mut by_answer[usize::from(answer)],
-            &mut by_state[end],
-            &mut by_edge[last_edge],
-        ] {
-            counts[usize::from(answer != words.label(index))] += 1.0;
-        }
+        machine.compare(words.traces(), index, |at, observed| {
+            let answer = machine.outputs[at.site];
+            for counts in [
+                &mut overall[0],
+                &mut by_answer[usize::from(answer)],
+                &mut by_site[at.site],
+                &mut by_edge[at.entrance],
+            ] {
+                counts[usize::from(answer != observed)] += 1.0;
+            }
+        });
     }
     let bits = |groups: &[[f64; 2]]| groups.iter().map(|c| adaptive_bits(c)).sum::<f64>();
     let is_shorter = |groups: &Vec<_>| bits(groups) + CONVINCING_BITS < bits(&overall);
-    [by_answer, by_state, by_edge].iter().any(is_shorter)
+    [by_answer, by_site, by_edge].iter().any(is_shorter)
 }

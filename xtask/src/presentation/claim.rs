@@ -119,7 +119,11 @@ impl Claim {
             (Some(_), None) => f64::INFINITY,
             (None, _) => f64::NEG_INFINITY,
         };
-        let is_tested = own.is_telling && rival.as_ref().is_none_or(|rival| rival.is_telling);
+        // Where both score nothing, neither is ahead.
+        let both_fail =
+            rival.is_some() && self.is_lower_bound() && [own.mean, bound] == [Some(0.0); 2];
+        let is_tested =
+            !both_fail && own.is_telling && rival.as_ref().is_none_or(|rival| rival.is_telling);
         Ok(Case {
             name: self.each.label(runs)?,
             own,

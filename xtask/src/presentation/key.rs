@@ -25,6 +25,7 @@ pub enum Key {
     NominalStates,
     Flipped,
     SymbolNoise,
+    Dropped,
     Method,
     Variant,
     Verdict,
@@ -39,6 +40,7 @@ impl Key {
             Self::NominalStates => "Nominal states",
             Self::Flipped => "Labels flipped",
             Self::SymbolNoise => "Variance of symbol noise",
+            Self::Dropped => "Steps dropped",
             Self::Method => "Method",
             Self::Variant => "Variant",
             Self::Verdict => "Verdict",
@@ -55,7 +57,7 @@ impl Key {
         };
         Ok(match (self, value.parse::<f64>()) {
             (Self::Method, _) => format!("{}{mark}", runs.first("label")?),
-            (Self::Flipped, Ok(share)) => format!("{}%", trimmed(100.0 * share, 4)),
+            (Self::Flipped | Self::Dropped, Ok(share)) => format!("{}%", trimmed(100.0 * share, 4)),
             (Self::SymbolNoise, Ok(variance)) => variance.to_string(),
             _ if value.is_empty() => "none".to_owned(),
             (Self::Verdict, _) => value.replace('_', " "),

@@ -18,6 +18,7 @@ pub enum Measure {
     TrainAccuracy,
     DevAccuracy,
     TestAccuracy,
+    StepAccuracy,
     BalancedAccuracy,
     MixedAccuracy,
     MixedBalancedAccuracy,
@@ -58,6 +59,7 @@ impl Measure {
             Self::TrainAccuracy => "Train accuracy",
             Self::DevAccuracy => "Dev accuracy",
             Self::TestAccuracy => "Test accuracy",
+            Self::StepAccuracy => "Step accuracy",
             Self::BalancedAccuracy => "Balanced accuracy",
             Self::MixedAccuracy => "Mixed lengths",
             Self::MixedBalancedAccuracy => "Mixed lengths, balanced",
@@ -91,6 +93,7 @@ impl Measure {
                 "the mean accuracy on the two classes of a second test set, of many lengths"
             }
             Self::BalancedAccuracy => "the mean of the test accuracies on the two classes",
+            Self::StepAccuracy => "of single outputs, where test accuracy is of whole traces",
             Self::TrainAccuracy => "against the labels as given, flipped ones included",
             Self::Seconds => "wall time, runs that reached a limit included",
             Self::Exact => "runs whose language is the target's",
@@ -115,6 +118,7 @@ impl Measure {
             TrainAccuracy
                 | DevAccuracy
                 | TestAccuracy
+                | StepAccuracy
                 | BalancedAccuracy
                 | MixedAccuracy
                 | MixedBalancedAccuracy

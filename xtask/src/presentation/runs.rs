@@ -11,7 +11,7 @@ use super::key::{Filter, Key, is_same};
 use super::status::{MARKS, Status};
 
 /// The keys that tell one problem from another. Its instances share them.
-const PROBLEM: [Key; 3] = [Key::Problem, Key::Flipped, Key::SymbolNoise];
+const PROBLEM: [Key; 4] = [Key::Problem, Key::Flipped, Key::SymbolNoise, Key::Dropped];
 
 /// Some rows of `runs.csv`. Every column is text, so that a problem named `1` stays as it is.
 ///

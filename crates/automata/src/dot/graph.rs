@@ -26,12 +26,14 @@ pub(super) struct Edge {
     pub source: usize,
     pub target: usize,
     pub label: Option<Rc<str>>,
+    pub class: Option<Rc<str>>,
 }
 
 /// The attributes that say something about an automaton.
 #[derive(Clone, Default)]
 pub(super) struct Attributes {
     pub label: Option<Rc<str>>,
+    pub class: Option<Rc<str>>,
     pub shape: Option<Rc<str>>,
     pub style: Option<Rc<str>>,
     pub peripheries: Option<Rc<str>>,
@@ -57,6 +59,7 @@ impl Attributes {
                 );
                 match key.as_str() {
                     "label" => self.label = value,
+                    "class" => self.class = value,
                     "shape" => self.shape = value,
                     "style" => self.style = value,
                     "peripheries" => self.peripheries = value,
@@ -149,6 +152,7 @@ impl Graph {
             source: pair[0],
             target: pair[1],
             label: attributes.label.clone(),
+            class: attributes.class.clone(),
         }));
         Ok(())
     }

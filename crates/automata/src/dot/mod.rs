@@ -9,39 +9,80 @@ mod warning;
 pub use reading::DotError;
 pub use warning::DotWarning;
 
-use crate::Dfa;
+use crate::{Automaton, Dfa, Kind, StateId, Symbol};
 
-const GRAPH_NAME: &str = "dfa";
+/// The class of a classifier's edge that no trace took.
+const UNTAKEN: &str = "untaken";
+
+/// A Mealy edge is split at its first slash, so one in an input is written as Graphviz's entity.
+/// A start of an entity in the input itself comes first, so that reading undoes it last.
+const INPUT_ENTITIES: [(&str, &str); 2] = [("&#", "&#38;#"), ("/", "&#47;")];
 
 impl Dfa {
     /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
     pub fn to_dot(&self) -> String {
-        let mut lines = vec![format!("digraph {GRAPH_NAME} {{")];
+        self.0.to_dot()
+    }
+}
+
+impl Automaton {
+    /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
+    ///
+    /// The untaken transitions of a Moore or Mealy machine are left out, and a classifier's dashed.
+    pub fn to_dot(&self) -> String {
+        let mut lines = vec![format!("digraph {} {{", self.kind)];
+        lines.extend(self.states().map(|state| self.node_statement(state)));
         for state in self.states() {
-            let shape = if self.is_accepting(state) {
-                "doublecircle"
-            } else {
-                "circle"
-            };
-            lines.push(format!(
-                "s{0} [label=\"s{0}\", shape={shape}];",
-                state.index()
-            ));
-        }
-        for state in self.states() {
-            for (target, name) in self.successors(state).iter().zip(self.alphabet().names()) {
-                lines.push(format!(
-                    "s{} -> s{} [label=\"{}\"];",
-                    state.index(),
-                    target.index(),
-                    escaped(name)
-                ));
-            }
+            let edges = self.alphabet.symbols();
+            lines.extend(edges.filter_map(|symbol| self.edge_statement(state, symbol)));
         }
         lines.push("__start0 [label=\"\", shape=none];".to_owned());
-        lines.push(format!("__start0 -> s{};", self.initial().index()));
+        lines.push(format!("__start0 -> s{};", self.initial.index()));
         lines.push("}\n".to_owned());
         lines.join("\n")
+    }
+
+    /// An output's name, or nothing for one that is not known.
+    fn output_name(&self, output: Option<Symbol>) -> &str {
+        output.map_or("", |output| self.outputs.name(output))
+    }
+
+    fn node_statement(&self, state: StateId) -> String {
+        let name = format!("s{}", state.index());
+        if matches!(self.kind, Kind::Classifier | Kind::Moore) {
+            let output = escaped(self.output_name(self.state_output(state)));
+            return format!("{name} [label=\"{name}|{output}\", shape=box, style=rounded];");
+        }
+        let double = if self.is_accepting(state) {
+            "double"
+        } else {
+            ""
+        };
+        format!("{name} [label=\"{name}\", shape={double}circle];")
+    }
+
+    fn edge_statement(&self, state: StateId, symbol: Symbol) -> Option<String> {
+        let style = match self.kind {
+            Kind::Dfa => String::new(),
+            _ if !self.is_untaken(state, symbol) => String::new(),
+            Kind::Classifier => format!(", style=dashed, class={UNTAKEN}"),
+            _ => return None,
+        };
+        let mut label = self.alphabet.name(symbol).to_owned();
+        if self.kind == Kind::Mealy {
+            let input = INPUT_ENTITIES
+                .iter()
+                .fold(label, |text, (from, to)| text.replace(from, to));
+            label = format!(
+                "{input}/{}",
+                self.output_name(self.step_output(state, symbol))
+            );
+        }
+        let (source, target) = (state.index(), self.next(state, symbol).index());
+        Some(format!(
+            "s{source} -> s{target} [label=\"{}\"{style}];",
+            escaped(&label)
+        ))
     }
 }
 

@@ -1,26 +1,86 @@
 use std::collections::BTreeMap;
 
 use super::escaped;
-use crate::{Dfa, StateId, Symbol};
+use crate::{Automaton, Dfa, Kind, StateId, Symbol};
 
 /// The graph's name, by which the reader knows that edges were joined.
 pub(super) const GRAPH_NAME: &str = "deepdfa_picture";
 
 const MAX_NAMES: usize = 24;
+const INPUTS_PER_LINE: usize = 3;
 const MAX_NAME_CHARS: usize = 60;
 /// Up to this many symbols are listed, even where the others would make a shorter list.
 const ALWAYS_LISTED: usize = 5;
 
-impl Dfa {
-    /// Whether this state rejects and can never be left.
-    pub fn is_rejecting_sink(&self, state: StateId) -> bool {
-        !self.is_accepting(state) && self.successors(state).iter().all(|&next| next == state)
-    }
+/// The fills of states with outputs, light enough to write on and taken in turn.
+const FILLS: [&str; 8] = [
+    "#dcefdc", "#dbe7f6", "#fbe3cf", "#eadff3", "#f9f3c9", "#f8dcdf", "#d5eeee", "#e6e6e6",
+];
 
+impl Dfa {
     /// DOT for people: parallel edges are joined, and the rejecting sink is hidden.
     pub fn to_picture_dot(&self) -> String {
-        let is_shown = |&state: &StateId| state == self.initial() || !self.is_rejecting_sink(state);
-        let shown: Vec<_> = self.states().map(|state| is_shown(&state)).collect();
+        self.0.to_picture_dot()
+    }
+}
+
+impl Automaton {
+    /// DOT for people: parallel edges are joined, and a DFA's rejecting sink is hidden. An untaken
+    /// transition is dashed, or in a Moore or Mealy machine left out.
+    pub fn to_picture_dot(&self) -> String {
+        let is_shown = |state| state == self.initial || !self.is_rejecting_sink(state);
+        let shown: Vec<_> = self.states().map(is_shown).collect();
+        let (mut statements, mut has_dashes) = (Vec::new(), false);
+        for state in self.states().filter(|state| shown[state.index()]) {
+            let source = state.index();
+            statements.extend(
+                self.node_attributes(state)
+                    .map(|list| format!("s{source} [{list}];")),
+            );
+            let mut arrows = BTreeMap::<_, Vec<_>>::new();
+            for symbol in self.alphabet.symbols() {
+                let (target, is_guess) = (
+                    self.next(state, symbol).index(),
+                    self.is_untaken(state, symbol),
+                );
+                if shown[target] && !(is_guess && self.kind.is_stepwise()) {
+                    arrows.entry((target, is_guess)).or_default().push(symbol);
+                }
+            }
+            for ((target, is_guess), symbols) in arrows {
+                let label = match self.kind {
+                    Kind::Mealy => self.inputs_and_outputs(state, &symbols),
+                    _ => self.edge_attributes(&symbols),
+                };
+                let style = if is_guess {
+                    ", style=dashed, fontcolor=gray40"
+                } else {
+                    ""
+                };
+                statements.push(format!("s{source} -> s{target} [{label}{style}];"));
+                has_dashes |= is_guess;
+            }
+        }
+        let legend = [
+            (
+                shown.contains(&false),
+                "A double circle accepts. A symbol with no arrow rejects.",
+            ),
+            (self.kind == Kind::Mealy, "An arrow reads input / output."),
+            (
+                has_dashes,
+                "No trace took a dashed arrow, so it is a guess.",
+            ),
+            (
+                self.kind.is_stepwise() && self.untaken_count() > 0,
+                "An input with no arrow was never seen in that state.",
+            ),
+        ];
+        let legend: Vec<_> = legend
+            .iter()
+            .filter(|note| note.0)
+            .map(|note| note.1)
+            .collect();
         let mut lines = vec![
             format!("digraph {GRAPH_NAME} {{"),
             "graph [rankdir=LR, pad=0.15, fontname=Helvetica, fontsize=10, fontcolor=gray40];"
@@ -29,35 +89,53 @@ impl Dfa {
                 .into(),
             "edge [fontname=Helvetica, fontsize=11, color=gray35, arrowsize=0.7];".into(),
             "start [shape=point, fillcolor=black];".into(),
-            format!("start -> s{};", self.initial().index()),
+            format!("start -> s{};", self.initial.index()),
         ];
-        if shown.contains(&false) {
-            lines
-                .push("label=\"A double circle accepts. A symbol with no arrow rejects.\";".into());
-        }
-        for state in self.states().filter(|state| shown[state.index()]) {
-            let source = state.index();
-            if self.is_accepting(state) {
-                lines.push(format!(
-                    "s{source} [shape=doublecircle, fillcolor=\"#dcefdc\"];"
-                ));
-            }
-            let mut edges = BTreeMap::<_, Vec<_>>::new();
-            for symbol in self.alphabet().symbols() {
-                edges
-                    .entry(self.next(state, symbol).index())
-                    .or_default()
-                    .push(symbol);
-            }
-            for (target, symbols) in edges.iter().filter(|&(&target, _)| shown[target]) {
-                lines.push(format!(
-                    "s{source} -> s{target} [{}];",
-                    self.edge_attributes(symbols)
-                ));
-            }
-        }
+        lines.extend((!legend.is_empty()).then(|| format!("label=\"{}\";", legend.join(" "))));
+        lines.extend(statements);
         lines.push("}\n".into());
         lines.join("\n")
+    }
+
+    fn node_attributes(&self, state: StateId) -> Option<String> {
+        if self.kind == Kind::Dfa {
+            let accepting = format!("shape=doublecircle, fillcolor=\"{}\"", FILLS[0]);
+            return self.is_accepting(state).then_some(accepting);
+        }
+        let output = self.state_output(state)?;
+        let (name, fill) = (
+            drawn(self.outputs.name(output)),
+            FILLS[usize::from(output) % FILLS.len()],
+        );
+        Some(format!(
+            "label=\"s{}\\n{name}\", shape=box, style=\"rounded,filled\", fillcolor=\"{fill}\"",
+            state.index()
+        ))
+    }
+
+    /// A line for each output, with the inputs that give it. Spaces keep neighbouring labels apart.
+    fn inputs_and_outputs(&self, state: StateId, symbols: &[Symbol]) -> String {
+        let mut inputs = BTreeMap::<_, Vec<_>>::new();
+        for &symbol in symbols.iter().take(MAX_NAMES) {
+            let name = drawn(self.alphabet.name(symbol));
+            inputs
+                .entry(self.step_output(state, symbol))
+                .or_default()
+                .push(name);
+        }
+        let mut lines = Vec::new();
+        for (&output, names) in &inputs {
+            let output = output.map_or("?".to_owned(), |output| drawn(self.outputs.name(output)));
+            lines.extend(
+                names
+                    .chunks(INPUTS_PER_LINE)
+                    .map(|some| format!("  {} / {output}  ", some.join(", "))),
+            );
+        }
+        if symbols.len() > MAX_NAMES {
+            lines.push(format!("and {} more", symbols.len() - MAX_NAMES));
+        }
+        format!("label=\"{}\"", lines.join("\\n"))
     }
 
     /// Our own words are in italics, so that they are not taken for a symbol.

@@ -1,20 +1,20 @@
 use super::graph::{Edge, Graph, Node};
-use super::{GRAPH_NAME, picture};
-use crate::{Alphabet, AutomatonError, Dfa};
+use super::{INPUT_ENTITIES, UNTAKEN, picture};
+use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
 
 /// A short file can name many states and symbols, and the table holds every pair.
 const MAX_TRANSITIONS: usize = 50_000_000;
 
-/// Why a text is not a DFA in DOT.
+/// Why a text is not an automaton in DOT.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum DotError {
     #[error("line {line}: not DOT that can be read: expected {expected}")]
     Syntax { line: usize, expected: &'static str },
-    #[error("this is a Mealy machine, with `input/output` on its edges; only DFAs can be loaded")]
+    #[error("this is a Mealy machine, with `input/output` on its edges, where a DFA is needed")]
     Mealy,
-    #[error("this is a Moore machine, with `name|output` in its states; only DFAs can be loaded")]
+    #[error("this is a Moore machine, with `name|output` in its states, where a DFA is needed")]
     Moore,
     #[error(
         "this is a picture, with edges joined and hidden: load the model that it was drawn from"
@@ -40,6 +40,10 @@ pub enum DotError {
     PastLimit { what: &'static str, limit: usize },
     #[error(transparent)]
     Invalid(#[from] AutomatonError),
+    #[error("line {line}: the label {label:?} is not `input/output`, as a Mealy machine's must be")]
+    NoEdgeOutput { line: usize, label: String },
+    #[error("state {state:?} has no label `name|output`, as other states have")]
+    NoStateOutput { state: String },
 }
 
 impl Dfa {
@@ -48,58 +52,157 @@ impl Dfa {
     /// Double circles accept, an edge from an invisible node marks the initial state, and missing
     /// edges lead to a rejecting sink. States are numbered in order of appearance.
     pub fn from_dot(text: &str) -> Result<Self, DotError> {
+        let automaton = Automaton::from_dot(text)?;
+        let is_mealy = automaton.kind == Kind::Mealy;
+        let error = if is_mealy {
+            DotError::Mealy
+        } else {
+            DotError::Moore
+        };
+        automaton.into_dfa().ok_or(error)
+    }
+}
+
+impl Automaton {
+    /// As [`Dfa::from_dot`], for any kind. A Mealy machine has `input/output` on its edges, and a
+    /// Moore machine or a classifier `name|output` in its states. Their missing edges are untaken.
+    pub fn from_dot(text: &str) -> Result<Self, DotError> {
         let graph = Graph::parse(text)?;
         let markers = start_markers(&graph);
         let (starts, edges): (Vec<_>, Vec<_>) =
             graph.edges.iter().partition(|edge| markers[edge.source]);
-        check_kind(&graph, &edges)?;
+        let kind = kind_of(&graph, &edges)?;
         let [start] = starts[..] else {
             return Err(DotError::InitialStates(starts.len()));
         };
 
-        let (mut numbers, mut accepting) = (Vec::new(), Vec::new());
+        let mut labels = Labels::new(kind);
+        let (mut numbers, mut state_outputs) = (Vec::new(), Vec::new());
         for (node, is_marker) in graph.nodes.iter().zip(markers) {
-            numbers.push(accepting.len());
-            accepting.extend((!is_marker).then(|| accepts(node)));
+            numbers.push(state_outputs.len());
+            state_outputs.extend((!is_marker).then(|| labels.of_node(node)).transpose()?);
         }
-        let (mut alphabet, mut symbols) = (Alphabet::default(), Vec::new());
-        for &Edge { line, label, .. } in &edges {
-            let name = label
-                .as_deref()
-                .ok_or(DotError::UnlabelledEdge { line: *line })?;
-            symbols.push(usize::from(alphabet.intern(name)?));
-        }
-        let sink = accepting.len();
-        if sink * alphabet.len() > MAX_TRANSITIONS {
+        let steps = edges.iter().map(|edge| labels.of_edge(edge));
+        let steps: Vec<_> = steps.collect::<Result<_, _>>()?;
+        let (states, symbols) = (state_outputs.len(), labels.alphabet.len());
+        if states * symbols > MAX_TRANSITIONS {
             return Err(DotError::PastLimit {
                 what: "transitions (states times symbols)",
                 limit: MAX_TRANSITIONS,
             });
         }
 
-        let mut transitions = vec![sink; sink * alphabet.len()];
-        for (edge, symbol) in edges.iter().zip(symbols) {
-            let entry = &mut transitions[numbers[edge.source] * alphabet.len() + symbol];
-            if ![sink, numbers[edge.target]].contains(entry) {
+        let mut table = vec![None; states * symbols];
+        let mut untaken = vec![true; table.len()];
+        for (edge, (symbol, output)) in edges.iter().zip(steps) {
+            let place = numbers[edge.source] * symbols + symbol;
+            let entry = (numbers[edge.target] as u32, output);
+            if *table[place].get_or_insert(entry) != entry {
                 return Err(DotError::NotDeterministic {
                     line: edge.line,
                     state: graph.nodes[edge.source].name.to_string(),
-                    symbol: alphabet.names()[symbol].clone(),
+                    symbol: labels.alphabet.names()[symbol].clone(),
                 });
             }
-            *entry = numbers[edge.target];
+            untaken[place] = edge.class.as_deref() == Some(UNTAKEN);
         }
-        if transitions.contains(&sink) {
+        // Where only the end counts, a missing edge leads to a sink that rejects or has no class.
+        let sink = if kind.is_stepwise() { 0 } else { states };
+        if table.contains(&None) && kind == Kind::Dfa {
             check_not_joined(&edges)?;
-            accepting.push(false);
-            transitions.resize(accepting.len() * alphabet.len(), sink);
         }
-        Ok(Self::new(
+        if table.contains(&None) && !kind.is_stepwise() {
+            state_outputs.push((kind == Kind::Dfa).then_some(false.into()));
+            table.resize(table.len() + symbols, None);
+            untaken.resize(table.len(), true);
+        }
+        let targets = table
+            .iter()
+            .map(|entry| entry.map_or(sink, |(target, _)| target as usize));
+        let site_outputs = match kind {
+            Kind::Mealy => table.iter().map(|&entry| entry?.1).collect(),
+            _ => state_outputs,
+        };
+        let (
+            Labels {
+                alphabet, outputs, ..
+            },
+            initial,
+        ) = (labels, numbers[start.target]);
+        let automaton = Self::new(
+            kind,
             alphabet,
-            numbers[start.target],
-            accepting,
-            transitions,
-        )?)
+            initial,
+            targets.collect(),
+            outputs,
+            site_outputs,
+        )?;
+        Ok(match kind {
+            Kind::Dfa => automaton,
+            _ => automaton.with_untaken(untaken),
+        })
+    }
+}
+
+/// Numbers the symbols and outputs that labels name.
+struct Labels {
+    kind: Kind,
+    alphabet: Alphabet,
+    outputs: Alphabet,
+}
+
+impl Labels {
+    fn new(kind: Kind) -> Self {
+        let outputs = (kind == Kind::Dfa).then(Automaton::dfa_outputs);
+        Self {
+            kind,
+            alphabet: Alphabet::default(),
+            outputs: outputs.unwrap_or_default(),
+        }
+    }
+
+    fn of_node(&mut self, node: &Node) -> Result<Option<Output>, DotError> {
+        match self.kind {
+            Kind::Dfa => return Ok(Some(accepts(node).into())),
+            Kind::Mealy => return Ok(None),
+            _ => {}
+        }
+        let label = node.attributes.label.as_deref().unwrap_or_default().trim();
+        // Braces stack a record's fields.
+        let bare = label
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'));
+        let state = || node.name.to_string();
+        let (_, output) = (bare.unwrap_or(label).split_once('|'))
+            .ok_or_else(|| DotError::NoStateOutput { state: state() })?;
+        self.output(output)
+    }
+
+    fn of_edge(&mut self, edge: &Edge) -> Result<(usize, Option<Output>), DotError> {
+        let line = edge.line;
+        let label = edge
+            .label
+            .as_deref()
+            .ok_or(DotError::UnlabelledEdge { line })?;
+        if self.kind != Kind::Mealy {
+            return Ok((self.alphabet.intern(label)?.into(), None));
+        }
+        let (input, output) = label
+            .split_once('/')
+            .ok_or_else(|| DotError::NoEdgeOutput {
+                line,
+                label: label.to_owned(),
+            })?;
+        let entities = INPUT_ENTITIES.iter().rev();
+        let input = entities.fold(input.trim().to_owned(), |text, (to, from)| {
+            text.replace(from, to)
+        });
+        Ok((self.alphabet.intern(&input)?.into(), self.output(output)?))
+    }
+
+    fn output(&mut self, name: &str) -> Result<Option<Output>, DotError> {
+        let name = Some(name.trim()).filter(|name| !name.is_empty());
+        Ok(name.map(|name| self.outputs.intern(name)).transpose()?)
     }
 }
 
@@ -126,29 +229,30 @@ fn accepts(node: &Node) -> bool {
         || node.attributes.peripheries.as_deref() == Some("2")
 }
 
-fn check_kind(graph: &Graph, edges: &[&Edge]) -> Result<(), DotError> {
+/// The graph's name settles it, where that is one that we write and the labels bear it out.
+fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
     if graph.name == picture::GRAPH_NAME {
         return Err(DotError::Picture);
     }
-    if graph.name == GRAPH_NAME || graph.nodes.iter().any(accepts) {
-        return Ok(());
-    }
     let has =
         |label: &Option<std::rc::Rc<str>>, mark| label.as_ref().is_some_and(|l| l.contains(mark));
-    if !edges.is_empty() && edges.iter().all(|edge| has(&edge.label, '/')) {
-        return Err(DotError::Mealy);
-    }
-    if graph
+    let has_state_outputs = graph
         .nodes
         .iter()
-        .any(|node| has(&node.attributes.label, '|'))
-    {
-        return Err(DotError::Moore);
-    }
-    Ok(())
+        .any(|node| has(&node.attributes.label, '|'));
+    let with_slash = edges.iter().filter(|edge| has(&edge.label, '/')).count();
+    Ok(match Kind::named(&graph.name) {
+        _ if graph.nodes.iter().any(accepts) => Kind::Dfa,
+        Some(Kind::Dfa) => Kind::Dfa,
+        Some(kind @ (Kind::Classifier | Kind::Moore)) if has_state_outputs => kind,
+        Some(Kind::Mealy) if with_slash > 0 => Kind::Mealy,
+        _ if with_slash > 0 && with_slash == edges.len() => Kind::Mealy,
+        _ if has_state_outputs => Kind::Moore,
+        _ => Kind::Dfa,
+    })
 }
 
-/// Where edges are missing, `a,b` may be how the author wrote them.
+/// Where a DFA's edges are missing, `a,b` may be how the author wrote them.
 fn check_not_joined(edges: &[&Edge]) -> Result<(), DotError> {
     for edge in edges {
         let label = edge.label.as_deref().unwrap_or_default();

@@ -1,6 +1,6 @@
-//! DOT that is a DFA as it stands, but probably not the one that its author meant.
+//! DOT that is an automaton as it stands, but probably not the one that its author meant.
 
-use crate::Dfa;
+use crate::{Automaton, Kind};
 
 /// How drawings spell a move that reads no symbol, in lower case.
 const EPSILON: [&str; 12] = [
@@ -37,9 +37,9 @@ pub enum DotWarning {
     NoAcceptingState,
 }
 
-impl Dfa {
-    /// What to tell someone who loaded this automaton from `text` with [`Dfa::from_dot`].
-    /// What [`Dfa::to_dot`] wrote means what it says.
+impl Automaton {
+    /// What to tell someone who loaded this automaton from `text` with [`Automaton::from_dot`].
+    /// What [`Automaton::to_dot`] wrote means what it says.
     pub fn dot_warnings(&self, text: &str) -> Vec<DotWarning> {
         let find = |fits: fn(&str) -> bool| {
             self.alphabet()
@@ -48,7 +48,8 @@ impl Dfa {
                 .find(|name| fits(name))
                 .cloned()
         };
-        let accepts_nothing = !self.states().any(|state| self.is_accepting(state));
+        let accepts_nothing =
+            self.kind == Kind::Dfa && !self.states().any(|state| self.is_accepting(state));
         let warnings = [
             find(is_joined).map(DotWarning::JoinedEdge),
             find(is_epsilon).map(DotWarning::EpsilonEdge),

@@ -5,7 +5,7 @@ mod network;
 
 use deepdfa_datasets::learner::{
     Conclusion, Interruption, LearnError, Learned, Learner, Pacer, Progress, Run, SettingError,
-    training_ending, training_set,
+    require_both_classes, training_ending, training_set,
 };
 use deepdfa_datasets::{Example, Traces};
 use rand::seq::SliceRandom;
@@ -114,6 +114,7 @@ impl Learner for Generator {
         traces: &Traces,
         run: &Run<'_>,
     ) -> Result<Learned<GeneratorReport>, LearnError> {
+        require_both_classes(traces)?;
         let traces = &*training_set(traces)?;
         let (states, alphabet) = (self.settings.states, traces.alphabet());
         let longest = traces.labelled().map(|e| e.word.len()).max().unwrap_or(0);

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use deepdfa_automata::Symbol;
 use deepdfa_datasets::learner::{
-    Conclusion, Device, LearnError, Learned, Learner, Pacer, Run, SettingError, training_set,
+    Conclusion, Device, LearnError, Learned, Learner, Pacer, Run, SettingError,
+    require_both_classes, training_set,
 };
 use deepdfa_datasets::wording::count;
 use deepdfa_datasets::{Score, Traces};
@@ -142,6 +143,7 @@ impl Learner for Lstar {
     type Report = LstarReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<LstarReport>, LearnError> {
+        require_both_classes(traces)?;
         let traces = &*training_set(traces)?;
         let started = run.elapsed();
         let training_run = share_of_time_left(run, TRAINING_SHARE);

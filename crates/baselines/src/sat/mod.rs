@@ -9,7 +9,8 @@ mod symmetry;
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
-    Conclusion, LearnError, Learned, Learner, Progress, Run, SettingError, training_set,
+    Conclusion, LearnError, Learned, Learner, Progress, Run, SettingError, require_both_classes,
+    training_set,
 };
 use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 use serde::{Deserialize, Serialize};
@@ -92,6 +93,7 @@ impl Learner for Sat {
     type Report = SatReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<SatReport>, LearnError> {
+        require_both_classes(traces)?;
         let traces = &*training_set(traces)?;
         let encoding = self.settings.encoding;
         let tree = PrefixTree::new(traces, BYTES_PER_NODE, run)?;

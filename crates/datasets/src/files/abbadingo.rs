@@ -3,6 +3,8 @@
 use std::io::{BufWriter, Write};
 use std::str::SplitWhitespace;
 
+use deepdfa_automata::Kind;
+
 use super::error::shortened;
 use super::text::content_lines;
 use super::{Collector, Problem, ReadError, Warning, WriteError};
@@ -70,6 +72,11 @@ fn without_attributes(number: &str) -> &str {
     number.split_once(':').map_or(number, |(number, _)| number)
 }
 
+/// Whether the line is a trace, under any label.
+pub(super) fn has_its_length(line: &str) -> bool {
+    split_trace(line).is_ok()
+}
+
 pub(super) fn is_trace(line: &str) -> bool {
     split_trace(line).is_ok_and(|(label, _)| matches!(label, "0" | "1" | UNLABELLED))
 }
@@ -97,6 +104,9 @@ pub fn write_abbadingo(traces: &Traces, writer: impl Write) -> Result<(), WriteE
     }
     if traces.has_beliefs() {
         return Err(WriteError::Beliefs);
+    }
+    if traces.kind() != Kind::Dfa {
+        return Err(WriteError::Outputs);
     }
     let mut writer = BufWriter::new(writer);
     writeln!(writer, "{} {}", traces.len(), alphabet.len())?;

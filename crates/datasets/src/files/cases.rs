@@ -1,12 +1,12 @@
 //! From events to traces: which events count, their order, and the label of their case.
 
-use deepdfa_automata::Symbol;
+use deepdfa_automata::{Output, Symbol};
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
 
 use super::collector::{check_trace_count, check_trace_length};
 use super::error::shortened;
-use super::labels::StatedLabel;
+use super::labels::{Label, StatedLabel};
 use super::roles::{JOINER, Places, Role};
 use super::time::{self, Clock, Time};
 use super::{CaseLabel, Collector, Lifecycle, Problem, ReadError, ReadOptions, Warning};
@@ -24,6 +24,9 @@ pub(super) struct Cases {
     clock: Option<Clock>,
     /// Of each step, up to the last that has one.
     times: Vec<Time>,
+    /// Likewise. Labels are kept only where a rule chooses among them.
+    labels: Vec<Option<Label>>,
+    outputs: Vec<Option<Output>>,
     first_without_time: Option<usize>,
     /// The phase that each symbol was first met in, or nothing.
     phases: Vec<String>,
@@ -43,7 +46,6 @@ struct Step {
     case: u32,
     symbol: Symbol,
     is_event: bool,
-    label: Option<bool>,
 }
 
 impl Cases {
@@ -57,6 +59,8 @@ impl Cases {
             steps: Vec::new(),
             clock: (!options.file_order).then(|| Clock::new(options)),
             times: Vec::new(),
+            labels: Vec::new(),
+            outputs: Vec::new(),
             first_without_time: None,
             phases: Vec::new(),
             has_phases: false,
@@ -83,7 +87,7 @@ impl Cases {
     pub fn add_label(
         &mut self,
         case: u32,
-        label: Option<bool>,
+        label: Option<Label>,
         line: usize,
     ) -> Result<(), ReadError> {
         let rule = self.options.case_label;
@@ -147,11 +151,21 @@ impl Cases {
         }
         self.add_time(case, &places.text(Role::Time, cell), line, collector)
             .map_err(at_line)?;
+        if label.is_some() && self.options.case_label.is_some() {
+            self.labels.resize(self.steps.len(), None);
+            self.labels.push(label);
+        }
+        if let Some(output) = collector
+            .output(&places.text(Role::Output, cell))
+            .map_err(at_line)?
+        {
+            self.outputs.resize(self.steps.len(), None);
+            self.outputs.push(Some(output));
+        }
         self.steps.push(Step {
             case,
             symbol: symbol.unwrap_or_default(),
             is_event: symbol.is_some(),
-            label,
         });
         let steps = &mut self.cases[case as usize].steps;
         *steps += 1;
@@ -258,13 +272,16 @@ impl Cases {
             self.sort_by_time(&mut order, collector);
         }
 
-        let mut order = order.into_iter().map(|step| &self.steps[step as usize]);
+        let mut order = order.into_iter().map(|step| step as usize);
         for case in self.cases {
             let mut last_label = None;
             for step in order.by_ref().take(case.steps as usize) {
-                last_label = step.label.or(last_label);
-                if step.is_event {
-                    collector.add_symbol(step.symbol)?;
+                last_label = self.labels.get(step).copied().flatten().or(last_label);
+                if self.steps[step].is_event {
+                    collector.add_symbol(self.steps[step].symbol)?;
+                    if let Some(&output) = self.outputs.get(step) {
+                        collector.set_last_output(output);
+                    }
                 }
             }
             let last_label =
@@ -276,14 +293,16 @@ impl Cases {
 
     /// Whether the negative events seem to be the marked ones, and yet do not decide.
     fn overrules_marks(&self) -> bool {
-        let labelled = |label| {
+        let is = |label: Option<Label>, sign| label.is_some_and(|l| l.is_positive == Some(sign));
+        let labelled = |sign| {
             self.steps
                 .iter()
-                .filter(move |step| step.label == Some(label))
+                .zip(&self.labels)
+                .filter(move |&(_, &label)| is(label, sign))
         };
         self.options.case_label == Some(CaseLabel::Any)
             && labelled(true).count() > labelled(false).count()
-            && labelled(false).any(|step| self.cases[step.case as usize].label.get() == Some(true))
+            && labelled(false).any(|(step, _)| is(self.cases[step.case as usize].label.get(), true))
     }
 
     /// The steps' positions, case after case and in file order within each.

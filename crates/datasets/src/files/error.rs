@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use deepdfa_automata::Kind;
+
 use crate::TraceError;
 
 /// Why a trace file could not be read, and where.
@@ -215,6 +217,12 @@ pub enum Problem {
     NoFileName,
     #[error(transparent)]
     Trace(TraceError),
+    #[error(
+        "the trace has {events} events and {found} outputs: each event needs one, with ? or null where none was seen"
+    )]
+    WrongOutputCount { events: usize, found: usize },
+    #[error("`{option}` has no meaning for a {}", kind.title())]
+    NotForKind { option: &'static str, kind: Kind },
 }
 
 impl Problem {
@@ -257,6 +265,8 @@ pub enum WriteError {
     Symbol(String),
     #[error("Abbadingo cannot hold beliefs: use JSON Lines, or round them first")]
     Beliefs,
+    #[error("Abbadingo holds only a DFA's labels: use JSON Lines")]
+    Outputs,
 }
 
 /// A parser's message may quote the file, at any length.

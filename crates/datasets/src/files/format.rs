@@ -62,7 +62,9 @@ fn is_abbadingo(lines: &[&str]) -> bool {
         let label = row.split_whitespace().next();
         matches!(label, Some("0" | "1" | "-1"))
     };
-    traces * 2 > rows.len() || has_header && (traces > 0 || rows.iter().all(starts_with_label))
+    let has_classes = rows.iter().all(|row| abbadingo::has_its_length(row));
+    traces * 2 > rows.len()
+        || has_header && (traces > 0 || has_classes || rows.iter().all(starts_with_label))
 }
 
 fn is_stamina(lines: &[&str]) -> bool {

@@ -1,8 +1,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use deepdfa_automata::{Kind, Output};
 use foldhash::fast::RandomState;
 
+use super::output_names::{OutputNames, without_zero_fraction};
 use super::{CaseLabel, Problem, ReadError, ReadOptions, Reading, Warning};
 
 /// Far more than any label column has, and few enough to keep while the rest is read.
@@ -25,13 +27,29 @@ const MISSING: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "nan", "null"];
 /// Gives labels their meaning one at a time, and judges them together at the end.
 pub(super) struct Labels<'a> {
     options: &'a ReadOptions,
-    meanings: HashMap<String, Option<bool>, RandomState>,
+    meanings: HashMap<String, Option<Label>, RandomState>,
+    names: OutputNames,
     /// Each class of label once, in order of appearance.
     classes: Vec<(String, Class)>,
     /// Where the first label that is not understood stands.
     first_unknown: Option<(Option<PathBuf>, Option<usize>)>,
     /// The file that is being read.
     pub path: Option<PathBuf>,
+}
+
+/// A label as both a classifier and a DFA would take it. Which it is shows only at the end.
+#[derive(Clone, Copy)]
+pub(super) struct Label {
+    pub class: Output,
+    /// `None` if it is neither understood nor settled by `positive`.
+    pub is_positive: Option<bool>,
+}
+
+impl Label {
+    fn agrees_with(self, other: Self) -> bool {
+        self.class == other.class
+            || self.is_positive.is_some() && self.is_positive == other.is_positive
+    }
 }
 
 /// Labels of one class are spellings of the same thing.
@@ -43,7 +61,8 @@ enum Class {
 
 impl Class {
     fn of(label: &str) -> Self {
-        known(label).map_or_else(|| Self::Own(label.trim().to_lowercase()), Self::Known)
+        let own = || Self::Own(without_zero_fraction(label.trim()).to_lowercase());
+        known(label).map_or_else(own, Self::Known)
     }
 }
 
@@ -52,39 +71,40 @@ impl<'a> Labels<'a> {
         Self {
             options,
             meanings: HashMap::default(),
+            names: OutputNames::ignoring_case(),
             classes: Vec::new(),
             first_unknown: None,
             path: None,
         }
     }
 
-    /// A label that is not understood means nothing here, and fails [`Labels::finish`].
-    pub fn meaning(&mut self, label: &str, line: usize) -> Result<Option<bool>, ReadError> {
+    /// `None` for a label that is missing.
+    pub fn meaning(&mut self, label: &str, line: usize) -> Result<Option<Label>, ReadError> {
         self.meaning_at(label, Some(line))
             .map_err(|problem| problem.at(line))
     }
 
     /// The meaning of a file's name.
-    pub fn meaning_of_name(&mut self, name: &str) -> Result<Option<bool>, Problem> {
+    pub fn meaning_of_name(&mut self, name: &str) -> Result<Option<Label>, Problem> {
         self.meaning_at(name, None)
     }
 
-    fn meaning_at(&mut self, label: &str, line: Option<usize>) -> Result<Option<bool>, Problem> {
+    fn meaning_at(&mut self, label: &str, line: Option<usize>) -> Result<Option<Label>, Problem> {
         if let Some(&meaning) = self.meanings.get(label) {
             return Ok(meaning);
         }
         let what = "different labels: is this the label column? (`label_column`)";
         Problem::check_limit(self.meanings.len() + 1, MAX_SPELLINGS, what)?;
-        let meaning = self.new_meaning(label.trim(), line);
+        let meaning = self.new_meaning(label.trim(), line)?;
         self.meanings.insert(label.to_owned(), meaning);
         Ok(meaning)
     }
 
-    fn new_meaning(&mut self, label: &str, line: Option<usize>) -> Option<bool> {
+    fn new_meaning(&mut self, label: &str, line: Option<usize>) -> Result<Option<Label>, Problem> {
         let class = Class::of(label);
         let is_positive = self.positive_class().map(|positive| positive == class);
         if is_missing(label) && is_positive != Some(true) {
-            return None;
+            return Ok(None);
         }
         if self.classes.iter().all(|(_, seen)| *seen != class) {
             self.classes.push((label.to_owned(), class));
@@ -94,7 +114,28 @@ impl<'a> Labels<'a> {
             self.first_unknown
                 .get_or_insert_with(|| (self.path.clone(), line));
         }
-        meaning
+        Ok(Some(Label {
+            class: self.names.number(label)?,
+            is_positive: meaning,
+        }))
+    }
+
+    /// What the labels make of the traces, unless the options say.
+    pub fn kind(&self) -> Kind {
+        let needs_two = self.options.positive.is_some()
+            || matches!(
+                self.options.case_label,
+                Some(CaseLabel::Any | CaseLabel::All)
+            );
+        if self.classes.len() > 2 && !needs_two {
+            Kind::Classifier
+        } else {
+            Kind::Dfa
+        }
+    }
+
+    pub fn into_names(self) -> OutputNames {
+        self.names
     }
 
     fn positive_class(&self) -> Option<Class> {
@@ -125,6 +166,7 @@ impl<'a> Labels<'a> {
         others.map(|(label, _)| label.clone()).collect()
     }
 
+    /// Fails unless every label is positive or negative.
     pub fn finish(self) -> Result<Option<Warning>, ReadError> {
         let others = self.others();
         if let Some((path, line)) = self.first_unknown {
@@ -157,22 +199,22 @@ impl<'a> Labels<'a> {
 
 /// The label of a case that may state it any number of times, with the line of the first.
 #[derive(Default)]
-pub(super) struct StatedLabel(Option<(bool, usize)>);
+pub(super) struct StatedLabel(Option<(Label, usize)>);
 
 impl StatedLabel {
     pub fn add(
         &mut self,
-        label: Option<bool>,
+        label: Option<Label>,
         line: usize,
         rule: Option<CaseLabel>,
     ) -> Result<(), ReadError> {
         let Some(label) = label else { return Ok(()) };
         let (so_far, other_line) = self.0.get_or_insert((label, line));
         match rule {
-            Some(CaseLabel::Any) => *so_far |= label,
-            Some(CaseLabel::All) => *so_far &= label,
-            Some(CaseLabel::Last) => *so_far = label,
-            None if *so_far == label => {}
+            Some(CaseLabel::Any) if label.is_positive != Some(true) => {}
+            Some(CaseLabel::All) if label.is_positive != Some(false) => {}
+            Some(_) => *so_far = label,
+            None if so_far.agrees_with(label) => {}
             None => {
                 let other_line = *other_line;
                 return Err(Problem::TwoLabels { other_line }.at(line));
@@ -181,7 +223,7 @@ impl StatedLabel {
         Ok(())
     }
 
-    pub fn get(&self) -> Option<bool> {
+    pub fn get(&self) -> Option<Label> {
         self.0.map(|(label, _)| label)
     }
 }

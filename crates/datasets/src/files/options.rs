@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use deepdfa_automata::Alphabet;
+use deepdfa_automata::{Alphabet, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::roles::Role;
@@ -15,6 +15,9 @@ use super::{Format, Reading};
 pub struct ReadOptions {
     /// The format, in place of recognising it from the text.
     pub format: Option<Format>,
+    /// What the traces are to show. Without it, two labels or `positive` make a DFA's traces, more
+    /// labels a classifier's, and outputs with no labels a Mealy machine's.
+    pub kind: Option<Kind>,
     /// The text's encoding, such as `windows-1252`, in place of UTF-8 or what XES declares.
     pub text_encoding: Option<String>,
     /// The character between a table's cells, in place of trying tab, semicolon, comma and bar.
@@ -31,6 +34,8 @@ pub struct ReadOptions {
     pub symbol_column: Option<String>,
     /// Further parts of the symbol, each joined on with `+`.
     pub more_symbol_columns: Vec<String>,
+    /// The column, JSON key or XES attribute that holds an event's output, or a trace's outputs.
+    pub output_column: Option<String>,
     /// The XES classifier whose keys make the symbol.
     pub classifier: Option<String>,
     /// The column, JSON key or XES attribute that orders a case's events.
@@ -54,7 +59,7 @@ pub struct ReadOptions {
     pub case_label: Option<CaseLabel>,
     /// The label of the traces to accept. Every other label is negative.
     pub positive: Option<String>,
-    /// Leaves every trace unlabelled, whatever the file says.
+    /// Leaves every trace without its label or outputs, whatever the file says.
     pub ignore_labels: bool,
     /// How a trace cell splits into symbols.
     pub splitting: Option<Splitting>,
@@ -62,6 +67,8 @@ pub struct ReadOptions {
     pub symbol_separator: Option<String>,
     /// The alphabet of a model at hand. It only decides the splitting, when that is not given.
     pub known_alphabet: Option<Alphabet>,
+    /// The classes or outputs of a model at hand, whose spellings are kept.
+    pub known_outputs: Option<Alphabet>,
     /// How a model's training file was read. It fills in the options left open, where it fits.
     pub remembered: Option<Reading>,
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
+use deepdfa_automata::Kind;
+
 use super::{Problem, ReadOptions};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +15,7 @@ pub(super) enum Role {
     Symbol,
     Time,
     Lifecycle,
+    Output,
 }
 
 /// Where one role is read from.
@@ -29,13 +32,14 @@ pub(super) struct Place {
 pub(super) struct Places([Place; Role::ALL.len()]);
 
 impl Role {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Trace,
         Self::Label,
         Self::Case,
         Self::Symbol,
         Self::Time,
         Self::Lifecycle,
+        Self::Output,
     ];
 
     /// The roles by which a table and its header are recognised.
@@ -49,6 +53,7 @@ impl Role {
             Self::Symbol => "symbol",
             Self::Time => "time",
             Self::Lifecycle => "lifecycle",
+            Self::Output => "output",
         }
     }
 
@@ -61,6 +66,7 @@ impl Role {
             Self::Symbol => "--symbol-column",
             Self::Time => "--time-column",
             Self::Lifecycle => "--lifecycle-column",
+            Self::Output => "--output-column",
         }
     }
 
@@ -73,6 +79,7 @@ impl Role {
             Self::Symbol => (&options.symbol_column, &options.more_symbol_columns[..]),
             Self::Time => (&options.time_column, &options.more_time_columns[..]),
             Self::Lifecycle => (&options.lifecycle_column, &[][..]),
+            Self::Output => (&options.output_column, &[][..]),
         };
         first.iter().chain(more)
     }
@@ -93,6 +100,7 @@ impl Role {
             Self::Symbol => (options.symbol_column, options.more_symbol_columns) = (first, more),
             Self::Time => (options.time_column, options.more_time_columns) = (first, more),
             Self::Lifecycle => options.lifecycle_column = first,
+            Self::Output => options.output_column = first,
         }
     }
 
@@ -124,6 +132,7 @@ impl Role {
                 &["date"],
             ],
             Self::Lifecycle => &[&["lifecycle:transition"], &["lifecycle"]],
+            Self::Output => &[&["outputs"], &["output"]],
         }
     }
 
@@ -180,7 +189,36 @@ impl Role {
         }
     }
 
+    /// `input` and `inputs` may mean anything, so they count only beside outputs.
     fn usual_place(self, names: &[String], options: &ReadOptions) -> Place {
+        let usual = self.place_by_usual_names(names, options);
+        let input = match self {
+            Self::Trace => "inputs",
+            Self::Symbol => "input",
+            _ => return usual,
+        };
+        let Some(input) = named(names, input)
+            .into_iter()
+            .find(|&i| !Self::is_taken(&names[i], options))
+        else {
+            return usual;
+        };
+        let has_outputs = Self::Output.is_named(names, options);
+        let is_free =
+            usual.parts.is_empty() || self == Self::Symbol && shows_outputs(names, options);
+        let other = if self == Self::Trace {
+            Self::Symbol
+        } else {
+            Self::Trace
+        };
+        let has_other = other.place_by_usual_names(names, options).first().is_some();
+        if is_free && !has_other && (has_outputs || options.kind.is_some_and(Kind::is_stepwise)) {
+            return Place::of([input]);
+        }
+        usual
+    }
+
+    fn place_by_usual_names(self, names: &[String], options: &ReadOptions) -> Place {
         let simple: Vec<_> = names.iter().map(|name| simplified(name)).collect();
         let free = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
             let is_free = |&i: &usize| fits(&simple[i]) && !Self::is_taken(&names[i], options);
@@ -209,6 +247,35 @@ impl Role {
             },
         }
     }
+}
+
+/// Whether a file with these columns is read for its outputs, and not for its labels.
+pub(super) fn shows_outputs(names: &[String], options: &ReadOptions) -> bool {
+    if let Some(kind) = options.kind {
+        return kind.is_stepwise();
+    }
+    let wants_labels =
+        options.ignore_labels || options.positive.is_some() || Role::Label.is_given(options);
+    // Beside a whole trace, one `output` is more likely its label.
+    let is_a_trace = Role::Trace
+        .place_by_usual_names(names, options)
+        .first()
+        .is_some()
+        || Role::Trace.is_given(options);
+    let has_outputs =
+        !named(names, "outputs").is_empty() || !is_a_trace && !named(names, "output").is_empty();
+    Role::Output.is_given(options)
+        || has_outputs && !wants_labels && !Role::Label.is_named(names, options)
+}
+
+/// The role that holds what is observed, unless that is to be ignored.
+pub(super) fn observed_role(names: &[String], options: &ReadOptions) -> Option<Role> {
+    let role = if shows_outputs(names, options) {
+        Role::Output
+    } else {
+        Role::Label
+    };
+    (!options.ignore_labels).then_some(role)
 }
 
 impl Place {

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{Collector, Format, Problem, ReadError, ReadOptions, TraceFile};
+use deepdfa_automata::Kind;
+
+use super::{CaseLabel, Collector, Format, Problem, ReadError, ReadOptions, TraceFile};
 use super::{abbadingo, json, stamina, table, text, xes};
 
 /// A text, and the file that it came from if it has one.
@@ -36,6 +38,7 @@ impl<'a> Source<'a> {
 }
 
 pub(super) fn parse(sources: &[Source<'_>], options: &ReadOptions) -> Result<TraceFile, ReadError> {
+    check_kind(options)?;
     let labels = options.labels.as_deref().filter(|_| !options.ignore_labels);
     let labels = labels.map(|path| Source::open(path, options)).transpose()?;
     let mut for_labels = options.clone();
@@ -62,6 +65,33 @@ pub(super) fn parse(sources: &[Source<'_>], options: &ReadOptions) -> Result<Tra
             return collector.finish(format);
         }
     }
+}
+
+/// Fails on an option that the kind would ignore.
+fn check_kind(options: &ReadOptions) -> Result<(), Problem> {
+    let by_column = options.output_column.as_ref().map(|_| Kind::Mealy);
+    let Some(kind) = options.kind.or(by_column) else {
+        return Ok(());
+    };
+    let (is_dfa, is_stepwise) = (kind == Kind::Dfa, kind.is_stepwise());
+    let misfits = [
+        ("positive", options.positive.is_some() && !is_dfa),
+        (
+            "case_label = any",
+            options.case_label == Some(CaseLabel::Any) && !is_dfa,
+        ),
+        (
+            "case_label = all",
+            options.case_label == Some(CaseLabel::All) && !is_dfa,
+        ),
+        ("labels", options.labels.is_some() && is_stepwise),
+        ("label_by_file", options.label_by_file && is_stepwise),
+        ("output_column", by_column.is_some() && !is_stepwise),
+    ];
+    let misfit = misfits.into_iter().find(|&(_, is_given)| is_given);
+    misfit.map_or(Ok(()), |(option, _)| {
+        Err(Problem::NotForKind { option, kind })
+    })
 }
 
 /// Returns the format of the first file.
@@ -110,6 +140,7 @@ fn parse_one(text: &str, collector: &mut Collector<'_>) -> Result<Format, ReadEr
     if options.classifier.is_some() && format != Format::Xes {
         return Err(Problem::ClassifierWithoutXes.into());
     }
+    collector.has_nulls = matches!(format, Format::JsonLines | Format::Xes);
     match format {
         Format::Abbadingo => abbadingo::parse(text, collector)?,
         Format::Stamina => stamina::parse(text, collector)?,

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::Alphabet;
 
-use super::{Collector, Problem, ReadOptions, Splitting, Warning, lists};
+use super::{Collector, Problem, ReadOptions, Splitting, Warning, labels, lists};
 
 /// These may stand between symbols or be symbols, so only the user can say. One that holds
 /// another comes first.
@@ -209,15 +209,43 @@ impl Splitter<'_> {
         line: usize,
         collector: &mut Collector<'_>,
     ) -> Result<(), Problem> {
-        let add = |name: &str| collector.add_event(name, line);
+        let is_separated = self.splitting == Splitting::Separator;
+        self.split(cell, |name| match name {
+            "" if is_separated => Ok(()),
+            name => collector.add_event(name, line),
+        })
+    }
+
+    /// Gives the open trace's events the outputs in a cell, unless that is empty.
+    pub fn add_outputs(&self, cell: &str, collector: &mut Collector<'_>) -> Result<(), Problem> {
+        if labels::is_missing(cell) {
+            return Ok(());
+        }
+        let is_bare =
+            |word| !cell.contains(&format!("'{word}'")) && !cell.contains(&format!("\"{word}\""));
+        let (mut outputs, is_list) = (Vec::new(), self.splitting == Splitting::List);
+        self.split(cell, |name| {
+            let is_null = is_list && name == "None" && is_bare("None");
+            outputs.push(collector.output(if is_null { "" } else { name })?);
+            Ok(())
+        })?;
+        collector.set_outputs(&outputs)
+    }
+
+    #[inline]
+    fn split(
+        &self,
+        cell: &str,
+        visit: impl FnMut(&str) -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
         match self.splitting {
-            Splitting::Words => cell.split_whitespace().try_for_each(add),
-            Splitting::Chars => characters(cell).try_for_each(add),
-            Splitting::List => lists::visit_items(cell, self.has_commas, add),
-            Splitting::Separator => {
-                let names = cell.split(self.separator).map(str::trim);
-                names.filter(|name| !name.is_empty()).try_for_each(add)
-            }
+            Splitting::Words => cell.split_whitespace().try_for_each(visit),
+            Splitting::Chars => characters(cell).try_for_each(visit),
+            Splitting::List => lists::visit_items(cell, self.has_commas, visit),
+            Splitting::Separator => cell
+                .split(self.separator)
+                .map(str::trim)
+                .try_for_each(visit),
         }
     }
 }

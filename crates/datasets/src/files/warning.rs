@@ -118,6 +118,11 @@ pub enum Warning {
         "most events are positive, so `case_label = any` overrules the negative ones: `case_label = all` lets one negative event decide"
     )]
     MostlyPositive,
+    #[error(
+        "no outputs were found among {}: if there are some, give `output_column`",
+        listed(names)
+    )]
+    NoOutputColumn { names: Vec<String> },
     /// A warning about one of several files.
     #[error("{}: {warning}", path.display())]
     InFile {

@@ -1,20 +1,25 @@
 //! The one shape of every learner: settings, traces, a seed and a budget go in; a minimal
 //! automaton and a report come out.
 
+mod error;
 mod pacer;
+mod requirements;
 
-use std::borrow::Cow;
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_automata::{Alphabet, Automaton, Dfa};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::Traces;
 use crate::wording::count;
-use crate::{Origin, Traces};
+pub use error::{Interruption, LearnError, SettingError};
 pub use pacer::Pacer;
+pub use requirements::{
+    MAX_OUTPUTS, require_both_classes, require_consistent_labels, require_two_outputs, training_set,
+};
 
 /// A method with validated settings.
 ///
@@ -24,8 +29,30 @@ pub trait Learner {
     /// What the method has to say about a run.
     type Report: Serialize;
 
-    /// Learns from the labelled traces. Unlabelled ones are ignored.
+    /// Learns a DFA from the labelled traces. Unlabelled ones are ignored.
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<Self::Report>, LearnError>;
+
+    /// Learns an automaton of the traces' [kind](Traces::kind). A method that serves only DFAs
+    /// leaves this as it is, and so fails on the others with [`LearnError::OnlyDfa`].
+    fn learn_automaton(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<LearnedAutomaton<Self::Report>, LearnError> {
+        require_both_classes(traces)?;
+        let Learned {
+            dfa,
+            report,
+            interruption,
+            network,
+        } = self.learn(traces, run)?;
+        let learned = LearnedAutomaton::new(dfa.as_ref(), traces, report);
+        Ok(LearnedAutomaton {
+            interruption,
+            network,
+            ..learned
+        })
+    }
 }
 
 /// A learner's report, in words.
@@ -82,22 +109,63 @@ impl<Report> Learned<Report> {
         }
     }
 
-    /// The same result with another report.
-    pub fn with_report<Other>(self, report: Other) -> Learned<Other> {
-        Learned {
-            report,
-            dfa: self.dfa,
-            interruption: self.interruption,
-            network: self.network,
-        }
-    }
-
     /// Attaches the continuous model.
     pub fn with_network(self, network: impl Network + 'static) -> Self {
         Self {
             network: Some(Box::new(network)),
             ..self
         }
+    }
+}
+
+/// What [`Learner::learn_automaton`] returns.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LearnedAutomaton<Report> {
+    /// As [`Learned::dfa`], with the transitions that no trace took marked.
+    pub automaton: Automaton,
+    /// See [`Learned::report`].
+    pub report: Report,
+    /// See [`Learned::interruption`].
+    pub interruption: Option<Interruption>,
+    /// See [`Learned::network`]. Only a DFA has one.
+    pub network: Option<Box<dyn Network>>,
+}
+
+impl<Report> LearnedAutomaton<Report> {
+    /// The result of a run that finished. Minimises the automaton, and notes what of it the
+    /// training traces back.
+    pub fn new(automaton: &Automaton, training: &Traces, report: Report) -> Self {
+        Self {
+            automaton: crate::support::with_support(automaton, training),
+            report,
+            interruption: None,
+            network: None,
+        }
+    }
+
+    /// The same result with another report.
+    pub fn with_report<Other>(self, report: Other) -> LearnedAutomaton<Other> {
+        LearnedAutomaton {
+            report,
+            automaton: self.automaton,
+            interruption: self.interruption,
+            network: self.network,
+        }
+    }
+
+    /// What [`Learner::learn`] returns, if the automaton is a DFA.
+    pub fn into_dfa(self) -> Result<Learned<Report>, LearnError> {
+        let kind = self.automaton.kind();
+        Ok(Learned {
+            dfa: self
+                .automaton
+                .into_dfa()
+                .ok_or(LearnError::OnlyDfa { kind })?,
+            report: self.report,
+            interruption: self.interruption,
+            network: self.network,
+        })
     }
 }
 
@@ -264,110 +332,6 @@ impl Progress {
     }
 }
 
-/// What cut a run short.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Interruption {
-    #[error("out of time")]
-    OutOfTime,
-    #[error("out of memory: it needs about {} MB, and the limit is {} MB", needed.div_ceil(1_000_000), limit / 1_000_000)]
-    OutOfMemory { needed: usize, limit: usize },
-    #[error("cancelled")]
-    Cancelled,
-}
-
-/// Why a learner has no automaton to return.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum LearnError {
-    #[error(transparent)]
-    Interrupted(#[from] Interruption),
-    #[error("there are no labelled traces to learn from")]
-    NoLabels,
-    #[error(
-        "every labelled trace is {}: learning needs both traces to accept and traces to reject, \
-         or one state that {} everything fits them all",
-        if *label { "positive" } else { "negative" },
-        if *label { "accepts" } else { "rejects" }
-    )]
-    OneClass { label: bool },
-    #[error(
-        "the same word is positive at {positive} and negative at {negative}, so no automaton fits both"
-    )]
-    Contradiction { positive: Origin, negative: Origin },
-    #[error("no automaton that fits every trace was found within {states} states")]
-    NoFit { states: usize },
-    #[error("the traces do not have the alphabet that the network was trained on")]
-    OtherAlphabet,
-    #[error("this program was built without CUDA: rebuild it with `--features cuda`")]
-    CudaNotBuilt,
-    #[error("this program was built without `{feature}`: rebuild it with `--features {feature}`")]
-    NotBuilt { feature: &'static str },
-    #[error("no usable CUDA card was found: {0}")]
-    NoCudaCard(Box<dyn std::error::Error + Send + Sync>),
-    #[error(transparent)]
-    Backend(Box<dyn std::error::Error + Send + Sync>),
-}
-
-impl LearnError {
-    /// Wraps a failure of a numerical library or device.
-    pub fn backend(error: impl std::error::Error + Send + Sync + 'static) -> Self {
-        Self::Backend(Box::new(error))
-    }
-
-    /// Names the feature that a build with no candle lacks, to run it on this device.
-    pub fn without_candle(device: Device) -> Self {
-        match device {
-            Device::Cpu => Self::NotBuilt { feature: "candle" },
-            Device::Cuda => Self::CudaNotBuilt,
-        }
-    }
-}
-
-/// A setting that no run could use.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` must be {expected}, not {found}")]
-#[non_exhaustive]
-pub struct SettingError {
-    /// The setting.
-    pub name: &'static str,
-    /// What it may be.
-    pub expected: String,
-    /// What it was.
-    pub found: String,
-}
-
-impl SettingError {
-    /// Fails unless the value is in the range.
-    pub fn check<T: PartialOrd + fmt::Display>(
-        name: &'static str,
-        value: T,
-        range: std::ops::RangeInclusive<T>,
-    ) -> Result<(), Self> {
-        if range.contains(&value) {
-            return Ok(());
-        }
-        Err(Self {
-            name,
-            expected: format!("from {} to {}", range.start(), range.end()),
-            found: value.to_string(),
-        })
-    }
-}
-
-/// What a learner trains on: traces of both classes, over only the symbols that they use. It has no
-/// evidence about the others, so its automaton should reject them as unknown.
-pub fn training_set(traces: &Traces) -> Result<Cow<'_, Traces>, LearnError> {
-    require_both_classes(traces)?;
-    Ok(match traces.used_alphabet() {
-        used if used == *traces.alphabet() => Cow::Borrowed(traces),
-        used => Cow::Owned(traces.over(&used).0),
-    })
-}
-
 /// [`Network::classify`], for a network whose `answers` needs traces in its own alphabet.
 pub fn classify_over(
     alphabet: &Alphabet,
@@ -386,34 +350,4 @@ pub fn classify_over(
         accepted[position] = answer;
     }
     Ok(accepted)
-}
-
-/// Fails unless both classes occur.
-pub fn require_both_classes(traces: &Traces) -> Result<(), LearnError> {
-    let mut labels = traces.labelled().map(|example| example.label);
-    let label = labels.next().ok_or(LearnError::NoLabels)?;
-    if labels.all(|other| other == label) {
-        return Err(LearnError::OneClass { label });
-    }
-    Ok(())
-}
-
-/// Fails if one word has both labels, naming the first such pair.
-pub fn require_consistent_labels(traces: &Traces) -> Result<(), LearnError> {
-    let mut first_seen = std::collections::HashMap::new();
-    for example in traces.labelled() {
-        let first = *first_seen.entry(example.word).or_insert(example);
-        if first.label != example.label {
-            let (positive, negative) = if first.label {
-                (first, example)
-            } else {
-                (example, first)
-            };
-            return Err(LearnError::Contradiction {
-                positive: traces.origin(positive.index).clone(),
-                negative: traces.origin(negative.index).clone(),
-            });
-        }
-    }
-    Ok(())
 }

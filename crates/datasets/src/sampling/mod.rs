@@ -6,7 +6,7 @@ mod paths;
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use deepdfa_automata::{Dfa, Symbol};
+use deepdfa_automata::{Automaton, Dfa, Symbol};
 use rand::Rng;
 use rand_distr::Distribution;
 use rand_distr::weighted::WeightedIndex;
@@ -30,6 +30,10 @@ pub enum SamplingError {
     SizeMissing,
     #[error("the paper's samplers take no size: the target and the lengths decide it")]
     SizeGiven,
+    #[error(
+        "this sampler balances a DFA's two classes: for other kinds, draw `by_length` or `by_word`"
+    )]
+    OnlyDfa,
 }
 
 /// A way to draw words.
@@ -55,6 +59,26 @@ impl Sampler {
     /// Whether the caller chooses the number of words.
     pub fn takes_size(self) -> bool {
         !matches!(self, Self::Paper | Self::PaperEveryLength)
+    }
+
+    /// As [`Sampler::draw`], with the answers of a target of any kind.
+    pub fn draw_any(
+        self,
+        target: &Automaton,
+        lengths: RangeInclusive<usize>,
+        size: Option<usize>,
+        rng: &mut impl Rng,
+    ) -> Result<Traces, SamplingError> {
+        if let Some(dfa) = target.clone().into_dfa() {
+            return self.draw(&dfa, lengths, size, rng);
+        }
+        if !matches!(self, Self::ByLength | Self::ByWord) {
+            return Err(SamplingError::OnlyDfa);
+        }
+        let alphabet = target.alphabet();
+        let any = Dfa::new(alphabet.clone(), 0, vec![true], vec![0; alphabet.len()]);
+        let words = self.draw(&any.expect("every edge loops"), lengths, size, rng)?;
+        Ok(words.answered_by(target))
     }
 
     /// Distinct words, labelled by the target. There is a `size` exactly if the sampler takes one.

@@ -5,6 +5,7 @@ mod encodings;
 mod events;
 mod limits;
 mod mutation;
+mod outputs;
 mod public_data;
 mod remembered;
 mod round_trip;

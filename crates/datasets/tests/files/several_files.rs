@@ -93,7 +93,9 @@ fn each_file_may_be_a_class() {
     assert_eq!(spelled(&file.traces), "-close +open|close -open");
     assert!(matches!(file.traces.origin(1), Origin::Id(id) if id.ends_with("good.txt.gz:1")));
 
-    let message = read_files(&files, "by=file").unwrap_err();
+    let classes = read_files(&files, "by=file").unwrap().traces;
+    assert_eq!(classes.outputs().names(), ["bad", "good", "worse"]);
+    let message = read_files(&files[..2], "by=file").unwrap_err();
     assert!(
         message.contains("\"bad\", \"good\"") && message.contains("`positive`"),
         "{message}"

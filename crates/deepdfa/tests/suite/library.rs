@@ -48,7 +48,7 @@ fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
         );
     }
     let alone = Auto::default().learn(&traces, &Run::new(3)).unwrap();
-    assert_eq!(alone.dfa, by_command("").dfa);
+    assert_eq!(Some(alone.dfa), by_command("").automaton.into_dfa());
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod learn;
 mod learners;
 mod library;
 mod limits;
+mod outputs;
 mod pinned;
 mod reading;
 mod release;

@@ -2,6 +2,7 @@ use deepdfa_datasets::Traces;
 
 use super::plan::Plan;
 use super::rows::Rows;
+use crate::head::observation_count;
 
 /// A shard aims for this many traces, so that each product has rows enough to fill its tiles.
 const SHARD_TRACES: usize = 64;
@@ -40,7 +41,7 @@ impl Layout {
 /// so the thread count never changes a result.
 pub struct FusedBatch {
     pub(super) shards: Vec<Plan>,
-    pub(super) labelled: usize,
+    pub(super) observations: usize,
 }
 
 impl FusedBatch {
@@ -75,10 +76,7 @@ impl FusedBatch {
         ));
         Self {
             shards,
-            labelled: members
-                .iter()
-                .filter(|&&member| traces.label(member).is_some())
-                .count(),
+            observations: observation_count(traces, members.iter().copied()),
         }
     }
 

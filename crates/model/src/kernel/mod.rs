@@ -16,6 +16,7 @@ use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{LearnError, Run};
 use rayon::prelude::*;
 
+use crate::head::Head;
 use crate::{Engine, Step, Weights};
 pub use batch::{FusedBatch, Layout};
 pub use dispatch::InstructionSet;
@@ -44,7 +45,7 @@ impl Fused {
             instructions: InstructionSet::best(),
             layout: Layout::default(),
             moments: Moments::for_logits(&logits),
-            activations: Activations::for_logits(&logits),
+            activations: Activations::for_logits(weights.head, &logits),
             gradient: Rows::zeroed(0, weights.states()),
             workspaces: Vec::new(),
             loss: 0.0,
@@ -70,11 +71,18 @@ impl Fused {
         let (symbols, steps) = (traces.alphabet().len(), traces.symbol_count());
         let lengths = (0..traces.len()).map(|index| traces.word(index).len());
         let (longest, threads) = (lengths.max().unwrap_or(0), layout.most_threads());
-        let table =
-            (symbols * states + 1).saturating_mul(Rows::stride_for(states) * size_of::<f32>());
+        // Each row of outputs past the first is also a node, with two rows, on every thread.
+        let table = (symbols * states + 3 * Head::of(traces).rows().max(1) - 2)
+            .saturating_mul(Rows::stride_for(states) * size_of::<f32>());
         let rows = (threads * batch::workspace_bytes(states, steps, longest))
             .min(batch::workspace_bytes(states, 0, 0) * (steps + 2));
-        let links = 2 * steps * if traces.has_beliefs() { symbols } else { 1 };
+        // A meeting is as large as a link.
+        let meetings = if traces.kind().is_stepwise() {
+            steps
+        } else {
+            0
+        };
+        let links = meetings + 2 * steps * if traces.has_beliefs() { symbols } else { 1 };
         table
             .saturating_mul(7 + threads)
             .saturating_add(rows + links * size_of::<products::Link>())
@@ -105,7 +113,7 @@ impl Fused {
         self.activate(step.temperature, threads);
         let (instructions, activations) = (self.instructions, &self.activations);
         let (workspaces, gradient) = (&mut self.workspaces, &mut self.gradient);
-        let share = range::GRADIENT_SCALE / batch.labelled.max(1) as f32;
+        let share = range::GRADIENT_SCALE / batch.observations.max(1) as f32;
         let passes = |(plan, workspace): (&Plan, &mut Workspace)| {
             let acceptance = &instructions.run(Forward {
                 plan,
@@ -153,9 +161,9 @@ impl Engine for Fused {
 
     fn batch(&self, traces: &Traces, members: &[usize]) -> Result<FusedBatch, LearnError> {
         assert_eq!(
-            traces.alphabet().len() * self.logits.width() + 1,
-            self.logits.count(),
-            "the alphabet has another size"
+            Head::of(traces),
+            self.activations.head,
+            "the kind differs, or an alphabet has another size"
         );
         Ok(FusedBatch::new(traces, members, self.layout))
     }
@@ -176,14 +184,17 @@ impl Engine for Fused {
     }
 
     fn gradient(&mut self, batch: &FusedBatch, step: &Step) -> Result<(f64, Weights), LearnError> {
-        let loss = self.both_passes(batch, step, &Run::new(0))? / batch.labelled.max(1) as f64;
+        let loss = self.both_passes(batch, step, &Run::new(0))? / batch.observations.max(1) as f64;
         self.instructions.run(Descend {
             gradient: &mut self.gradient,
             activations: &self.activations,
             step,
             update: None,
         });
-        Ok((loss, parameters::unpadded(&self.gradient)))
+        Ok((
+            loss,
+            parameters::unpadded(self.activations.head, &self.gradient),
+        ))
     }
 
     fn step(&mut self, batch: &FusedBatch, step: &Step) -> Result<(), LearnError> {
@@ -212,7 +223,7 @@ impl Engine for Fused {
     }
 
     fn weights(&self) -> Result<Weights, LearnError> {
-        Ok(parameters::unpadded(&self.logits))
+        Ok(parameters::unpadded(self.activations.head, &self.logits))
     }
 }
 

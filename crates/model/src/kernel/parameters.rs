@@ -1,13 +1,15 @@
-//! Logits, their activations, and Adam. Each is the symbols' matrices, then one row of outputs.
+//! Logits, their activations, and Adam. Each is the symbols' matrices, then the rows of outputs.
 
 use std::iter::zip;
+use std::ops::Range;
 
 use pulp::{Simd, WithSimd};
 
 use super::range::{GRADIENT_SCALE, LEAST_GRADIENT, LEAST_PROBABILITY};
 use super::rows::Rows;
-use super::vectors::{dot, lanes, lanes_mut, softmax};
+use super::vectors::{dot, lanes, lanes_mut, softmax, softmax_of_columns};
 use crate::engine::{BETA1, EPSILON};
+use crate::head::Head;
 use crate::{Step, Weights};
 
 pub(super) fn padded(weights: &Weights) -> Rows {
@@ -21,21 +23,23 @@ pub(super) fn padded(weights: &Weights) -> Rows {
     logits
 }
 
-pub(super) fn unpadded(rows: &Rows) -> Weights {
+pub(super) fn unpadded(head: Head, rows: &Rows) -> Weights {
     let values = (0..rows.count()).flat_map(|index| &rows.row(index)[..rows.width()]);
-    Weights::from_values(rows.width(), values.copied().collect())
+    Weights::from_values(head, rows.width(), values.copied().collect())
 }
 
 /// The probabilities of equation 5.
 pub(super) struct Activations {
+    pub head: Head,
     probabilities: Rows,
     transposed: Rows,
 }
 
 impl Activations {
-    pub fn for_logits(logits: &Rows) -> Self {
+    pub fn for_logits(head: Head, logits: &Rows) -> Self {
         let zeroed = Rows::zeroed(logits.count(), logits.width());
         Self {
+            head,
             probabilities: zeroed.clone(),
             transposed: zeroed,
         }
@@ -51,13 +55,8 @@ impl Activations {
     }
 
     #[inline(always)]
-    pub fn output_row(&self) -> usize {
-        self.probabilities.count() - 1
-    }
-
-    #[inline(always)]
-    pub fn outputs(&self) -> &[f32] {
-        self.probabilities.row(self.output_row())
+    pub fn output_rows(&self) -> Range<usize> {
+        self.probabilities.count() - self.head.rows()..self.probabilities.count()
     }
 }
 
@@ -73,11 +72,11 @@ impl WithSimd for Activate<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let outputs = self.activations.output_row();
+        let (outputs, head) = (self.activations.output_rows(), self.activations.head);
         let (logits, temperature) = (self.logits, self.temperature);
         let probabilities = &mut self.activations.probabilities;
         let (states, stride) = (logits.width(), logits.stride());
-        for first in (0..outputs).step_by(states) {
+        for first in (0..outputs.start).step_by(states) {
             for row in first..first + states {
                 let target = probabilities.row_mut(row);
                 softmax(simd, logits.row(row), temperature, target);
@@ -86,8 +85,20 @@ impl WithSimd for Activate<'_> {
             let target = &mut self.activations.transposed.all_mut()[matrix.clone()];
             transpose(&probabilities.all()[matrix], target, states, stride);
         }
-        let logits = &logits.row(outputs)[..states];
-        for (probability, logit) in probabilities.row_mut(outputs).iter_mut().zip(logits) {
+        if !head.is_sigmoid() {
+            for first in outputs.step_by(head.outputs) {
+                softmax_of_columns(
+                    simd,
+                    logits,
+                    first..first + head.outputs,
+                    temperature,
+                    probabilities,
+                );
+            }
+            return;
+        }
+        let logits = &logits.row(outputs.start)[..states];
+        for (probability, logit) in zip(probabilities.row_mut(outputs.start), logits) {
             let odds_against = (-logit / temperature).exp();
             *probability = (1.0 + odds_against).recip().max(LEAST_PROBABILITY);
         }
@@ -155,14 +166,30 @@ impl WithSimd for Descend<'_> {
             moments.steps
         });
         let adam = Adam::new(simd, step, steps);
-        let outputs = activations.output_row();
+        let (outputs, head) = (activations.output_rows(), activations.head);
         let (inverse_temperature, unscale) = (step.temperature.recip(), GRADIENT_SCALE.recip());
         let offset = simd.splat_f32s(-LEAST_PROBABILITY * inverse_temperature);
         // Only the part of a probability above the least one depends on the logits.
-        for row in 0..=outputs {
+        let mut means = Vec::new();
+        for row in 0..outputs.end {
+            if row >= outputs.start
+                && !head.is_sigmoid()
+                && (row - outputs.start) % head.outputs == 0
+            {
+                means = column_means(
+                    gradient,
+                    &activations.probabilities,
+                    row..row + head.outputs,
+                );
+            }
             let (partials, probabilities) =
                 (gradient.row_mut(row), activations.probabilities.row(row));
-            if row == outputs {
+            if row >= outputs.start && !head.is_sigmoid() {
+                for ((partial, p), mean) in zip(zip(&mut *partials, probabilities), &means) {
+                    let factor = (p - LEAST_PROBABILITY) * inverse_temperature;
+                    *partial = (*partial - mean) * factor * unscale + LEAST_GRADIENT;
+                }
+            } else if row >= outputs.start {
                 for (partial, p) in partials.iter_mut().zip(probabilities) {
                     let factor = (p - LEAST_PROBABILITY) * (1.0 - p) * inverse_temperature;
                     *partial = *partial * factor * unscale + LEAST_GRADIENT;
@@ -186,6 +213,19 @@ impl WithSimd for Descend<'_> {
             }
         }
     }
+}
+
+/// For each state, the mean of some rows of partials, weighted by their probabilities.
+#[inline(always)]
+fn column_means(partials: &Rows, probabilities: &Rows, rows: Range<usize>) -> Vec<f32> {
+    let mut means = vec![0.0; partials.row(rows.start).len()];
+    for row in rows {
+        for (mean, (partial, p)) in zip(&mut means, zip(partials.row(row), probabilities.row(row)))
+        {
+            *mean += partial * p;
+        }
+    }
+    means
 }
 
 /// The constants of one step, with the bias corrections folded in.

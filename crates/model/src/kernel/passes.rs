@@ -3,7 +3,7 @@
 use pulp::{Simd, WithSimd};
 
 use super::parameters::Activations;
-use super::plan::{OUTPUTS, Plan, START, Side};
+use super::plan::{Plan, START, Side, output_node};
 use super::products::{Link, add_outer_products, multiply};
 use super::rows::Rows;
 use super::vectors::{add_scaled, dot};
@@ -27,7 +27,7 @@ impl Workspace {
     }
 }
 
-/// Gives each trace's probability of acceptance.
+/// Gives the probability at each meeting.
 pub(super) struct Forward<'a> {
     pub plan: &'a Plan,
     pub activations: &'a Activations,
@@ -42,8 +42,10 @@ impl WithSimd for Forward<'_> {
         let (plan, activations, rows) = (self.plan, self.activations, &mut self.workspace.rows);
         rows.reset(plan.rows);
         rows.row_mut(START as usize)[0] = 1.0;
-        rows.row_mut(OUTPUTS as usize)
-            .copy_from_slice(activations.outputs());
+        for (number, row) in activations.output_rows().enumerate() {
+            let outputs = activations.matrices(false).row(row);
+            rows.row_mut(output_node(number)).copy_from_slice(outputs);
+        }
         for group in &plan.groups {
             let matrices = activations.matrices(group.side == Side::Suffix);
             let links = &plan.links[group.links.clone()];
@@ -66,7 +68,7 @@ pub(super) struct Backward<'a> {
     pub workspace: &'a mut Workspace,
     pub acceptance: &'a [f32],
     pub objective: Objective,
-    /// Each trace's share of the mean loss, times the gradient's scale.
+    /// Each observation's share of the mean loss, times the gradient's scale.
     pub share: f32,
 }
 
@@ -83,9 +85,13 @@ impl WithSimd for Backward<'_> {
         } = self.workspace;
         let mut total = 0.0;
         for (meeting, &accepted) in plan.meetings.iter().zip(self.acceptance) {
-            let Some(label) = meeting.label else { continue };
+            let Some(label) = meeting.is_seen else {
+                continue;
+            };
             let right = if label { accepted } else { 1.0 - accepted };
-            let (loss, derivative) = self.objective.loss_and_derivative(right);
+            let (loss, derivative) = self
+                .objective
+                .loss_and_derivative(right, activations.head.outputs);
             total += f64::from(loss);
             let derivative = if label { derivative } else { -derivative } * self.share;
             let [prefix, suffix] = meeting.nodes;
@@ -105,11 +111,11 @@ impl WithSimd for Backward<'_> {
             multiply(simd, rows, reversed, matrices, group.symbol);
         }
 
-        let outputs = activations.output_row();
-        gradient.reset(outputs + 1);
-        gradient
-            .row_mut(outputs)
-            .copy_from_slice(rows.row(OUTPUTS as usize + 1));
+        gradient.reset(activations.output_rows().end);
+        for (number, row) in activations.output_rows().enumerate() {
+            let partials = rows.row(output_node(number) + 1);
+            gradient.row_mut(row).copy_from_slice(partials);
+        }
         for (symbol, links) in &plan.outer_groups {
             let links = &plan.outer_links[links.clone()];
             if plan.weighted {

@@ -3,17 +3,24 @@
 //! A word `uv` is accepted with probability `(start · T[u]) · (T[v] · outputs)`. So each word is
 //! cut in the middle, first halves form a tree that grows from the start, and second halves a tree
 //! that grows from the outputs. Each node is one product however many words pass through it.
+//! A word with an output at each step is not cut: each of its prefixes meets a row of outputs.
 
 use std::ops::Range;
 
+use deepdfa_automata::Symbol;
 use deepdfa_datasets::Traces;
 
 use super::products::Link;
 use super::range::LEAST_PROBABILITY;
+use crate::head::Head;
 
 /// A node owns two rows of the workspace: its value, and then its gradient.
 pub(super) const START: u32 = 0;
-pub(super) const OUTPUTS: u32 = 2;
+
+/// The node that holds a row of outputs.
+pub(super) fn output_node(row: usize) -> usize {
+    2 + 2 * row
+}
 
 /// The products for some traces, in an order in which each needs only earlier ones.
 pub(super) struct Plan {
@@ -40,50 +47,77 @@ pub(super) enum Side {
     Suffix,
 }
 
-/// The two nodes at which a trace's halves meet.
+/// The two nodes whose product is the probability of one readout.
 pub(super) struct Meeting {
     pub nodes: [u32; 2],
-    pub label: Option<bool>,
+    pub is_seen: Option<bool>,
 }
 
 impl Plan {
     pub fn new(traces: &Traces, members: &[usize], share: bool) -> Self {
-        let meeting = |&member: &usize| Meeting {
-            nodes: [START, OUTPUTS],
-            label: traces.label(member),
-        };
+        let head = Head::of(traces);
         let mut plan = Self {
-            rows: 4,
+            rows: output_node(head.rows()),
             groups: Vec::new(),
             links: Vec::new(),
             outer_groups: Vec::new(),
             outer_links: Vec::new(),
             weighted: traces.has_beliefs(),
-            meetings: members.iter().map(meeting).collect(),
+            meetings: Vec::new(),
         };
-        plan.grow(Side::Prefix, traces, members, share);
-        plan.grow(Side::Suffix, traces, members, share);
+        let mut walks = Vec::with_capacity(members.len());
+        for &member in members {
+            let (word, first) = (traces.word(member), plan.meetings.len());
+            let mut symbols_read = 0;
+            for readout in head.readouts(traces, member) {
+                symbols_read = readout.symbols_read;
+                plan.meetings.push(Meeting {
+                    nodes: [START, output_node(readout.row) as u32],
+                    is_seen: readout.is_seen,
+                });
+            }
+            let suffix = if head.kind.is_stepwise() {
+                0
+            } else {
+                word.len() / 2
+            };
+            walks.push(Walk {
+                member,
+                word,
+                depths: [symbols_read - suffix, suffix],
+                meetings: first..plan.meetings.len(),
+                node: START,
+            });
+        }
+        plan.grow(Side::Prefix, traces, &mut walks, share);
+        plan.grow(Side::Suffix, traces, &mut walks, share);
         plan.list_outer_products();
         plan
     }
 
-    fn grow(&mut self, side: Side, traces: &Traces, members: &[usize], share: bool) {
+    fn grow(&mut self, side: Side, traces: &Traces, walks: &mut [Walk<'_>], share: bool) {
         let symbols = traces.alphabet().len();
-        let words: Vec<_> = members.iter().map(|&member| traces.word(member)).collect();
         // The traces that go on, in the order of the nodes that they have reached.
-        let mut active: Vec<_> = (0..members.len()).collect();
+        let mut active =
+            Vec::from_iter((0..walks.len()).filter(|&slot| walks[slot].depths[side as usize] > 0));
+        for &slot in &active {
+            walks[slot].node = self.meetings[walks[slot].meetings.start].nodes[side as usize];
+        }
+        active.sort_by_key(|&slot| walks[slot].node);
         let (mut level, mut sorter) = (Vec::new(), SymbolSorter::new(symbols));
         for depth in 0.. {
+            active.retain(|&slot| depth < walks[slot].depths[side as usize]);
+            if active.is_empty() {
+                break;
+            }
             level.clear();
-            active.retain(|&slot| {
-                let Some(position) = side.position(words[slot].len(), depth) else {
-                    return false;
-                };
-                let from = self.meetings[slot].nodes[side as usize];
+            for &slot in &active {
+                let walk = &mut walks[slot];
+                let (position, from) = (side.position(walk.word.len(), depth), walk.node);
                 if self.weighted {
-                    self.meetings[slot].nodes[side as usize] = self.new_node();
+                    walk.node = self.new_node();
                     let beliefs = traces
-                        .beliefs(members[slot])
+                        .beliefs(walk.member)
                         .expect("all traces have beliefs");
                     let belief = &beliefs[position * symbols..][..symbols];
                     let possible =
@@ -93,30 +127,33 @@ impl Plan {
                         ..Edge::new(symbol, from, slot)
                     }));
                 } else {
-                    level.push(Edge::new(usize::from(words[slot][position]), from, slot));
+                    level.push(Edge::new(usize::from(walk.word[position]), from, slot));
                 }
-                true
-            });
-            if active.is_empty() {
-                break;
             }
             sorter.sort(&mut level);
             for edges in level.chunk_by(|a, b| a.symbol == b.symbol) {
-                self.add_group(side, edges, share);
+                self.add_group(side, edges, walks, share);
             }
             if !self.weighted {
                 active.clear();
                 active.extend(level.iter().map(|edge| edge.slot as usize));
             }
+            for walk in active.iter().map(|&slot| &walks[slot]) {
+                // The last meeting is at the last depth, and each earlier one a step before.
+                let steps_left = walk.depths[side as usize] - depth - 1;
+                if let Some(meeting) = walk.meetings.clone().nth_back(steps_left) {
+                    self.meetings[meeting].nodes[side as usize] = walk.node;
+                }
+            }
         }
     }
 
-    fn add_group(&mut self, side: Side, edges: &[Edge], share: bool) {
+    fn add_group(&mut self, side: Side, edges: &[Edge], walks: &mut [Walk<'_>], share: bool) {
         let first = self.links.len();
         for edge in edges {
-            let from = edge.from;
+            let (from, walk) = (edge.from, &mut walks[edge.slot as usize]);
             let to = match self.links[first..].last() {
-                _ if self.weighted => self.meetings[edge.slot as usize].nodes[side as usize],
+                _ if self.weighted => walk.node,
                 Some(last) if share && last.from == from => last.to,
                 _ => self.new_node(),
             };
@@ -127,7 +164,7 @@ impl Plan {
                     weight: edge.weight,
                 });
             }
-            self.meetings[edge.slot as usize].nodes[side as usize] = to;
+            walk.node = to;
         }
         self.groups.push(Group {
             symbol: edges[0].symbol as usize,
@@ -165,13 +202,24 @@ impl Plan {
 }
 
 impl Side {
-    /// Where in a word this side reads at a depth, if its half is that long.
-    fn position(self, length: usize, depth: usize) -> Option<usize> {
+    /// Where in a word this side reads at a depth.
+    fn position(self, length: usize, depth: usize) -> usize {
         match self {
-            Self::Prefix => (depth < length.div_ceil(2)).then_some(depth),
-            Self::Suffix => (depth < length / 2).then(|| length - 1 - depth),
+            Self::Prefix => depth,
+            Self::Suffix => length - 1 - depth,
         }
     }
+}
+
+/// One trace's way through the trees.
+struct Walk<'a> {
+    member: usize,
+    word: &'a [Symbol],
+    /// The symbols that each side reads.
+    depths: [usize; 2],
+    meetings: Range<usize>,
+    /// Where it has got to, on the side that is growing.
+    node: u32,
 }
 
 /// One trace's step at the depth being planned.

@@ -1,5 +1,7 @@
 //! Arithmetic on single rows, which are padded to whole vectors.
 
+use std::ops::Range;
+
 use pulp::Simd;
 
 use super::range::LEAST_PROBABILITY;
@@ -62,6 +64,37 @@ pub(super) fn softmax<S: Simd>(
     let least = simd.splat_f32s(LEAST_PROBABILITY);
     for probability in probabilities {
         *probability = simd.max_f32s(simd.mul_f32s(*probability, scale), least);
+    }
+}
+
+/// The same down each column of some rows.
+#[inline(always)]
+pub(super) fn softmax_of_columns<S: Simd>(
+    simd: S,
+    logits: &Rows,
+    rows: Range<usize>,
+    temperature: f32,
+    probabilities: &mut Rows,
+) {
+    let scale = simd.splat_f32s(std::f32::consts::LOG2_E / temperature);
+    let least = simd.splat_f32s(LEAST_PROBABILITY);
+    for vector in 0..logits.width().div_ceil(S::F32_LANES) {
+        // Finite, since every logit of the padding is minus infinity.
+        let mut largest = simd.splat_f32s(f32::MIN);
+        for row in rows.clone() {
+            largest = simd.max_f32s(largest, lanes::<S>(logits.row(row))[vector]);
+        }
+        let mut total = simd.splat_f32s(0.0);
+        for row in rows.clone() {
+            let below = simd.sub_f32s(lanes::<S>(logits.row(row))[vector], largest);
+            let weight = exp2(simd, simd.mul_f32s(below, scale));
+            lanes_mut::<S>(probabilities.row_mut(row))[vector] = weight;
+            total = simd.add_f32s(total, weight);
+        }
+        for row in rows.clone() {
+            let probability = &mut lanes_mut::<S>(probabilities.row_mut(row))[vector];
+            *probability = simd.max_f32s(simd.div_f32s(*probability, total), least);
+        }
     }
 }
 

@@ -37,13 +37,20 @@ pub(super) fn shortest(
 /// The description length when each label is coded by its probability under the beliefs.
 fn scored(context: &Context<'_>, machine: &Machine, work: &mut Work) -> Candidate {
     let (words, labels) = (context.sample.all(), context.labels());
-    let dfa = machine.to_dfa(words.alphabet()).minimized();
-    let machine = Machine::from_dfa(&dfa);
+    let minimal = machine.to_automaton(words.traces()).minimized();
+    let machine = Machine::from_automaton(&minimal);
+    let dfa = minimal
+        .into_dfa()
+        .expect("other kinds have their beliefs rounded");
     *work += words.steps() * (machine.targets.len() as u64 + 8) + 60 * words.len() as u64;
     let chance = |index| {
         let beliefs = context.sample.traces.beliefs(index).unwrap_or_default();
         let p = dfa.acceptance_of_beliefs(beliefs);
-        let right = if words.label(index) { p } else { 1.0 - p };
+        let right = if words.traces().label(index) == Some(true) {
+            p
+        } else {
+            1.0 - p
+        };
         (right, f64::from(words.weight(index)))
     };
     let chances: Vec<_> = (0..words.len()).map(chance).collect();

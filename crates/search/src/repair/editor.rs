@@ -1,8 +1,10 @@
 //! Edits that are checked exactly, by rerunning only the words that they touch.
 
-use crate::description_length::{LabelCode, MachineCode};
+use super::ledger::Ledger;
+use crate::candidate::Candidate;
+use crate::description_length::MachineCode;
 use crate::distinct_traces::Words;
-use crate::machine::{Machine, errors};
+use crate::machine::Machine;
 
 /// Fewer bits saved are rounding, and chasing them could cycle.
 pub(super) const LEAST_SAVING: f64 = 1e-6;
@@ -30,13 +32,11 @@ pub(super) struct Editor<'a> {
     pub code: MachineCode,
     /// The symbols run so far.
     pub steps: u64,
+    pub ledger: Ledger<'a>,
     words: Words<'a>,
-    labels: LabelCode,
     entry: usize,
     /// The words that take each edge. After an edit it may also list words that no longer do.
     users: Vec<Vec<u32>>,
-    ends: Vec<u32>,
-    endings: Vec<[u64; 2]>,
     /// The edges into each state from other states.
     entrances: Vec<u32>,
     last_check: Vec<u32>,
@@ -45,27 +45,32 @@ pub(super) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     /// Every state must be reachable.
-    pub fn new(machine: Machine, words: Words<'a>, labels: LabelCode) -> Self {
+    pub fn new(candidate: &Candidate, words: Words<'a>) -> Self {
+        let machine = candidate.machine.clone();
+        let code = MachineCode::fit(&machine, |_| true);
         let mut editor = Self {
-            code: MachineCode::fit(&machine, |_| true),
+            ledger: Ledger::new(candidate, words),
+            code,
             steps: 0,
             words,
-            labels,
             entry: machine.targets.len(),
             users: vec![Vec::new(); machine.targets.len()],
-            ends: Vec::with_capacity(words.len()),
-            endings: vec![[0; 2]; machine.states()],
             entrances: vec![0; machine.states()],
             last_check: vec![0; words.len()],
             checks: 0,
             machine,
         };
         for index in 0..words.len() {
-            let end = editor.record_path(index);
-            editor.ends.push(end);
-            editor.endings[end as usize][usize::from(words.label(index))] +=
-                u64::from(words.weight(index));
+            let (observe, users) = (editor.ledger.first_sighting(index), &mut editor.users);
+            editor.machine.observe(
+                words.word(index),
+                |edge| note_user(&mut users[edge], index),
+                observe,
+            );
         }
+        editor.steps += 2 * words.steps() + 2 * words.len() as u64;
+        editor.ledger.settle(&editor.code.outputs);
+        editor.ledger.keep();
         for edge in editor.edges() {
             editor.count_entrance(editor.slot(edge), 1);
         }
@@ -82,11 +87,6 @@ impl<'a> Editor<'a> {
             .map_or(self.machine.initial, |edge| self.machine.targets[edge])
     }
 
-    /// The bits that one error fewer would save.
-    pub fn bits_per_error(&self) -> f64 {
-        self.labels.bits_per_error(errors(&self.endings) as f64)
-    }
-
     pub fn edge_bits(&self, edge: usize, target: u32) -> f64 {
         self.slot(edge)
             .map_or(0.0, |edge| self.bits_at(edge, target))
@@ -100,19 +100,6 @@ impl<'a> Editor<'a> {
                 .sum::<f64>()
     }
 
-    /// The weight of the negative and positive words whose last edge is each edge.
-    pub fn endings_by_edge(&self) -> Vec<[u64; 2]> {
-        let mut endings = vec![[0; 2]; self.entry + 1];
-        for index in 0..self.words.len() {
-            let mut last = self.entry;
-            self.machine
-                .walk(self.words.word(index), |edge| last = edge);
-            endings[last][usize::from(self.words.label(index))] +=
-                u64::from(self.words.weight(index));
-        }
-        endings
-    }
-
     /// Makes the move if it shortens the description, and says whether it did.
     pub fn attempt(&mut self, change: &Move) -> bool {
         let states = self.machine.states();
@@ -121,7 +108,9 @@ impl<'a> Editor<'a> {
             Move::Merge { state, target } => (self.ways_into(state), target),
             Move::Split { edge, ref row } => {
                 self.machine.targets.extend(row);
-                self.machine.accepting.push(false);
+                self.machine
+                    .outputs
+                    .resize((states + 1) * self.machine.sites_per_state(), 0);
                 (vec![self.slot(edge)], states as u32)
             }
         };
@@ -142,8 +131,9 @@ impl<'a> Editor<'a> {
             && self.redirect_if_shorter(&slots, target, is_split);
         if is_split && !kept {
             self.machine.targets.truncate(states * self.machine.symbols);
-            self.machine.accepting.truncate(states);
-            self.endings.truncate(states);
+            self.machine
+                .outputs
+                .truncate(states * self.machine.sites_per_state());
             self.entrances.truncate(states);
         }
         kept
@@ -152,7 +142,7 @@ impl<'a> Editor<'a> {
     /// All the slots lead to one state.
     fn redirect_if_shorter(&mut self, slots: &[Option<usize>], target: u32, is_new: bool) -> bool {
         let old = slots[0].map_or(self.machine.initial, |edge| self.machine.targets[edge]);
-        self.endings.resize(self.machine.states(), [0; 2]);
+        self.ledger.make_room(self.machine.outputs.len());
         self.entrances.resize(self.machine.states(), 0);
         let mut extra_bits: f64 = slots
             .iter()
@@ -173,30 +163,23 @@ impl<'a> Editor<'a> {
         }
 
         let touched = self.users_of(slots);
-        let mut endings = self.endings.clone();
         for &index in &touched {
-            let (index, word) = (index as usize, self.words.word(index as usize));
-            let (class, weight) = (
-                usize::from(self.words.label(index)),
-                u64::from(self.words.weight(index)),
-            );
-            endings[self.ends[index] as usize][class] -= weight;
-            endings[self.machine.run(word) as usize][class] += weight;
-            self.steps += word.len() as u64 + 4;
+            self.ledger.rerun(&self.machine, index as usize);
+            self.steps += self.words.word(index as usize).len() as u64 + 4;
         }
-        extra_bits += self.labels.bits(errors(&endings) as f64)
-            - self.labels.bits(errors(&self.endings) as f64);
-        self.steps += endings.len() as u64;
+        self.steps += self.machine.states() as u64 + self.ledger.extra_steps();
+        extra_bits += self.ledger.settle(&self.code.outputs);
 
         if extra_bits > -LEAST_SAVING {
             own_edges.for_each(|edge| self.count_entrance(Some(edge), -1));
             self.point(slots, old);
+            self.ledger.undo();
             return false;
         }
         self.users.resize(self.machine.targets.len(), Vec::new());
-        self.endings = endings;
+        self.ledger.keep();
         for index in touched {
-            self.ends[index as usize] = self.record_path(index as usize);
+            self.record_path(index as usize);
         }
         if drops_old {
             self.drop_state(old);
@@ -263,14 +246,11 @@ impl<'a> Editor<'a> {
             .collect()
     }
 
-    fn record_path(&mut self, index: usize) -> u32 {
+    fn record_path(&mut self, index: usize) {
         let word = self.words.word(index);
         self.steps += 2 * word.len() as u64 + 4;
-        self.machine.walk(word, |edge| {
-            if self.users[edge].last() != Some(&(index as u32)) {
-                self.users[edge].push(index as u32);
-            }
-        })
+        self.machine
+            .walk(word, |edge| note_user(&mut self.users[edge], index));
     }
 
     /// Where an edge's target is stored: in the table, or as the initial state.
@@ -289,5 +269,12 @@ impl<'a> Editor<'a> {
     fn bits_at(&self, edge: usize, target: u32) -> f64 {
         self.code
             .edge_bits(self.source(edge), edge % self.machine.symbols, target)
+    }
+}
+
+#[inline]
+fn note_user(users: &mut Vec<u32>, word: usize) {
+    if users.last() != Some(&(word as u32)) {
+        users.push(word as u32);
     }
 }

@@ -1,49 +1,71 @@
 //! Estimates, in one pass, of how many errors every redirection would remove.
 
+use deepdfa_automata::Kind;
+
 use crate::distinct_traces::Words;
 use crate::machine::Machine;
 
-/// Walks each word backwards, keeping for every state whether the rest of the word would be
-/// accepted from there. At each step `visit` gets the edges taken so far, from the way into the
-/// initial state on, the word's weight signed by its label, and those outcomes as masks.
+/// Walks each word backwards, keeping for every state the weight of the later labels or outputs that
+/// would be right from there. At each step `visit` gets the edges taken so far, from the way into
+/// the initial state on, and those weights.
 #[inline]
-fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize], i32, &[i32])) {
+fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize], &[i32])) {
     let states = machine.states();
-    let by_symbol: Vec<_> = (0..machine.symbols)
-        .flat_map(|symbol| machine.targets[symbol..].iter().step_by(machine.symbols))
-        .copied()
-        .collect();
-    let at_the_end: Vec<_> = machine
-        .accepting
-        .iter()
-        .map(|&accepting| -i32::from(accepting))
-        .collect();
+    let targets = by_column(&machine.targets, machine.symbols);
+    let outputs = by_column(&machine.outputs, machine.sites_per_state());
     // A power of two, so that masking an index replaces its bounds check.
     let padded = states.next_power_of_two();
     let (mut outcomes, mut earlier, mut path) = (vec![0; padded], vec![0; padded], Vec::new());
     for index in 0..words.len() {
-        let word = words.word(index);
-        let vote = words.weight(index) as i32 * if words.label(index) { 1 } else { -1 };
+        let (word, observed, weight) = (
+            words.word(index),
+            words.observed(index),
+            words.weight(index) as i32,
+        );
+        let credit = |outcomes: &mut [i32], slot: usize, column: usize| {
+            let Some(seen) = observed[slot] else { return };
+            for (outcome, &output) in outcomes
+                .iter_mut()
+                .zip(&outputs[column * states..][..states])
+            {
+                *outcome += weight & -i32::from(output == seen);
+            }
+        };
         path.clear();
         path.push(machine.targets.len());
         machine.walk(word, |edge| path.push(edge));
-        outcomes[..states].copy_from_slice(&at_the_end);
+        outcomes.fill(0);
+        if !machine.kind.is_stepwise() {
+            credit(&mut outcomes, 0, 0);
+        }
         for (position, &symbol) in word.iter().enumerate().rev() {
-            visit(&path[..position + 2], vote, &outcomes[..states]);
-            let later = &outcomes[..padded];
+            if machine.kind == Kind::Moore {
+                credit(&mut outcomes, position, 0);
+            }
+            visit(&path[..position + 2], &outcomes[..states]);
+            let (later, symbol) = (&outcomes[..padded], usize::from(symbol));
             for (outcome, &target) in earlier
                 .iter_mut()
-                .zip(&by_symbol[usize::from(symbol) * states..][..states])
+                .zip(&targets[symbol * states..][..states])
             {
                 *outcome = later[target as usize & (padded - 1)];
             }
             std::mem::swap(&mut outcomes, &mut earlier);
+            if machine.kind == Kind::Mealy {
+                credit(&mut outcomes, position, symbol);
+            }
         }
-        visit(&path[..1], vote, &outcomes[..states]);
+        visit(&path[..1], &outcomes[..states]);
     }
 }
 
-/// For each row and target, the weight of the words that would be right, less a constant of the row.
+fn by_column<T: Copy>(table: &[T], width: usize) -> Vec<T> {
+    let columns = (0..width).flat_map(|column| table[column..].iter().step_by(width));
+    columns.copied().collect()
+}
+
+/// For each row and target, the weight of the labels or outputs that would be right. The sums
+/// may wrap, since only their differences count.
 ///
 /// A word that takes an edge twice is counted as if only one of the two steps changed, so these
 /// only rank the moves.
@@ -56,8 +78,8 @@ impl Gains {
     /// A row for each edge, and a last one for the way into the initial state.
     pub fn of_edges(machine: &Machine, words: Words<'_>) -> Self {
         let mut gains = Self::zeroed(machine.targets.len() + 1, machine.states());
-        walk_back(machine, words, |path, vote, outcomes| {
-            gains.add(path[path.len() - 1], vote, outcomes)
+        walk_back(machine, words, |path, outcomes| {
+            gains.add(path[path.len() - 1], outcomes)
         });
         gains
     }
@@ -66,9 +88,9 @@ impl Gains {
     pub fn of_edge_pairs(machine: &Machine, words: Words<'_>) -> Self {
         let symbols = machine.symbols;
         let mut gains = Self::zeroed((machine.targets.len() + 1) * symbols, machine.states());
-        walk_back(machine, words, |path, vote, outcomes| {
+        walk_back(machine, words, |path, outcomes| {
             if let [.., first, second] = path {
-                gains.add(first * symbols + second % symbols, vote, outcomes);
+                gains.add(first * symbols + second % symbols, outcomes);
             }
         });
         gains
@@ -82,20 +104,23 @@ impl Gains {
     }
 
     #[inline]
-    fn add(&mut self, row: usize, vote: i32, outcomes: &[i32]) {
-        for (sum, accepted) in self.votes[row * self.states..][..self.states]
+    fn add(&mut self, row: usize, outcomes: &[i32]) {
+        for (sum, &right) in self.votes[row * self.states..][..self.states]
             .iter_mut()
             .zip(outcomes)
         {
-            *sum += vote & accepted;
+            *sum = sum.wrapping_add(right);
         }
     }
 
     /// The errors saved by each target, against the current one.
     pub fn against(&self, row: usize, current: u32) -> impl Iterator<Item = (u32, f64)> {
         let votes = &self.votes[row * self.states..][..self.states];
-        (0..)
-            .zip(votes)
-            .map(move |(target, vote)| (target, f64::from(vote - votes[current as usize])))
+        (0..).zip(votes).map(move |(target, vote)| {
+            (
+                target,
+                f64::from(vote.wrapping_sub(votes[current as usize])),
+            )
+        })
     }
 }

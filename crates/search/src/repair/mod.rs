@@ -3,6 +3,7 @@
 mod beliefs;
 mod editor;
 mod gains;
+mod ledger;
 mod proposals;
 
 use deepdfa_datasets::learner::Run;
@@ -80,7 +81,7 @@ impl<'a> Repair<'a> {
         *work += TIDY_WORK_PER_STEP * self.words.steps();
         let mut splitting = false;
         while self.edits && self.has_room(&best.machine, splitting) && self.run.check().is_ok() {
-            let next = self.sweep(&best.machine, splitting, work);
+            let next = self.sweep(&best, splitting, work);
             let saved = best.bits - next.bits;
             if saved > LEAST_SAVING {
                 (best, splitting) = (next, false);
@@ -99,13 +100,13 @@ impl<'a> Repair<'a> {
     /// A sweep keeps the gain of each edge, or pair of edges, for each target.
     fn has_room(self, machine: &Machine, splitting: bool) -> bool {
         let edges = machine.targets.len();
-        let pairs = (edges * machine.symbols).saturating_mul(machine.states());
-        let pairs = Some(pairs).filter(|&pairs| splitting && pairs <= proposals::MAX_PAIR_ENTRIES);
+        let pairs = Some(proposals::split_entries(machine))
+            .filter(|&pairs| splitting && pairs <= proposals::MAX_PAIR_ENTRIES);
         pairs.unwrap_or(edges * machine.states()) * size_of::<i32>() <= self.memory
     }
 
-    fn sweep(self, machine: &Machine, splitting: bool, work: &mut Work) -> Candidate {
-        let mut editor = Editor::new(machine.clone(), self.words, self.labels);
+    fn sweep(self, candidate: &Candidate, splitting: bool, work: &mut Work) -> Candidate {
+        let (machine, mut editor) = (&candidate.machine, Editor::new(candidate, self.words));
         let moves = if splitting {
             proposals::splits(&editor, self.words)
         } else {
@@ -121,7 +122,9 @@ impl<'a> Repair<'a> {
         }
         let rows = machine.targets.len() * if splitting { machine.symbols } else { 1 };
         let table = (rows * machine.states()).min(proposals::MAX_PAIR_ENTRIES) as Work;
-        *work += self.words.steps()
+        let passes = 1 + Work::from(machine.kind.is_stepwise());
+        *work += passes
+            * self.words.steps()
             * (machine.states() as Work / STATES_PER_WORK + SWEEP_WORK_PER_STEP)
             + WORK_PER_CHECKED_STEP * editor.steps
             + WORK_PER_GAIN * table
@@ -149,7 +152,10 @@ mod tests {
         let target = random_target(12, alphabet, rng).unwrap().minimized();
         let mut traces = sample_by_length(&target, 0..=10, 1500, rng).unwrap();
         traces.flip_labels(0.02, rng).unwrap();
-        let (sample, target) = (DistinctTraces::new(&traces), Machine::from_dfa(&target));
+        let (sample, target) = (
+            DistinctTraces::new(&traces),
+            Machine::from_automaton(target.as_ref()),
+        );
         let (words, labels) = (sample.all(), LabelCode::noisy(sample.all()));
         let (edge, state) = (
             rng.random_range(0..target.targets.len()),
@@ -210,7 +216,7 @@ mod tests {
             damaged
                 .targets
                 .extend_from_within(target.edge(copied, 0)..target.edge(copied + 1, 0));
-            damaged.accepting.push(target.accepting[copied as usize]);
+            damaged.outputs.push(target.outputs[copied as usize]);
             damaged.targets[edge] = target.states() as u32;
             *damaged.targets.last_mut().unwrap() = state;
             damaged

@@ -3,6 +3,8 @@
 use super::editor::{Editor, Move};
 use super::gains::Gains;
 use crate::distinct_traces::Words;
+use crate::machine::Machine;
+use crate::tally::Tally;
 
 /// Splits are not proposed when their table would have more entries than this.
 pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
@@ -11,7 +13,7 @@ pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
 pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     let (gains, bits_per_error) = (
         Gains::of_edges(&editor.machine, words),
-        editor.bits_per_error(),
+        editor.ledger.bits_per_error,
     );
     let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
     let mut merge_savings = vec![0.0; states * states];
@@ -43,26 +45,35 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
     best_first(proposals)
 }
 
-/// For each edge, a new state of its own: a copy of its target, with whichever edges and label
+/// For each edge, a new state of its own: a copy of its target, with whichever edges and outputs
 /// would suit the words that come this way.
 pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     let machine = &editor.machine;
     let (states, symbols) = (machine.states(), machine.symbols);
-    if (machine.targets.len() * symbols).saturating_mul(states) > MAX_PAIR_ENTRIES {
+    if split_entries(machine) > MAX_PAIR_ENTRIES {
         return Vec::new();
     }
     let (gains, bits_per_error, new) = (
         Gains::of_edge_pairs(machine, words),
-        editor.bits_per_error(),
+        editor.ledger.bits_per_error,
         states as u32,
     );
     let mut proposals = Vec::new();
-    for (edge, endings) in editor.edges().zip(editor.endings_by_edge()) {
-        let old = editor.target(edge);
-        let wrong = endings[usize::from(!machine.accepting[old as usize])];
-        let mut errors_saved = (wrong - endings[0].min(endings[1])) as f64;
+    let (tally, sites) = (tally_by_entrance(machine, words), machine.sites_per_state());
+    for edge in editor.edges() {
+        let (old, mut errors_saved) = (editor.target(edge), 0.0);
         let mut bits =
             editor.code.state_bits + editor.edge_bits(edge, new) - editor.edge_bits(edge, old);
+        for (site, &output) in
+            (edge * sites..).zip(&machine.outputs[old as usize * sites..][..sites])
+        {
+            let own = editor
+                .code
+                .outputs
+                .cheapest(site, tally.at(site), bits_per_error);
+            errors_saved += tally.errors_at(site, output) as f64 - own.errors as f64;
+            bits += own.surcharge;
+        }
         let mut row = Vec::with_capacity(symbols);
         for symbol in 0..symbols {
             let current = machine.targets[old as usize * symbols + symbol];
@@ -90,6 +101,26 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
         }
     }
     best_first(proposals)
+}
+
+/// The entries, of four bytes, in the larger of the tables that proposing splits takes.
+pub(super) fn split_entries(machine: &Machine) -> usize {
+    let gains = machine.symbols.saturating_mul(machine.states());
+    let tally = 2 * machine.sites_per_state() * machine.choices;
+    machine.targets.len().saturating_mul(gains.max(tally))
+}
+
+/// The observations at the sites that a new state would have at the end of each edge.
+fn tally_by_entrance(machine: &Machine, words: Words<'_>) -> Tally {
+    let sites = machine.sites_per_state();
+    let mut tally = Tally::new((machine.targets.len() + 1) * sites, machine.choices);
+    for index in 0..words.len() {
+        machine.compare(words.traces(), index, |at, output| {
+            let site = at.entrance * sites + at.site % sites;
+            tally.add(site, Some(output), words.weight(index).into());
+        });
+    }
+    tally
 }
 
 /// The largest saving, and the first target that has it.

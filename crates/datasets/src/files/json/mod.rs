@@ -5,13 +5,14 @@ mod writing;
 
 use std::borrow::Cow;
 
+use deepdfa_automata::Kind;
 use serde_json::{Map, Value};
 
 pub(super) use records::is_json;
 pub use writing::write_json_lines;
 
 use super::cases::{Cases, unused_time};
-use super::roles::{Place, Places, Role, is_same_name};
+use super::roles::{Place, Places, Role, is_same_name, observed_role};
 use super::splitting::{Splitter, Survey};
 use super::{Collector, Problem, ReadError, ReadOptions, Warning};
 use crate::Origin;
@@ -48,7 +49,12 @@ impl Keys {
             keys.are_events = keys.options.trace_column.is_none()
                 && has_symbol
                 && (!has_trace || Role::Symbol.is_given(&keys.options));
-            keys.assign().map(|()| keys)
+            keys.assign()?;
+            // Settled now, since a later record may have no output.
+            if keys.places[Role::Output].first().is_some() {
+                keys.options.kind.get_or_insert(Kind::Mealy);
+            }
+            Ok::<_, Problem>(keys)
         };
         let recalled = options.recalling(|key| first.keys().any(|name| is_same_name(name, key)));
         find(recalled).or_else(|_| find(options.clone()))
@@ -82,8 +88,8 @@ impl Keys {
     fn assign(&mut self) -> Result<(), Problem> {
         self.places = Places::default();
         self.places[Role::Case] = self.place(Role::Case);
-        if !self.options.ignore_labels {
-            self.places[Role::Label] = self.place(Role::Label);
+        if let Some(role) = observed_role(&self.names, &self.options) {
+            self.places[role] = self.place(role);
         }
         let needed: &[_] = if self.are_events {
             for role in [Role::Symbol, Role::Time, Role::Lifecycle] {
@@ -184,6 +190,7 @@ fn add_event(
             let value = &object[&keys.names[key]];
             cells[key] = match role {
                 Role::Case | Role::Symbol => as_name(value).map_err(|problem| problem.at(line))?,
+                Role::Output => as_output(value).map_err(|problem| problem.at(line))?,
                 _ => as_text(value),
             };
         }
@@ -208,6 +215,7 @@ fn add_trace(
         (other, _) => Err(unexpected("a list of symbols or of beliefs", other)),
     }
     .map_err(at_line)?;
+    add_outputs(keys.value(Role::Output, object), splitter, collector).map_err(at_line)?;
     let label = keys.value(Role::Label, object);
     if label.is_array() {
         return Err(unexpected(ONE_EACH, label).at(line));
@@ -221,6 +229,25 @@ fn add_trace(
         id => Origin::Id(id.into()),
     };
     collector.end_trace(label, origin).map_err(at_line)
+}
+
+fn add_outputs(
+    outputs: &Value,
+    splitter: Option<Splitter<'_>>,
+    collector: &mut Collector<'_>,
+) -> Result<(), Problem> {
+    match (outputs, splitter) {
+        (Value::Null, _) => Ok(()),
+        (Value::Array(outputs), _) => {
+            let numbers = outputs
+                .iter()
+                .map(|output| collector.output(&as_output(output)?));
+            let numbers: Vec<_> = numbers.collect::<Result<_, _>>()?;
+            collector.set_outputs(&numbers)
+        }
+        (Value::String(cell), Some(splitter)) => splitter.add_outputs(cell.trim(), collector),
+        (other, _) => Err(unexpected("a list of outputs", other)),
+    }
 }
 
 /// Traces that are strings split as table cells do, so the first one starts a survey of them all.
@@ -272,6 +299,17 @@ fn as_name(value: &Value) -> Result<Cow<'_, str>, Problem> {
     if value.is_f64() {
         return Err(unexpected(
             "quotes round a symbol or id that is not a plain whole number",
+            value,
+        ));
+    }
+    Ok(as_text(value))
+}
+
+/// A reward such as 0.5 is an output too.
+fn as_output(value: &Value) -> Result<Cow<'_, str>, Problem> {
+    if value.is_object() || value.is_array() {
+        return Err(unexpected(
+            "an output, which is text, a number or null",
             value,
         ));
     }

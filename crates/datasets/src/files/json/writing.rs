@@ -1,12 +1,13 @@
 use std::io::{BufWriter, Write};
 
+use deepdfa_automata::Kind;
 use serde_json::{Value, json};
 
 use super::{BELIEFS, Object};
 use crate::Traces;
 use crate::files::WriteError;
 
-/// Writes traces as JSON Lines, which can hold symbols with spaces in them, and beliefs.
+/// Writes traces as JSON Lines, which can hold symbols with spaces in them, beliefs, classes and outputs.
 pub fn write_json_lines(traces: &Traces, writer: impl Write) -> Result<(), WriteError> {
     let (mut writer, alphabet) = (BufWriter::new(writer), traces.alphabet());
     let belief = |step: &[f32]| -> Object {
@@ -31,8 +32,13 @@ pub fn write_json_lines(traces: &Traces, writer: impl Write) -> Result<(), Write
                     .collect(),
             ),
         };
-        let label = json!(traces.label(index));
-        writeln!(writer, "{{\"{key}\":{steps},\"label\":{label}}}")?;
+        let mut observed = traces.observed_names(index);
+        let (what, observed) = match traces.kind() {
+            Kind::Dfa => ("label", json!(traces.label(index))),
+            Kind::Classifier => ("label", json!(observed.next())),
+            _ => ("outputs", Value::from_iter(observed)),
+        };
+        writeln!(writer, "{{\"{key}\":{steps},\"{what}\":{observed}}}")?;
     }
     Ok(writer.flush()?)
 }

@@ -272,8 +272,8 @@ fn assign(
         places[Role::Time] = find(Role::Time)?;
         places[Role::Lifecycle] = find(Role::Lifecycle)?;
     }
-    if !options.ignore_labels {
-        places[Role::Label] = find(Role::Label)?;
+    if let Some(role) = roles::observed_role(names, options) {
+        places[role] = find(role)?;
     }
     Ok((format, places))
 }

@@ -41,7 +41,7 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format,
 fn read_traces(layout: &Layout<'_>, collector: &mut Collector<'_>) -> Result<(), ReadError> {
     let (mut survey, mut count) = (Survey::new(collector.options), 0);
     let doubts = layout.visit_data(|row| {
-        layout.check_cells(row, &[Role::Trace, Role::Label])?;
+        layout.check_cells(row, &[Role::Trace, Role::Label, Role::Output])?;
         survey.add(&layout.places.text(Role::Trace, |column| row.cell(column)));
         count += 1;
         check_trace_count(count).map_err(|problem| problem.at(row.line))
@@ -54,6 +54,9 @@ fn read_traces(layout: &Layout<'_>, collector: &mut Collector<'_>) -> Result<(),
         let text = |role| layout.places.text(role, |column| row.cell(column));
         splitter
             .add_events(&text(Role::Trace), row.line, collector)
+            .map_err(at_row)?;
+        splitter
+            .add_outputs(&text(Role::Output), collector)
             .map_err(at_row)?;
         let label = collector.label(&text(Role::Label), row.line)?;
         let origin = match &*text(Role::Case) {

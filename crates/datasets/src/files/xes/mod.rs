@@ -4,23 +4,28 @@ mod tags;
 
 use std::collections::BTreeSet;
 
+use deepdfa_automata::Kind;
+use memchr::memmem;
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
 use super::cases::Cases;
-use super::roles::{Place, Places, Role};
+use super::roles::{Place, Places, Role, observed_role, shows_outputs};
 use super::{Collector, Problem, ReadError, ReadOptions, limits};
 use tags::{Tag, xml};
 
 const NAME: &str = "concept:name";
+const INPUT: &str = "input";
+const OUTPUT: &str = "output";
 const LABELS: [&str; 2] = ["label", "pdc:isPos"];
 
 /// The keys of an event that are read unless others are given.
-const EVENT_KEYS: [(Role, &str); 4] = [
+const EVENT_KEYS: [(Role, &str); 5] = [
     (Role::Symbol, NAME),
     (Role::Time, "time:timestamp"),
     (Role::Lifecycle, "lifecycle:transition"),
     (Role::Label, LABELS[0]),
+    (Role::Output, OUTPUT),
 ];
 
 /// How many attribute keys are kept to show when no label is found.
@@ -53,6 +58,7 @@ struct Parser<'c, 'o> {
     case: u32,
     fields: Vec<Field>,
     places: Places,
+    observed: Option<Role>,
     /// Those that were met, until the one that was asked for is.
     classifiers: Option<Vec<String>>,
     has_trace_labels: bool,
@@ -65,10 +71,23 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
     let has = |key: &str| {
         ['"', '\'']
             .iter()
-            .any(|q| text.contains(&format!("key={q}{key}{q}")))
+            .any(|q| memmem::find(text.as_bytes(), format!("key={q}{key}{q}").as_bytes()).is_some())
     };
-    let options = collector.options.recalling(has);
+    let mut options = collector.options.recalling(has);
+    // Each search reads the whole log, so the others wait for this one.
+    let may_show_outputs = Role::Output.is_given(&options)
+        || options
+            .kind
+            .map_or_else(|| !options.ignore_labels && has(OUTPUT), Kind::is_stepwise);
+    let keys = [OUTPUT, LABELS[0], LABELS[1]]
+        .into_iter()
+        .filter(|key| may_show_outputs && has(key));
+    let keys: Vec<_> = keys.map(str::to_owned).collect();
+    if shows_outputs(&keys, &options) && !Role::Symbol.is_given(&options) && has(INPUT) {
+        options.symbol_column = Some(INPUT.to_owned());
+    }
     let mut parser = Parser {
+        observed: observed_role(&keys, &options),
         cases: Cases::new(&options, collector),
         collector,
         classifiers: options.classifier.as_ref().map(|_| Vec::new()),
@@ -117,6 +136,16 @@ impl Parser<'_, '_> {
     fn choose_fields(&mut self) {
         self.fields.clear();
         for (role, usual) in EVENT_KEYS {
+            let shows_outputs = self.observed == Some(Role::Output);
+            if role
+                == if shows_outputs {
+                    Role::Label
+                } else {
+                    Role::Output
+                }
+            {
+                continue;
+            }
             let given = role.given(&self.options).map(String::as_str);
             let usual = (!role.is_given(&self.options)).then_some(usual);
             self.places[role] = Place::of(given.chain(usual).map(|key| {

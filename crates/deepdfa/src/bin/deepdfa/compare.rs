@@ -2,13 +2,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use deepdfa::{Difference, Kind};
 use serde_json::json;
 
 use crate::input::load_model;
 use crate::output::{print, print_json};
-use crate::wording::{Summary, word};
+use crate::wording::{Summary, outputs, word};
 
-/// Check whether two models accept the same traces; if not, exit with 1 and show a shortest difference
+/// Check whether two models behave alike; if not, exit with 1 and show a shortest input on which they differ
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  deepdfa compare model.json specification.dot")]
 pub struct Args {
@@ -22,29 +23,58 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let (first, second) = (load_model(&args.first)?.dfa, load_model(&args.second)?.dfa);
-    let witness = first.separating_word(&second);
-    let first_accepts = witness.as_ref().map(|word| first.accepts_names(word));
+    let (first, second) = (load_model(&args.first)?, load_model(&args.second)?);
+    let (difference, kind) = (first.compare(&second)?, first.automaton.kind());
+    let first_accepts = difference.as_ref().filter(|_| kind == Kind::Dfa);
+    let first_accepts = first_accepts.map(|found| found.outputs[0] == Some("accept"));
     if args.json {
-        let accepted_by = first_accepts.map(|first| if first { "first" } else { "second" });
-        print_json(
-            &json!({"equivalent": witness.is_none(), "word": witness, "accepted_by": accepted_by}),
-        )?;
-    } else if let Some(names) = &witness {
-        let mut paths = [&args.first, &args.second];
-        if first_accepts == Some(false) {
-            paths.reverse();
+        let mut answer = json!({
+            "equivalent": difference.is_none(),
+            "word": difference.as_ref().map(|found| &found.word),
+            "accepted_by": first_accepts.map(|first| if first { "first" } else { "second" }),
+        });
+        if kind != Kind::Dfa {
+            answer["outputs"] = json!(difference.as_ref().map(|found| found.outputs));
         }
-        let mut summary = Summary::default();
-        match names.len() {
-            0 => summary.add("they differ on", "(the empty word)"),
-            _ => summary.add("they differ on", word(names.iter().map(String::as_str))),
-        }
-        summary.add("accepted by", paths[0].display());
-        summary.add("rejected by", paths[1].display());
-        print(summary.to_string())?;
-    } else {
+        print_json(&answer)?;
+    } else if let Some(difference) = &difference {
+        print(args.summary(difference, first_accepts).to_string())?;
+    } else if kind == Kind::Dfa {
         print("The models accept the same language.\n")?;
+    } else {
+        print(format!(
+            "The models give the same {}s.\n",
+            kind.observation()
+        ))?;
     }
-    Ok(ExitCode::from(u8::from(witness.is_some())))
+    Ok(ExitCode::from(u8::from(difference.is_some())))
+}
+
+impl Args {
+    fn summary(&self, difference: &Difference<'_>, first_accepts: Option<bool>) -> Summary {
+        let (mut summary, paths) = (Summary::default(), [&self.first, &self.second]);
+        match difference.word.len() {
+            0 => summary.add("they differ on", "(the empty word)"),
+            _ => summary.add(
+                "they differ on",
+                word(difference.word.iter().map(String::as_str)),
+            ),
+        }
+        if let Some(first_accepts) = first_accepts {
+            summary.add("accepted by", paths[usize::from(!first_accepts)].display());
+            summary.add("rejected by", paths[usize::from(first_accepts)].display());
+            return summary;
+        }
+        for ((heading, path), output) in ["first", "second"]
+            .into_iter()
+            .zip(paths)
+            .zip(difference.outputs)
+        {
+            let given = output.map_or("knows no output there".to_owned(), |_| {
+                format!("gives {} at the end", outputs([output]))
+            });
+            summary.add(heading, format_args!("{} {given}", path.display()));
+        }
+        summary
+    }
 }

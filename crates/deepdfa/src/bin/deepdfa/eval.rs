@@ -1,12 +1,20 @@
+use std::cmp::Reverse;
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use deepdfa::ConfusionCell;
 
 use crate::input::{self, ReadFlags};
 use crate::output::{print, print_json, tell};
-use crate::wording::{Summary, count, percent};
+use crate::wording::{Summary, count, outputs, percent};
 
-/// Score a model on labelled traces
+/// Past this many outputs a table is too wide, and only the commonest errors are listed.
+const TABLE_OUTPUTS: usize = 12;
+const LISTED_ERRORS: usize = 20;
+const NAME_CHARS: usize = 40;
+
+/// Score a model on traces with labels or outputs
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -15,7 +23,7 @@ Examples:
 pub struct Args {
     /// A model, as JSON or DOT
     model: PathBuf,
-    /// Labelled traces, or - for standard input
+    /// Traces, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
     /// Score only traces that this training file lacks, and each of them once
@@ -30,8 +38,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let model = input::load_model(&args.model)?;
-    let mut options = args.read.options(Some(&model.dfa));
-    options.remembered = model.reading();
+    let mut options = model.read_options(args.read.options(None));
     let file = input::read_labelled(&args.traces, &options)?;
     let (format, mut traces) = (input::describe_format(&file), file.traces);
     let name = input::name(&args.traces);
@@ -45,10 +52,10 @@ pub fn run(args: &Args) -> Result<()> {
             "every trace of {name} is also in {seen}"
         );
     }
-    input::warn_of_mismatch(&model.dfa, &traces, &name);
+    input::warn_of_mismatch(&model, &traces, &name);
 
     let figures = model.evaluate(&traces);
-    if figures.balanced_accuracy < 0.25 {
+    if figures.score.is_some() && figures.balanced_accuracy < 0.25 {
         let question = "was the model learned with another --positive?";
         let note = format!("most answers are the opposite of the labels: {question}");
         tell("note", note);
@@ -56,15 +63,87 @@ pub fn run(args: &Args) -> Result<()> {
     if args.json {
         return print_json(&figures);
     }
-    let (score, mut summary) = (figures.score, Summary::default());
+    let mut summary = Summary::default();
     let kind = args.unseen_in.as_ref().map(|_| "distinct unseen trace");
     let scored = count(figures.traces, kind.unwrap_or("trace"));
     summary.add("scored", format!("{scored} ({format})"));
-    summary.add("accuracy", percent(figures.accuracy));
-    summary.add("balanced accuracy", percent(figures.balanced_accuracy));
+    if let (Some(steps), Some(share)) = (figures.steps, figures.step_accuracy) {
+        summary.add("step accuracy", format!("{} of {steps}", percent(share)));
+        summary.add("whole-trace accuracy", percent(figures.accuracy));
+    } else {
+        summary.add("accuracy", percent(figures.accuracy));
+        summary.add("balanced accuracy", percent(figures.balanced_accuracy));
+    }
+    let Some(score) = figures.score else {
+        return Ok(print(format!(
+            "{summary}{}",
+            confusion(&figures.confusion)?
+        ))?);
+    };
     let (right, wrong) = (score.true_positives, score.false_negatives);
     summary.add("positive", format!("{right} accepted, {wrong} rejected"));
     let (right, wrong) = (score.true_negatives, score.false_positives);
     summary.add("negative", format!("{right} rejected, {wrong} accepted"));
     Ok(print(summary.to_string())?)
+}
+
+fn confusion(cells: &[ConfusionCell]) -> Result<String> {
+    let mut names = Vec::new();
+    let observed = cells.iter().map(|cell| Some(&*cell.observed));
+    for name in observed.chain(cells.iter().map(|cell| cell.predicted.as_deref())) {
+        if names.len() <= TABLE_OUTPUTS && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    if names.len() > TABLE_OUTPUTS {
+        return commonest_errors(cells);
+    }
+    // Names may be long, so a column goes by the letter of its output's row.
+    let shown = |name| match outputs([name]) {
+        text if text.chars().count() > NAME_CHARS => {
+            text.chars().take(NAME_CHARS - 1).chain(['…']).collect()
+        }
+        _ if name.is_none() => "(not known)".to_owned(),
+        text => text,
+    };
+    let title = "observed \\ predicted";
+    let name_width = names
+        .iter()
+        .map(|&name| shown(name).chars().count())
+        .fold(title.len(), usize::max);
+    let width = 2 + cells
+        .iter()
+        .map(|cell| cell.count.to_string().len())
+        .max()
+        .unwrap_or(0);
+    let mut text = format!("\n   {title:name_width$}");
+    for (letter, _) in ('A'..).zip(&names) {
+        write!(text, "{letter:>width$}")?;
+    }
+    for (letter, &row) in ('A'..).zip(&names) {
+        write!(text, "\n{letter}  {:name_width$}", shown(row))?;
+        for &column in &names {
+            let is_here = |cell: &&ConfusionCell| {
+                (Some(&*cell.observed), cell.predicted.as_deref()) == (row, column)
+            };
+            let count = cells.iter().find(is_here).map_or(0, |cell| cell.count);
+            write!(text, "{count:>width$}")?;
+        }
+    }
+    Ok(text + "\n")
+}
+
+fn commonest_errors(cells: &[ConfusionCell]) -> Result<String> {
+    let mut wrong: Vec<_> = cells.iter().filter(|cell| !cell.is_right()).collect();
+    wrong.sort_by_key(|cell| Reverse(cell.count));
+    let mut text = String::new();
+    if !wrong.is_empty() {
+        text += "\n  count  observed -> predicted (--json has the whole table)\n";
+    }
+    for cell in wrong.iter().take(LISTED_ERRORS) {
+        let [observed, predicted] =
+            [Some(&*cell.observed), cell.predicted.as_deref()].map(|name| outputs([name]));
+        writeln!(text, "{:>7}  {observed} -> {predicted}", cell.count)?;
+    }
+    Ok(text)
 }

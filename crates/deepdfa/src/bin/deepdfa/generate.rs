@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
 use deepdfa::files::{limits, write_abbadingo, write_json_lines};
-use deepdfa::learner::Run;
-use deepdfa::{Alphabet, Dfa, Traces};
-use deepdfa_automata::{Tomita, random_target};
+use deepdfa::learner::{MAX_OUTPUTS, Run};
+use deepdfa::{Alphabet, Automaton, Kind, Traces};
+use deepdfa_automata::{Tomita, random_target, uniform_target};
 use deepdfa_datasets::Sampler;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::input::{load_model, one_of};
+use crate::input::{kinds, load_model, one_of};
 use crate::output::{Output, Outputs, extension, tell};
 use crate::wording::count;
 
@@ -28,7 +28,7 @@ const SAMPLERS: &[(&str, Sampler)] = &[
     ("paper_every_length", Sampler::PaperEveryLength),
 ];
 
-/// Make a target automaton and traces labelled by it, with optional noise
+/// Make a target automaton and traces with its labels or outputs, with optional noise
 #[derive(clap::Args)]
 #[command(
     group = ArgGroup::new("language").required(true),
@@ -37,6 +37,7 @@ const SAMPLERS: &[(&str, Sampler)] = &[
 Examples:
   deepdfa generate --tomita 5 --label-noise 0.1 -o train.abd
   deepdfa generate --states 20 --symbols 3 -o train.abd --test test.abd --save-target target.json
+  deepdfa generate --states 10 --kind mealy --outputs 4 --label-noise 0.05 -o log.jsonl
   deepdfa generate --target model.json --symbol-noise 0.1 -o beliefs.jsonl"
 )]
 pub struct Args {
@@ -52,6 +53,12 @@ pub struct Args {
     /// The size of a random target's alphabet
     #[arg(long, value_name = "N", default_value_t = 2, conflicts_with_all = ["tomita", "target"], value_parser = value_parser!(u16).range(1..))]
     symbols: u16,
+    /// A random target's kind [default: dfa, or classifier with --outputs]
+    #[arg(long, conflicts_with_all = ["tomita", "target"], value_parser = kinds())]
+    kind: Option<Kind>,
+    /// The number of a random target's classes or outputs [default: 3]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tomita", "target"], alias = "classes", value_parser = value_parser!(u16).range(2..=MAX_OUTPUTS as i64))]
+    outputs: Option<u16>,
     /// The number of distinct traces [default: 1000]
     #[arg(long, value_name = "N", value_parser = trace_count())]
     traces: Option<usize>,
@@ -61,12 +68,20 @@ pub struct Args {
     /// The greatest length
     #[arg(long, value_name = "N", default_value_t = 30)]
     max_length: usize,
-    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; or as in the paper, whose rule sets their number
-    #[arg(long, default_value = "balanced", value_parser = one_of(SAMPLERS))]
-    sampler: Sampler,
-    /// The share of labels to flip, from 0 to 1
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; or as in the paper, whose rule sets their number [default: balanced for a DFA, otherwise length]
+    #[arg(long, value_parser = one_of(SAMPLERS))]
+    sampler: Option<Sampler>,
+    /// The share of labels or outputs to make wrong, from 0 to 1
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value_t = 0.0,
+        visible_alias = "output-noise"
+    )]
     label_noise: f64,
+    /// The chance that a step is lost from its trace, from 0 to 1
+    #[arg(long, value_name = "SHARE")]
+    dropped: Option<f64>,
     /// Write beliefs: one-hot symbols plus Gaussian noise of this variance
     #[arg(long, value_name = "VARIANCE")]
     symbol_noise: Option<f64>,
@@ -103,6 +118,9 @@ pub fn run(args: &Args) -> Result<()> {
     let target = args.target(&mut rng(0))?;
     let (mut traces, test) = args.sample(&target, &mut rng(1))?;
     traces.flip_labels(args.label_noise, &mut rng(2))?;
+    if let Some(chance) = args.dropped {
+        traces = traces.with_dropped_steps(chance, &mut rng(4))?;
+    }
     if let Some(variance) = args.symbol_noise {
         let size = [traces.symbol_count(), target.alphabet().len()];
         check_entries("events times symbols", size)?;
@@ -114,32 +132,51 @@ pub fn run(args: &Args) -> Result<()> {
         write_traces(&test, &output)?;
     }
     if let Some(output) = target_output {
-        output.write(target.to_json())?;
+        output.write(target.to_json(&serde_json::Value::Null))?;
     }
     let positive = traces.labelled().filter(|example| example.label).count();
     let (negative, states) = (traces.len() - positive, target.state_count());
-    let classes = format!("{positive} positive and {negative} negative traces");
+    let classes = match target.kind() {
+        Kind::Dfa => format!("{positive} positive and {negative} negative traces"),
+        _ => count(traces.len(), "trace"),
+    };
     let states = count(states, "state");
     tell("note", format!("{classes} from a target of {states}"));
     Ok(())
 }
 
 impl Args {
-    fn target(&self, rng: &mut impl Rng) -> Result<Dfa> {
+    fn target(&self, rng: &mut impl Rng) -> Result<Automaton> {
         if let Some(path) = &self.target {
-            return Ok(load_model(path)?.dfa);
+            return Ok(load_model(path)?.automaton);
         }
         if let Some(states) = self.states {
             let symbols = usize::from(self.symbols);
             check_entries("--states times --symbols", [states, symbols])?;
-            return Ok(random_target(states, Alphabet::numbered(symbols)?, rng)?);
+            let alphabet = Alphabet::numbered(symbols)?;
+            let kind = self
+                .kind
+                .or(self.outputs.map(|_| Kind::Classifier))
+                .unwrap_or_default();
+            if kind == Kind::Dfa {
+                ensure!(
+                    self.outputs.is_none(),
+                    "a DFA has no --outputs: choose another --kind"
+                );
+                return Ok(random_target(states, alphabet, rng)?.into());
+            }
+            let outputs = Alphabet::numbered(self.outputs.unwrap_or(3).into())?;
+            return Ok(uniform_target(kind, states, alphabet, outputs, rng)?);
         }
         let language = self.tomita.and_then(Tomita::new);
-        Ok(language.context("--tomita must be from 1 to 7")?.dfa())
+        Ok(language
+            .context("--tomita must be from 1 to 7")?
+            .dfa()
+            .into())
     }
 
     /// Training and test traces, with no word in both.
-    fn sample(&self, target: &Dfa, rng: &mut impl Rng) -> Result<(Traces, Traces)> {
+    fn sample(&self, target: &Automaton, rng: &mut impl Rng) -> Result<(Traces, Traces)> {
         let (shortest, longest) = (self.min_length, self.max_length);
         ensure!(
             shortest <= longest,
@@ -150,7 +187,13 @@ impl Args {
             longest <= limit,
             "--max-length is past the limit of {limit}"
         );
-        let takes_size = self.sampler.takes_size();
+        let usual = if target.kind() == Kind::Dfa {
+            Sampler::Balanced
+        } else {
+            Sampler::ByLength
+        };
+        let sampler = self.sampler.unwrap_or(usual);
+        let takes_size = sampler.takes_size();
         ensure!(
             takes_size || (self.traces.is_none() && self.test.is_none()),
             "the paper's samplers take no --traces or --test: the target and the lengths decide"
@@ -160,11 +203,11 @@ impl Args {
         // The paper's samplers draw about that many words of each length.
         let draws = if takes_size { size } else { size * longest };
         check_entries("--traces times --max-length", [draws, longest])?;
-        if self.sampler == Sampler::Balanced {
+        if sampler == Sampler::Balanced {
             check_entries("states times --max-length", [target.state_count(), longest])?;
         }
         let size = takes_size.then_some(size);
-        let all = self.sampler.draw(target, shortest..=longest, size, rng)?;
+        let all = sampler.draw_any(target, shortest..=longest, size, rng)?;
         let mut order: Vec<_> = (0..all.len()).collect();
         order.shuffle(rng);
         let (training, test) = order.split_at_mut(all.len().saturating_sub(tests));

@@ -10,7 +10,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use deepdfa::files::{
     self, CaseLabel, Format, Lifecycle, ReadError, ReadOptions, Splitting, TraceFile, Warning,
 };
-use deepdfa::{Dfa, Model, Traces};
+use deepdfa::{Kind, Model, Traces};
 use indicatif::ProgressBar;
 
 use crate::output::{in_flags, is_dash, tell};
@@ -65,6 +65,9 @@ pub struct ReadFlags {
     /// The column, JSON key or XES attribute that holds one event's symbol; repeat it to join several
     #[arg(long, value_name = "COLUMN")]
     symbol_column: Vec<String>,
+    /// The column, JSON key or XES attribute that holds an event's output, or a trace's outputs
+    #[arg(long, value_name = "COLUMN")]
+    output_column: Option<String>,
     /// Make the symbol of this XES classifier's keys
     #[arg(long, value_name = "NAME", conflicts_with = "symbol_column")]
     classifier: Option<String>,
@@ -124,6 +127,11 @@ pub fn one_of<T: Copy + Send + Sync>(
     })
 }
 
+pub fn kinds() -> impl TypedValueParser<Value = Kind> {
+    let names = PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()));
+    names.try_map(|name| Kind::named(&name).ok_or("not a possible value"))
+}
+
 fn separator(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
         b"tab" | b"\\t" => Ok(b'\t'),
@@ -134,10 +142,10 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 }
 
 impl ReadFlags {
-    /// With a model at hand, its alphabet decides how cells split. The reading that its file keeps
-    /// goes in the result's `remembered`.
-    pub fn options(&self, model: Option<&Dfa>) -> ReadOptions {
+    pub fn options(&self, kind: Option<Kind>) -> ReadOptions {
         let mut options = ReadOptions::default();
+        options.kind = kind;
+        options.output_column.clone_from(&self.output_column);
         options.format = self.format;
         options.positive.clone_from(&self.positive);
         options.trace_column.clone_from(&self.trace_column);
@@ -158,7 +166,6 @@ impl ReadFlags {
         options.symbol_separator = self.symbol_separator.clone();
         options.separator = self.separator;
         options.header = (self.header || self.no_header).then_some(self.header);
-        options.known_alphabet = model.map(|dfa| dfa.alphabet().clone());
         options
     }
 }
@@ -223,10 +230,7 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<Trac
 
 /// `source` stands in for the file, if the error names none.
 fn explained(error: &ReadError, source: &str) -> anyhow::Error {
-    let file = error
-        .path
-        .as_deref()
-        .map_or(source.to_owned(), |path| name(path));
+    let file = error.path.as_deref().map_or(source.to_owned(), name);
     let line = error.line.map(|line| format!("line {line}: "));
     let problem = with_flags(&error.problem.to_string());
     anyhow!("{file}: {}{problem}", line.unwrap_or_default())
@@ -271,16 +275,24 @@ pub fn as_flags<Flags: Args>(message: &str) -> String {
     shown
 }
 
-/// Reads a file whose labels are needed.
+/// Reads a file whose labels or outputs are needed.
 pub fn read_labelled(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<TraceFile> {
     let file = read(paths, options)?;
-    let (name, labelled) = (name(paths), file.traces.labelled().count());
+    let (name, labelled) = (name(paths), file.traces.informative().count());
+    let is_stepwise = file.traces.kind().is_stepwise();
+    ensure!(
+        labelled > 0 || !is_stepwise,
+        "{name}: there are no outputs; --output-column says where they are, and `deepdfa predict` needs none"
+    );
     ensure!(
         labelled > 0,
         "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
     );
     if labelled < file.traces.len() {
-        let unlabelled = count(file.traces.len() - labelled, "unlabelled trace");
+        let unlabelled = match file.traces.len() - labelled {
+            left_out if is_stepwise => count(left_out, "trace") + " with no outputs",
+            left_out => count(left_out, "unlabelled trace"),
+        };
         tell("warning", format_args!("{name}: leaving out {unlabelled}"));
     }
     Ok(file)
@@ -321,7 +333,7 @@ pub fn load_model(path: &Path) -> Result<Model> {
 }
 
 /// Says what the automaton cannot take as it stands: beliefs, and symbols that it lacks.
-pub fn warn_of_mismatch(dfa: &Dfa, traces: &Traces, source: &str) {
+pub fn warn_of_mismatch(model: &Model, traces: &Traces, source: &str) {
     if traces.has_beliefs() {
         tell(
             "note",
@@ -333,7 +345,7 @@ pub fn warn_of_mismatch(dfa: &Dfa, traces: &Traces, source: &str) {
     let names = traces.alphabet().names();
     let is_unknown: Vec<_> = names
         .iter()
-        .map(|name| dfa.alphabet().symbol(name).is_none())
+        .map(|name| model.automaton.alphabet().symbol(name).is_none())
         .collect();
     let (mut is_met, mut rejected) = (vec![false; names.len()], 0);
     for index in 0..traces.len() {
@@ -349,10 +361,15 @@ pub fn warn_of_mismatch(dfa: &Dfa, traces: &Traces, source: &str) {
             .filter_map(|(name, met)| met.then_some(name))
             .collect();
         let (traces, met) = (count(rejected, "trace"), some_symbols(&met));
+        let fate = match model.automaton.kind() {
+            Kind::Dfa => "rejected",
+            Kind::Classifier => "with no class",
+            _ => "with unknown outputs",
+        };
         tell(
             "warning",
             format_args!(
-                "{source}: {traces} rejected for symbols outside the model's alphabet: {met}"
+                "{source}: {traces} {fate} for symbols outside the model's alphabet: {met}"
             ),
         );
     }

@@ -1,15 +1,16 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use deepdfa::Traces;
 use deepdfa::files::{Columns, Splitting};
+use deepdfa::{Kind, Traces, rare_classes};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::input::{self, ReadFlags};
 use crate::output::{print, print_json};
-use crate::wording::{Summary, count, some_symbols, symbol, word};
+use crate::wording::{Summary, count, outputs, some_symbols, symbol, word};
 
 const TRACES_SHOWN: usize = 3;
 const SYMBOLS_SHOWN: usize = 12;
@@ -25,6 +26,9 @@ pub struct Args {
     /// Trace files, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
+    /// What to read the traces as [default: by their labels or outputs]
+    #[arg(long, value_parser = input::kinds())]
+    kind: Option<Kind>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,11 +39,16 @@ pub struct Args {
 #[derive(Serialize)]
 struct Inspection<'a> {
     format: String,
+    kind: Kind,
     symbols: Option<Splitting>,
     beliefs: bool,
     #[serde(flatten)]
     counts: Counts,
     alphabet: &'a [String],
+    /// How often each class or output is seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<BTreeMap<&'a String, usize>>,
+    rare_classes: Vec<String>,
     columns: &'a Columns,
     reordered: usize,
     first_traces: Vec<Shown<'a>>,
@@ -49,10 +58,12 @@ struct Inspection<'a> {
 #[derive(Serialize)]
 struct Shown<'a> {
     origin: String,
-    label: Option<bool>,
+    label: Value,
     length: usize,
     /// The first few.
     symbols: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outputs: Option<Vec<Option<&'a str>>>,
 }
 
 impl<'a> Shown<'a> {
@@ -61,7 +72,12 @@ impl<'a> Shown<'a> {
         let start = word.iter().take(SYMBOLS_SHOWN);
         Self {
             origin: traces.origin(index).to_string(),
-            label: traces.label(index),
+            label: match traces.kind() {
+                Kind::Classifier => traces.observed_names(index).flatten().next().into(),
+                _ => traces.label(index).into(),
+            },
+            outputs: (traces.kind().is_stepwise())
+                .then(|| traces.observed_names(index).take(SYMBOLS_SHOWN).collect()),
             length: word.len(),
             symbols: start
                 .map(|&symbol| traces.alphabet().name(symbol))
@@ -72,17 +88,22 @@ impl<'a> Shown<'a> {
 
 impl fmt::Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = match self.label {
-            Some(true) => "positive",
-            Some(false) => "negative",
-            None => "unlabelled",
+        let label = match &self.label {
+            _ if self.outputs.is_some() => String::new(),
+            Value::Bool(true) => ", positive".to_owned(),
+            Value::Bool(false) => ", negative".to_owned(),
+            Value::String(class) => format!(", {}", symbol(class)),
+            _ => ", unlabelled".to_owned(),
         };
-        write!(
-            f,
-            "{}, {label}: {}",
-            self.origin,
-            word(self.symbols.iter().copied())
-        )?;
+        let steps = match &self.outputs {
+            Some(given) => {
+                let step = |(input, &output)| format!("{}/{}", word([input]), outputs([output]));
+                let steps: Vec<_> = self.symbols.iter().copied().zip(given).map(step).collect();
+                steps.join(" ")
+            }
+            None => word(self.symbols.iter().copied()),
+        };
+        write!(f, "{}{label}: {steps}", self.origin)?;
         match self.length {
             0 => f.write_str("(no events)"),
             length if length > self.symbols.len() => write!(f, " … ({length} events)"),
@@ -98,7 +119,7 @@ pub struct Counts {
     pub negative: usize,
     unlabelled: usize,
     distinct: usize,
-    /// Words that occur with both labels.
+    /// Words that occur with different labels or outputs.
     pub conflicts: usize,
     events: usize,
     shortest: usize,
@@ -107,27 +128,29 @@ pub struct Counts {
 
 impl Counts {
     pub fn of(traces: &Traces) -> Self {
-        let mut labels_seen = HashMap::<_, [bool; 2]>::new();
-        let mut class_sizes = [0; 2];
+        // Each word's first copy that shows anything, and whether a later one differs from it.
+        let mut words = HashMap::<_, (Option<usize>, bool)>::new();
         for index in 0..traces.len() {
-            let seen = labels_seen.entry(traces.word(index)).or_default();
-            if let Some(class) = traces.label(index).map(usize::from) {
-                seen[class] = true;
-                class_sizes[class] += 1;
+            let (first, differs) = words.entry(traces.word(index)).or_default();
+            let observed = traces.observed(index);
+            if observed.iter().any(Option::is_some) {
+                let mut pairs = traces
+                    .observed(*first.get_or_insert(index))
+                    .iter()
+                    .zip(observed);
+                *differs |= pairs.any(|(a, b)| a.is_some() && b.is_some() && a != b);
             }
         }
-        let [negative, positive] = class_sizes;
+        let positive = traces.labelled().filter(|example| example.label).count();
+        let negative = traces.labelled().count() - positive;
         let lengths = (0..traces.len()).map(|index| traces.word(index).len());
         Self {
             traces: traces.len(),
             positive,
             negative,
-            unlabelled: traces.len() - positive - negative,
-            distinct: labels_seen.len(),
-            conflicts: labels_seen
-                .values()
-                .filter(|&&seen| seen == [true; 2])
-                .count(),
+            unlabelled: traces.len() - traces.informative().count(),
+            distinct: words.len(),
+            conflicts: words.values().filter(|&&(_, differs)| differs).count(),
             events: traces.symbol_count(),
             shortest: lengths.clone().min().unwrap_or(0),
             longest: lengths.max().unwrap_or(0),
@@ -135,18 +158,43 @@ impl Counts {
     }
 }
 
+pub fn conflict_note(words: usize, kind: Kind) -> String {
+    let which = if kind == Kind::Dfa {
+        "both"
+    } else {
+        "different"
+    };
+    format!(
+        "{} with {which} {}s",
+        count(words, "word"),
+        kind.observation()
+    )
+}
+
+pub fn rare_class_note(classes: &[String]) -> Option<String> {
+    let note = "a class with only one or two traces may be a typing error";
+    (!classes.is_empty()).then(|| format!("{note}: {}", some_symbols(classes)))
+}
+
 pub fn run(args: &Args) -> Result<()> {
-    let file = input::read(&args.traces, &args.read.options(None))?;
+    let file = input::read(&args.traces, &args.read.options(args.kind))?;
     let (traces, counts) = (&file.traces, Counts::of(&file.traces));
     let alphabet = traces.alphabet().names();
     let first_traces = (0..traces.len().min(TRACES_SHOWN)).map(|index| Shown::of(traces, index));
+    let (kind, output_counts) = (
+        traces.kind(),
+        traces.outputs().names().iter().zip(traces.output_counts()),
+    );
     if args.json {
         return print_json(&Inspection {
             format: file.format.to_string(),
+            kind,
             symbols: file.splitting,
             beliefs: traces.has_beliefs(),
             counts,
             alphabet,
+            outputs: (kind != Kind::Dfa).then(|| output_counts.collect()),
+            rare_classes: rare_classes(traces),
             columns: &file.columns,
             reordered: file.reordered,
             first_traces: first_traces.collect(),
@@ -163,14 +211,41 @@ pub fn run(args: &Args) -> Result<()> {
         summary.add("columns", described.collect::<Vec<_>>().join(", "));
     }
     summary.add("traces", counts.traces);
-    summary.add("positive", counts.positive);
-    summary.add("negative", counts.negative);
-    summary.add("unlabelled", counts.unlabelled);
-    summary.add("distinct", counts.distinct);
+    if kind == Kind::Dfa {
+        summary.add("positive", counts.positive);
+        summary.add("negative", counts.negative);
+    } else {
+        let counted: Vec<_> = output_counts
+            .map(|(name, count)| format!("{} ({count})", symbol(name)))
+            .collect();
+        let more = Some(counted.len().saturating_sub(SYMBOLS_SHOWN)).filter(|&more| more > 0);
+        let more = more
+            .map(|more| format!(" and {more} more"))
+            .unwrap_or_default();
+        let heading = if kind.is_stepwise() {
+            "outputs"
+        } else {
+            "classes"
+        };
+        summary.add("kind", kind);
+        summary.add(
+            heading,
+            counted[..counted.len().min(SYMBOLS_SHOWN)].join(", ") + &more,
+        );
+    }
+    if let Some(note) = rare_class_note(&rare_classes(traces)) {
+        summary.add("rare", note);
+    }
     summary.add(
-        "conflicts",
-        format_args!("{} with both labels", count(counts.conflicts, "word")),
+        if kind.is_stepwise() {
+            "no outputs"
+        } else {
+            "unlabelled"
+        },
+        counts.unlabelled,
     );
+    summary.add("distinct", counts.distinct);
+    summary.add("conflicts", conflict_note(counts.conflicts, kind));
     summary.add(
         "length",
         format_args!("{} to {}", counts.shortest, counts.longest),

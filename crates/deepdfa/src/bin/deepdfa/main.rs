@@ -20,7 +20,7 @@ use deepdfa_datasets::wording;
 
 const FAILURE: u8 = 2;
 
-/// Learn a deterministic finite automaton from labelled traces, even when some labels are wrong.
+/// Learn an automaton from traces with labels or outputs, even when some of those are wrong.
 #[derive(Parser)]
 #[command(
     name = "deepdfa",

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
-use deepdfa::{ExportFormat, Fit, LearnError, LearnOptions, Run, Traces, WorkflowError};
+use deepdfa::{ExportFormat, Fit, Kind, LearnError, LearnOptions, Run, Traces, WorkflowError};
 use rayon::ThreadPoolBuilder;
 
 use crate::input::{self, ReadFlags};
-use crate::inspect::Counts;
+use crate::inspect::{Counts, rare_class_note};
 use crate::output::{Outputs, in_flags, is_dash, print, print_to_stderr, tell};
 use method::MethodFlags;
 use report::Printed;
@@ -20,7 +20,7 @@ use watcher::Watcher;
 const MEGABYTE: usize = 1_000_000;
 const MAX_THREADS: u64 = 1024;
 
-/// Learn an automaton from labelled traces
+/// Learn an automaton from traces with labels or outputs
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
@@ -28,24 +28,28 @@ const MAX_THREADS: u64 = 1024;
 Examples:
   deepdfa learn log.csv -o model.json --suspects suspects.csv
   deepdfa learn log.xes -o model.json --holdout 0.2 --time-limit 60
+  deepdfa learn rewards.jsonl -o model.json --kind moore
   deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
 
 Ctrl-C saves the best automaton so far. A second Ctrl-C exits at once."
 )]
 pub struct Args {
-    /// Labelled traces, or - for standard input
+    /// Traces, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
     /// The model file; .dot writes DOT [default: model.json, or model-2.json and so on if it exists]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
+    /// What to learn [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
+    #[arg(long, value_parser = input::kinds())]
+    kind: Option<Kind>,
     /// Also score on this file, which the learner does not see
     #[arg(long, value_name = "TRACES")]
     dev: Option<PathBuf>,
     /// Keep this share of the distinct traces, such as 0.2, from the learner, and score on them
     #[arg(long, value_name = "SHARE", value_parser = share)]
     holdout: Option<f64>,
-    /// List the training traces whose labels the model disputes, as CSV
+    /// List the training labels or outputs that the model disputes, as CSV
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
     /// The same seed gives the same model at any thread count, unless the run is cut short
@@ -107,9 +111,11 @@ pub fn run(args: &Args) -> Result<()> {
     let suspects_output = suspects_output.transpose()?;
 
     // Both files are read first, so that a bad one is found before training.
-    let mut reading = args.read.options(None);
+    let mut reading = args.read.options(args.kind);
     let file = input::read_labelled(&args.traces, &reading)?;
     reading.known_alphabet = Some(file.traces.alphabet().clone());
+    reading.known_outputs = Some(file.traces.outputs().clone());
+    reading.kind = Some(file.traces.kind());
     // One file is one class by name, so it must hold its own labels to be scored on.
     reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
@@ -136,9 +142,12 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(interruption) = fit.report.interruption {
         tell("warning", report::cut_short(interruption));
     }
+    if let Some(note) = rare_class_note(&fit.report.rare_classes) {
+        tell("warning", note);
+    }
     for (traces, source) in [(&dev, "--dev"), (&fit.holdout, "--holdout")] {
         if let Some(traces) = traces {
-            input::warn_of_mismatch(&fit.model.dfa, traces, source);
+            input::warn_of_mismatch(&fit.model, traces, source);
         }
     }
     let printed = Printed {
@@ -165,7 +174,12 @@ pub fn run(args: &Args) -> Result<()> {
 impl Args {
     fn learn(&self, traces: Traces, options: &LearnOptions) -> Result<Fit> {
         let (has_beliefs, method) = (traces.has_beliefs(), options.method);
-        if has_beliefs && method.reads_beliefs {
+        if has_beliefs && traces.kind() != Kind::Dfa {
+            tell(
+                "note",
+                "only a DFA trains on beliefs, so they are rounded to their likeliest symbols",
+            );
+        } else if has_beliefs && method.reads_beliefs {
             let note = "training uses the beliefs; to score the automaton they are rounded";
             tell("note", note);
         } else if has_beliefs {
@@ -189,13 +203,17 @@ impl Args {
                 let cause = report::cause(interruption);
                 anyhow!("{cause}, before there was an automaton to save")
             }
-            WorkflowError::Learn(LearnError::Contradiction { .. }) => {
+            WorkflowError::Learn(
+                LearnError::Contradiction { .. } | LearnError::OutputsDiffer { .. },
+            ) => {
                 let rounding = has_beliefs.then_some("after rounding beliefs, ");
                 let rounding = rounding.unwrap_or_default();
                 let advice = "without --trust-labels, the default method allows for wrong labels";
                 anyhow!("{name}: {rounding}{error}; {advice}")
             }
-            WorkflowError::Learn(LearnError::OneClass { .. }) => anyhow!("{name}: {error}"),
+            WorkflowError::Learn(LearnError::OneClass { .. } | LearnError::OneOutput { .. }) => {
+                anyhow!("{name}: {error}")
+            }
             WorkflowError::Misfit { .. } => {
                 anyhow!("nothing was saved: {}", in_flags::<Self>(error))
             }

@@ -2,17 +2,21 @@
 
 use anyhow::Result;
 use deepdfa::learner::Interruption;
-use deepdfa::{Evaluation, Example, Report, Traces};
+use deepdfa::{Evaluation, Kind, Report, Suspect, Traces};
 use serde::Serialize;
 
-use crate::wording::{Summary, answer, cell, count, id_cell, word};
+use crate::inspect::conflict_note;
+use crate::wording::{Summary, cell, count, id_cell, word};
+
+/// The events that are shown up to a suspect output, which has a row to itself.
+const EVENTS_SHOWN: usize = 10;
 
 /// The library's report with what the command knows: this as JSON, or [`Printed::summary`].
 #[derive(Serialize)]
 pub struct Printed<'a> {
     pub model: String,
     pub format: String,
-    /// Words that occur with both labels.
+    /// Words that occur with different labels or outputs.
     pub conflicts: usize,
     pub dev: Option<Evaluation>,
     pub suspects: Option<String>,
@@ -30,15 +34,44 @@ impl Printed<'_> {
         );
         let (method, seconds) = (report.method, report.seconds);
         summary.add("read as", &self.format);
-        let learned = format!("{states} over {symbols}, by {method} in {seconds:.1} s");
-        summary.add("learned", learned);
-        summary.add("training", report.training);
-        for (name, evaluation) in [("dev", self.dev), ("held out", report.holdout)] {
-            evaluation.inspect(|evaluation| summary.add(name, evaluation));
+        let size = match report.kind {
+            Kind::Dfa => format!("{states} over {symbols}"),
+            Kind::Classifier => format!(
+                "a classifier of {states} over {symbols}, with {} classes",
+                report.outputs
+            ),
+            kind => format!(
+                "a {} of {states} over {symbols}, with {} outputs",
+                kind.title(),
+                report.outputs
+            ),
+        };
+        summary.add(
+            "learned",
+            format_args!("{size}, by {method} in {seconds:.1} s"),
+        );
+        summary.add("training", &report.training);
+        for (name, evaluation) in [("dev", &self.dev), ("held out", &report.holdout)] {
+            evaluation
+                .as_ref()
+                .inspect(|evaluation| summary.add(name, evaluation));
         }
         if self.conflicts > 0 {
-            let words = count(self.conflicts, "word");
-            summary.add("conflicts", format_args!("{words} with both labels"));
+            summary.add("conflicts", conflict_note(self.conflicts, report.kind));
+        }
+        if report.untaken_transitions > 0 {
+            let (untaken, all) = (report.untaken_transitions, report.states * report.symbols);
+            let fate = if report.kind.is_stepwise() {
+                "unknown"
+            } else {
+                "guesses"
+            };
+            summary.add(
+                "untaken",
+                format_args!(
+                    "no trace took {untaken} of {all} transitions, which the model marks as {fate}"
+                ),
+            );
         }
         for (heading, finding) in &report.details.findings {
             summary.add(heading, finding);
@@ -50,7 +83,14 @@ impl Printed<'_> {
         );
         summary.add("model", &self.model);
         if let Some((path, suspects)) = self.suspects.as_ref().zip(self.suspect_count) {
-            let disputed = count(suspects, "trace");
+            let disputed = count(
+                suspects,
+                if report.kind.is_stepwise() {
+                    "step"
+                } else {
+                    "trace"
+                },
+            );
             summary.add("suspects", format_args!("{path} ({disputed})"));
         }
         summary
@@ -73,16 +113,24 @@ pub fn cause(interruption: Interruption) -> String {
     }
 }
 
-pub fn suspects_csv(suspects: &[Example<'_>], traces: &Traces) -> Result<Vec<u8>> {
+pub fn suspects_csv(suspects: &[Suspect<'_>], traces: &Traces) -> Result<Vec<u8>> {
     let mut table = csv::Writer::from_writer(Vec::new());
-    table.write_record(["id", "label", "prediction", "trace"])?;
-    for example in suspects {
-        table.write_record([
-            &id_cell(traces.origin(example.index)),
-            answer(example.label),
-            answer(!example.label),
-            &cell(&word(traces.names(example.index))),
-        ])?;
+    if traces.kind().is_stepwise() {
+        table.write_record(["id", "step", "output", "prediction", "last_inputs"])?;
+    } else {
+        table.write_record(["id", "label", "prediction", "trace"])?;
+    }
+    for suspect in suspects {
+        table.write_field(&*id_cell(traces.origin(suspect.index)))?;
+        let mut events = traces.word(suspect.index);
+        if let Some(step) = suspect.step {
+            table.write_field(step.to_string())?;
+            events = &events[step.saturating_sub(EVENTS_SHOWN)..step];
+        }
+        let events = word(events.iter().map(|&symbol| traces.alphabet().name(symbol)));
+        table.write_record(
+            [suspect.observed, suspect.predicted, &events].map(|text| cell(text).into_owned()),
+        )?;
     }
     Ok(table.into_inner()?)
 }

@@ -1,19 +1,18 @@
+mod finish;
+
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use deepdfa_automata::{Alphabet, Symbol};
+use deepdfa_automata::{Alphabet, Output, Symbol};
 use foldhash::fast::RandomState;
-use unicode_normalization::UnicodeNormalization;
 
-use super::labels::Labels;
+use super::labels::{Label, Labels, is_missing};
+use super::output_names::OutputNames;
 use super::roles::Role;
-use super::{
-    Columns, Format, Problem, ReadError, ReadOptions, Reading, Splitting, TraceFile, Warning,
-    limits,
-};
-use crate::{Origin, Traces};
+use super::{Columns, Problem, ReadError, ReadOptions, Reading, Splitting, Warning, limits};
+use crate::Origin;
 
-/// Gathers what a reader finds and holds it to the limits. [`Traces`] are made only at the end,
+/// Gathers what a reader finds and holds it to the limits. [`Traces`](crate::Traces) are made only at the end,
 /// when the alphabet is known and can be sorted.
 pub(super) struct Collector<'a> {
     pub options: &'a ReadOptions,
@@ -26,12 +25,17 @@ pub(super) struct Collector<'a> {
     /// Whether some file's cells were taken for words, and some file's for characters.
     pub has_words: bool,
     pub has_characters: bool,
+    /// Whether the format has its own way to leave a value out, so that `NA` is only text.
+    pub has_nulls: bool,
     first_without_symbol: Option<usize>,
     /// The traces from this position on that have no id are named by this file and their line.
     file_starts: Vec<(usize, String)>,
     /// Each name, numbered in order of appearance.
     numbers: HashMap<Box<str>, Symbol, RandomState>,
     symbols: Vec<Symbol>,
+    output_names: OutputNames,
+    /// Of each symbol, up to the last that has one.
+    outputs: Vec<Option<Output>>,
     weights: Vec<Weight>,
     traces: Vec<Collected>,
 }
@@ -45,7 +49,7 @@ struct Weight {
 
 struct Collected {
     end: usize,
-    label: Option<bool>,
+    label: Option<Label>,
     origin: Origin,
 }
 
@@ -62,10 +66,13 @@ impl<'a> Collector<'a> {
             reordered: 0,
             has_words,
             has_characters: false,
+            has_nulls: false,
             first_without_symbol: None,
             file_starts: Vec::new(),
             numbers: HashMap::default(),
             symbols: Vec::new(),
+            output_names: OutputNames::default(),
+            outputs: Vec::new(),
             weights: Vec::new(),
             traces: Vec::new(),
         }
@@ -116,7 +123,7 @@ impl<'a> Collector<'a> {
 
     /// The meaning of a label that stands in a trace file.
     #[inline]
-    pub fn label(&mut self, label: &str, line: usize) -> Result<Option<bool>, ReadError> {
+    pub fn label(&mut self, label: &str, line: usize) -> Result<Option<Label>, ReadError> {
         if self.options.ignore_labels {
             return Ok(None);
         }
@@ -124,7 +131,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Each trace's id, if it has one, and its label to be set.
-    pub fn labels_by_id(&mut self) -> impl Iterator<Item = (Option<&str>, &mut Option<bool>)> {
+    pub fn labels_by_id(&mut self) -> impl Iterator<Item = (Option<&str>, &mut Option<Label>)> {
         self.traces.iter_mut().map(|trace| match &trace.origin {
             Origin::Id(id) => (Some(&**id), &mut trace.label),
             _ => (None, &mut trace.label),
@@ -222,6 +229,32 @@ impl<'a> Collector<'a> {
         check_trace_length(length)
     }
 
+    /// The number of an output, or `None` for one that was not seen.
+    #[inline]
+    pub fn output(&mut self, name: &str) -> Result<Option<Output>, Problem> {
+        if name.is_empty() || name.trim().is_empty() || !self.has_nulls && is_missing(name) {
+            return Ok(None);
+        }
+        self.output_names.number(name.trim()).map(Some)
+    }
+
+    pub fn set_last_output(&mut self, output: Option<Output>) {
+        self.outputs.resize(self.symbols.len() - 1, None);
+        self.outputs.push(output);
+    }
+
+    /// Gives each event of the open trace its output.
+    pub fn set_outputs(&mut self, outputs: &[Option<Output>]) -> Result<(), Problem> {
+        let start = self.traces.last().map_or(0, |trace| trace.end);
+        let (events, found) = (self.symbols.len() - start, outputs.len());
+        if events != found {
+            return Err(Problem::WrongOutputCount { events, found });
+        }
+        self.outputs.resize(start, None);
+        self.outputs.extend(outputs);
+        Ok(())
+    }
+
     /// Extends the open trace by one belief.
     pub fn add_belief<'n>(
         &mut self,
@@ -252,12 +285,20 @@ impl<'a> Collector<'a> {
 
     /// `names` are the places where a label was looked for.
     pub fn warn_of_no_labels(&mut self, names: Vec<String>) {
-        if !self.options.ignore_labels {
-            self.warnings.push(Warning::NoLabelColumn { names });
+        if self.options.ignore_labels || self.has_output_column() {
+            return;
         }
+        self.warnings.push(match self.options.kind {
+            Some(kind) if kind.is_stepwise() => Warning::NoOutputColumn { names },
+            _ => Warning::NoLabelColumn { names },
+        });
     }
 
-    pub fn end_trace(&mut self, label: Option<bool>, origin: Origin) -> Result<(), Problem> {
+    fn has_output_column(&self) -> bool {
+        self.columns.contains_key(Role::Output.name())
+    }
+
+    pub fn end_trace(&mut self, label: Option<Label>, origin: Origin) -> Result<(), Problem> {
         check_trace_count(self.traces.len() + 1)?;
         let end = self.symbols.len();
         if !self.weights.is_empty() {
@@ -267,75 +308,6 @@ impl<'a> Collector<'a> {
         self.traces.push(Collected { end, label, origin });
         Ok(())
     }
-
-    pub fn finish(mut self, format: Format) -> Result<TraceFile, ReadError> {
-        if self.reading.positive.is_some() {
-            self.reading.negative = self.labels.others();
-        }
-        self.warnings.extend(self.labels.finish()?);
-        if self.symbols.is_empty() && self.traces.len() > 1 {
-            self.warnings.push(Warning::NoEvents);
-        }
-        let (alphabet, new_numbers) = sorted(&self.numbers);
-        self.warnings.extend(similar_symbols(&alphabet));
-        for symbol in &mut self.symbols {
-            *symbol = new_numbers[usize::from(*symbol)];
-        }
-
-        for weight in &mut self.weights {
-            weight.symbol = new_numbers[usize::from(weight.symbol)];
-        }
-
-        let mut traces = Traces::new(alphabet);
-        let (mut start, mut weights) = (0, &self.weights[..]);
-        for Collected { end, label, origin } in self.traces {
-            let word = &self.symbols[start..end];
-            let (own, later) = weights.split_at(weights.partition_point(|w| w.step < end));
-            weights = later;
-            let pushed = if own.is_empty() {
-                traces.push(word, label)
-            } else {
-                traces.push_beliefs(&dense(word, start, own, new_numbers.len()), label)
-            };
-            pushed.map_err(Problem::Trace)?;
-            let index = traces.len() - 1;
-            let files = &self.file_starts;
-            let file = files[..files.partition_point(|&(start, _)| start <= index)].last();
-            let origin = match (origin, file) {
-                (Origin::Line(line), Some((_, file))) => {
-                    Origin::Id(format!("{file}:{line}").into())
-                }
-                (origin, _) => origin,
-            };
-            traces.set_origin(index, origin);
-            start = end;
-        }
-        Ok(TraceFile {
-            traces,
-            format,
-            splitting: self.splitting,
-            columns: self.columns,
-            reordered: self.reordered,
-            reading: self.reading,
-            warnings: self.warnings,
-        })
-    }
-}
-
-/// A weight for every symbol at every step of a word that starts at step `start`.
-fn dense(word: &[Symbol], start: usize, weights: &[Weight], symbols: usize) -> Vec<f32> {
-    let mut beliefs = vec![0.0; word.len() * symbols];
-    for (step, &symbol) in beliefs.chunks_mut(symbols).zip(word) {
-        step[usize::from(symbol)] = 1.0;
-    }
-    for belief in weights.chunk_by(|a, b| a.step == b.step) {
-        let step = &mut beliefs[(belief[0].step - start) * symbols..][..symbols];
-        step.fill(0.0);
-        for entry in belief {
-            step[usize::from(entry.symbol)] += entry.weight;
-        }
-    }
-    beliefs
 }
 
 pub(super) fn check_trace_length(length: usize) -> Result<(), Problem> {
@@ -344,29 +316,4 @@ pub(super) fn check_trace_length(length: usize) -> Result<(), Problem> {
 
 pub(super) fn check_trace_count(count: usize) -> Result<(), Problem> {
     Problem::check_limit(count, limits::TRACES, "traces in a file")
-}
-
-/// The first two names that are probably one, typed twice. `a` and `A` are often meant to differ.
-fn similar_symbols(alphabet: &Alphabet) -> Option<Warning> {
-    let mut seen = HashMap::new();
-    alphabet.names().iter().find_map(|name| {
-        let mut plain: String = name.nfkc().filter(|c| !c.is_whitespace()).collect();
-        if plain.chars().count() > 2 {
-            plain = plain.strip_suffix('.').unwrap_or(&plain).to_lowercase();
-        }
-        let other = seen.insert(plain, name)?;
-        Some(Warning::SimilarSymbols(vec![other.clone(), name.clone()]))
-    })
-}
-
-/// The alphabet with whole numbers first and by value, and each old symbol's new number.
-fn sorted(numbers: &HashMap<Box<str>, Symbol, RandomState>) -> (Alphabet, Vec<Symbol>) {
-    let mut names: Vec<_> = numbers.keys().collect();
-    names.sort_by_cached_key(|&name| (name.parse().unwrap_or(i128::MAX), name));
-    let mut new_numbers = vec![0; names.len()];
-    for (new, &name) in names.iter().enumerate() {
-        new_numbers[usize::from(numbers[name])] = new as Symbol;
-    }
-    let sorted = Alphabet::new(names).expect("the names differ, and are within the limit");
-    (sorted, new_numbers)
 }

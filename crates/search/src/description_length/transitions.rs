@@ -1,50 +1,7 @@
-//! Description length: the bits to state an automaton, and then the labels that it gets wrong.
-
 use std::f64::consts::LN_2;
 
-use crate::distinct_traces::Words;
+use super::{OutputCode, adaptive_bits};
 use crate::machine::Machine;
-
-/// Claiming that any label is wrong costs this much more on up to `FEW_LABELS` labels, and less
-/// in proportion on more. People who type a dozen examples mean every one.
-const NOISE_SURCHARGE: f64 = 24.0;
-const FEW_LABELS: f64 = 16.0;
-/// The price of each wrong label when labels are trusted: several states' worth.
-const TRUSTED_ERROR_BITS: f64 = 64.0;
-
-/// The code for wrong labels.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct LabelCode {
-    pub labels: f64,
-    pub trusted: bool,
-}
-
-impl LabelCode {
-    pub fn noisy(words: Words<'_>) -> Self {
-        Self {
-            labels: words.total_weight().max(1) as f64,
-            trusted: false,
-        }
-    }
-
-    pub fn bits(self, errors: f64) -> f64 {
-        if self.trusted {
-            return errors * TRUSTED_ERROR_BITS;
-        }
-        self.fair_bits(errors)
-            + errors.min(1.0) * NOISE_SURCHARGE * (FEW_LABELS / self.labels).min(1.0)
-    }
-
-    /// The bits with no leaning towards clean labels.
-    pub fn fair_bits(self, errors: f64) -> f64 {
-        adaptive_bits(&[errors, self.labels - errors])
-    }
-
-    /// What one error fewer would save.
-    pub fn bits_per_error(self, errors: f64) -> f64 {
-        self.bits(errors.max(1.0)) - self.bits(errors.max(1.0) - 1.0)
-    }
-}
 
 /// The code for one automaton, fitted to it.
 ///
@@ -55,6 +12,7 @@ pub(crate) struct MachineCode {
     usual: Vec<u32>,
     /// The bits for one edge of each kind.
     prices: [f64; 3],
+    pub outputs: OutputCode,
     /// What a state adds apart from its own edges.
     pub state_bits: f64,
     pub total_bits: f64,
@@ -119,14 +77,16 @@ impl MachineCode {
         } else {
             (edges * name_bits, [name_bits; 3], edges)
         };
-        // The count of states, their labels, and which edge code; every numbering of the states
+        // The count of states, their outputs, and which edge code; every numbering of the states
         // but the first is the same automaton, which earns those bits back.
-        let n = states as f64;
-        let total_bits = (n * (n + 1.0)).log2() + n + 1.0 + edge_bits - libm::lgamma(n) / LN_2;
+        let (n, outputs) = (states as f64, OutputCode::fit(machine, |_| true));
+        let total_bits =
+            (n * (n + 1.0)).log2() + outputs.total_bits + 1.0 + edge_bits - libm::lgamma(n) / LN_2;
         Self {
             usual,
             prices,
-            state_bits: 1.0 + named * ((n + 1.0) / n).log2() - name_bits,
+            state_bits: outputs.state_bits + named * ((n + 1.0) / n).log2() - name_bits,
+            outputs,
             total_bits,
         }
     }
@@ -169,21 +129,12 @@ fn most_common(votes: impl Iterator<Item = f64>) -> u32 {
         .map_or(0, |(state, _)| state)
 }
 
-/// Krichevsky and Trofimov's code for a sequence with these counts, whose shares are not known.
-pub(crate) fn adaptive_bits(counts: &[f64]) -> f64 {
-    let prior = counts.len() as f64 / 2.0;
-    let each: f64 = counts
-        .iter()
-        .map(|count| libm::lgamma(count + 0.5) - libm::lgamma(0.5))
-        .sum();
-    (libm::lgamma(counts.iter().sum::<f64>() + prior) - libm::lgamma(prior) - each) / LN_2
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
 
-    use deepdfa_automata::Alphabet;
+    use deepdfa_automata::{Alphabet, Kind};
+    use deepdfa_datasets::Traces;
 
     use super::*;
 
@@ -194,33 +145,47 @@ mod tests {
     /// Kraft's inequality, on which the claim that chance cannot save many bits rests.
     #[test]
     fn the_codes_of_all_small_automata_fit_in_one_code_space() {
-        let (alphabet, mut seen, mut total) = (Alphabet::numbered(2).unwrap(), HashSet::new(), 0.0);
-        for states in 1..=3_u32 {
-            for number in 0..states.pow(2 * states) << states {
-                let machine = Machine {
-                    symbols: 2,
-                    accepting: (0..states).map(|state| number >> state & 1 == 1).collect(),
-                    targets: (0..2 * states)
-                        .map(|edge| (number >> states) / states.pow(edge) % states)
-                        .collect(),
-                    initial: 0,
-                }
-                .minimized(&alphabet);
-                if seen.insert((machine.accepting.clone(), machine.targets.clone())) {
-                    total += (-bits(&machine)).exp2();
+        // 2, 24 and 1,028 languages need exactly 1, 2 and 3 states. The other counts are of
+        // the distinct behaviours on all short words.
+        for (kind, choices, most_states, count) in [
+            (Kind::Dfa, 2_u32, 3_u32, 1054),
+            (Kind::Classifier, 3, 3, 4455),
+            (Kind::Mealy, 3, 2, 873),
+        ] {
+            let numbered = |size: u32| Alphabet::numbered(size as usize).unwrap();
+            let traces = Traces::new(numbered(2)).of_kind(kind, numbered(choices));
+            let (mut seen, mut total) = (HashSet::new(), 0.0);
+            for states in 1..=most_states {
+                let sites = states * kind.sites_per_state(2) as u32;
+                for number in 0..states.pow(2 * states) * choices.pow(sites) {
+                    let digit = |number: u32, base: u32, place| number / base.pow(place) % base;
+                    let machine = Machine {
+                        outputs: (0..sites)
+                            .map(|site| digit(number, choices, site) as u16)
+                            .collect(),
+                        targets: (0..2 * states)
+                            .map(|edge| digit(number / choices.pow(sites), states, edge))
+                            .collect(),
+                        ..Machine::one_state(&traces)
+                    }
+                    .minimized(&traces);
+                    if seen.insert((machine.outputs.clone(), machine.targets.clone())) {
+                        total += (-bits(&machine)).exp2();
+                    }
                 }
             }
+            assert_eq!(seen.len(), count, "{kind}");
+            assert!(total <= 0.75, "{kind}: {total}");
         }
-        // 2, 24 and 1,028 languages need exactly 1, 2 and 3 states.
-        assert_eq!(seen.len(), 1054);
-        assert!(total <= 0.75, "{total}");
     }
 
     #[test]
     fn loops_and_sinks_are_cheap() {
         let chain = |otherwise: fn(u32) -> u32| Machine {
+            kind: Kind::Dfa,
             symbols: 30,
-            accepting: (0..10).map(|state| state == 8).collect(),
+            choices: 2,
+            outputs: (0..10).map(|state| (state == 8).into()).collect(),
             targets: (0..300)
                 .map(|edge| {
                     if edge % 31 == 0 {

@@ -1,0 +1,46 @@
+//! What of a learned automaton rests on traces, and what is a guess.
+
+use deepdfa_automata::{Automaton, Kind};
+
+use crate::Traces;
+
+/// The minimal automaton, with its untaken transitions marked and a classifier's endings counted.
+/// The output of a Mealy transition that never showed one becomes unknown.
+pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton {
+    let (minimal, kind) = (automaton.minimized(), automaton.kind());
+    let respelled =
+        (traces.alphabet() != minimal.alphabet()).then(|| traces.over(minimal.alphabet()).0);
+    let traces = respelled.as_ref().unwrap_or(traces);
+    let (symbols, labels) = (minimal.alphabet().len(), minimal.outputs().len());
+    let mut untaken = vec![true; minimal.state_count() * symbols];
+    let mut silent = untaken.clone();
+    let mut endings = vec![
+        0;
+        if kind == Kind::Classifier {
+            minimal.state_count() * labels
+        } else {
+            0
+        }
+    ];
+    for index in traces.informative() {
+        let (observed, mut state) = (traces.observed(index), minimal.initial());
+        for (step, &symbol) in traces.word(index).iter().enumerate() {
+            let edge = minimal.edge(state, symbol);
+            untaken[edge] = false;
+            silent[edge] &= !kind.is_stepwise() || observed[step].is_none();
+            state = minimal.next(state, symbol);
+        }
+        if let (Kind::Classifier, &[Some(label)]) = (kind, observed) {
+            endings[state.index() * labels + usize::from(label)] += 1;
+        }
+    }
+    let marked = minimal
+        .with_unknown_outputs(|edge| silent[edge])
+        .with_untaken(untaken);
+    match kind {
+        Kind::Dfa => marked,
+        Kind::Classifier => marked.with_endings(endings),
+        // A state that only guesses led to is out of reach now.
+        _ => marked.minimized(),
+    }
+}

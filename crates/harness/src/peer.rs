@@ -1,0 +1,61 @@
+//! Another tool's learner, in a process of its own.
+//!
+//! It reads a line of JSON with the kind, its settings and its limits, and then the traces as JSON
+//! Lines. It keeps to the limits itself, and prints an [`Answer`].
+
+use std::ffi::OsString;
+use std::io::{Seek, Write};
+use std::process::Command;
+
+use deepdfa::files::write_json_lines;
+use deepdfa::{Automaton, Traces};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::error::Cause;
+use crate::{Outcome, Record};
+
+/// The name and the title of each peer.
+pub(crate) const PEERS: &[(&str, &str)] = &[("aalpy", "AALpy")];
+
+#[derive(Deserialize)]
+pub(crate) struct Answer {
+    pub outcome: Outcome,
+    /// Of learning alone, without starting the process or reading the traces.
+    pub seconds: f64,
+    /// The peer's name and version.
+    pub program: String,
+    pub message: Option<String>,
+    /// As a model file has it.
+    model: Option<Value>,
+}
+
+impl Answer {
+    /// `command` is a program and its arguments, and `job` is about to run.
+    pub fn of(command: &[OsString], job: &Record, traces: &Traces) -> Result<Self, Cause> {
+        let request = json!({
+            "kind": traces.kind(),
+            "settings": job.settings.parse::<Value>()?,
+            "time_limit": job.time_limit,
+            "memory_limit_mb": job.memory_limit_mb,
+        });
+        let mut input = tempfile::tempfile()?;
+        writeln!(input, "{request}")?;
+        write_json_lines(traces, &input)?;
+        input.rewind()?;
+        let (program, arguments) = command.split_first().ok_or("no command runs the peers")?;
+        let ran = Command::new(program).args(arguments).stdin(input).output();
+        let ran = ran.map_err(|error| format!("{} did not start: {error}", program.display()))?;
+        if !ran.status.success() {
+            let told = String::from_utf8_lossy(&ran.stderr);
+            return Err(told.lines().last().unwrap_or("the peer failed").into());
+        }
+        Ok(serde_json::from_slice(&ran.stdout)?)
+    }
+
+    pub fn automaton(&self) -> Result<Option<Automaton>, Cause> {
+        let read = |model: &Value| Automaton::from_json(&model.to_string());
+        let read = self.model.as_ref().map(read).transpose()?;
+        Ok(read.map(|(automaton, _)| automaton.minimized()))
+    }
+}

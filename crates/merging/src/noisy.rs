@@ -1,0 +1,197 @@
+//! State merging that allows for wrong labels and outputs, for every kind of automaton.
+
+use std::cmp::Reverse;
+
+use deepdfa_automata::{Automaton, Kind, Output, Symbol};
+use deepdfa_datasets::Traces;
+use deepdfa_datasets::learner::{Interruption, LearnError, Pacer, Run};
+
+use crate::Caps;
+use crate::folding::{Merged, Merger};
+use crate::likelihood::{Likelihood, Votes};
+use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
+
+/// A node with its votes, the observations there, and its share of the stacks in a fold.
+const BYTES_PER_NODE: usize = 160;
+/// A transition of a red state, and its share of building the automaton.
+const BYTES_PER_TRANSITION: usize = 48;
+/// The noise that is assumed before any is seen, with the weight of this many observations.
+const FIRST_GUESS: (f64, f64) = (0.1, 10.0);
+/// A merge must gain more than this many nats. A new state costs a few too.
+const LEAST_GAIN: f32 = -2.0;
+
+/// Traces as a prefix tree with everything that was observed at each node, ready to be merged.
+pub struct NoisyMerging<'a> {
+    traces: &'a Traces,
+    tree: PrefixTree<()>,
+    /// In order of node, then of output, with how often each was seen.
+    seen: Vec<(NodeId, Output, u32)>,
+}
+
+/// What [`NoisyMerging::merge`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct NoisyMerge {
+    /// The states that were left. What no trace decides loops, with the first output.
+    pub automaton: Automaton,
+    /// The nodes that trial merges visited.
+    pub steps: u64,
+}
+
+impl<'a> NoisyMerging<'a> {
+    /// The traces must have two outputs or more. Their order plays no part.
+    pub fn new(traces: &'a Traces, run: &Run<'_>) -> Result<Self, Interruption> {
+        let mut order: Vec<_> = traces.informative().collect();
+        order.sort_unstable_by_key(|&index| traces.word(index));
+        let words = order
+            .iter()
+            .map(|&index| (traces.word(index), ()))
+            .collect();
+        let tree = PrefixTree::of_words(words, BYTES_PER_NODE, run)?;
+
+        // Nodes are in dictionary order, so each word's new ones are the next.
+        let (mut path, mut nodes, mut previous) = (vec![ROOT], 1.., &[][..]);
+        let mut observations = Vec::new();
+        for index in order {
+            let (word, observed) = (traces.word(index), traces.observed(index));
+            let shared = word
+                .iter()
+                .zip(previous)
+                .take_while(|(a, b)| a == b)
+                .count();
+            path.truncate(shared + 1);
+            path.extend(nodes.by_ref().take(word.len() - shared));
+            let pairs = path.iter().rev().zip(observed.iter().rev());
+            observations.extend(pairs.filter_map(|(&node, &output)| Some((node, output?))));
+            previous = word;
+        }
+        observations.sort_unstable();
+        let runs = observations.chunk_by(|a, b| a == b);
+        let seen = runs
+            .map(|run| (run[0].0, run[0].1, run.len() as u32))
+            .collect();
+        Ok(Self { traces, tree, seen })
+    }
+
+    fn by_node(&self) -> impl Iterator<Item = &[(NodeId, Output, u32)]> {
+        self.seen.chunk_by(|a, b| a.0 == b.0)
+    }
+
+    /// The share of wrong observations, judged by how those after the same symbols differ, and the
+    /// number that this rests on. No automaton can explain these differences.
+    pub fn noise_in_repeats(&self) -> (f64, usize) {
+        let (mut differing, mut repeats) = (0.0, 0);
+        for node in self.by_node() {
+            let total: f64 = node.iter().map(|seen| f64::from(seen.2)).sum();
+            let alike: f64 = node.iter().map(|seen| f64::from(seen.2).powi(2)).sum();
+            // Each repeat counts once, by the chance that it differs from another at its node.
+            differing += (total * total - alike) / total;
+            repeats += total as usize - 1;
+        }
+        // Two observations differ with chance 2e - e² K / (K - 1), where e is the noise.
+        let outputs = self.traces.outputs().len() as f64;
+        let (chance, most) = (differing / repeats.max(1) as f64, 1.0 - outputs.recip());
+        (
+            most * (1.0 - (1.0 - chance / most).max(0.0).sqrt()),
+            repeats,
+        )
+    }
+
+    /// A share of wrong observations to merge with: that in the repeats, or a guess if they are few.
+    pub fn estimated_noise(&self) -> f64 {
+        let ((noise, repeats), (guess, weight)) = (self.noise_in_repeats(), FIRST_GUESS);
+        (noise * repeats as f64 + guess * weight) / (repeats as f64 + weight)
+    }
+
+    /// Takes the blue node with the most observations below it, folds it into the red state that
+    /// gains the most likelihood, and promotes it if none gains. With a `noise` of 0 the result
+    /// fits every trace.
+    pub fn merge(&self, noise: f64, caps: Caps, run: &Run<'_>) -> Result<NoisyMerge, LearnError> {
+        let symbols = self.traces.alphabet().len();
+        let (tree, score) = self.voted(noise);
+        let mut merger = Merger::new(tree, symbols, score);
+        let mut pacer = Pacer::new(run);
+        let (mut blues, mut merges) = (Vec::from_iter(merger.newest_blues()), 0);
+        while let Some(busiest) =
+            (0..blues.len()).max_by_key(|&i| (merger.labels_below(blues[i]), Reverse(blues[i])))
+        {
+            let blue = blues.swap_remove(busiest);
+            let (states, mut best) = (merger.red_count(), (LEAST_GAIN, None));
+            for red in 0..states {
+                let before = merger.steps();
+                if let Some(gain) = merger.score(red, blue).filter(|&gain| gain > best.0) {
+                    best = (gain, Some(red));
+                }
+                pacer.spend(8 * (merger.steps() - before) as usize)?;
+            }
+            let is_full = best.1.is_none() && caps.states == Some(states);
+            if is_full || caps.steps.is_some_and(|cap| merger.steps() > cap) {
+                return Err(LearnError::NoFit { states });
+            }
+            if let Some(red) = best.1 {
+                blues.extend(merger.merge(red, blue));
+                merges += 1;
+            } else {
+                run.check_memory(
+                    merger.node_count() * BYTES_PER_NODE
+                        + (states + 1) * symbols * BYTES_PER_TRANSITION,
+                )?;
+                merger.promote(blue);
+                blues.extend(merger.newest_blues());
+            }
+            pacer.spend(blues.len())?;
+        }
+        self.completed(&merger.finish(merges))
+    }
+
+    fn voted(&self, noise: f64) -> (PrefixTree<Votes>, Likelihood) {
+        let (kind, outputs) = (self.traces.kind(), self.traces.outputs().len());
+        let group = |node: NodeId| -> Symbol {
+            if kind == Kind::Mealy {
+                self.tree.nodes[node as usize].symbol
+            } else {
+                0
+            }
+        };
+        let mut counts = vec![0.0; kind.sites_per_state(self.traces.alphabet().len()) * outputs];
+        for &(node, output, count) in &self.seen {
+            counts[usize::from(group(node)) * outputs + usize::from(output)] += f64::from(count);
+        }
+        // At chance, a vote would count for nothing.
+        let noise = noise.min(0.9 * (1.0 - (outputs as f64).recip()));
+        let score = Likelihood::new(&counts, outputs, noise, kind == Kind::Mealy);
+        let mut votes = vec![None; self.tree.nodes.len()];
+        for node in self.by_node() {
+            let counts = node.iter().map(|&(_, output, count)| (output, count));
+            votes[node[0].0 as usize] = Some(score.votes(group(node[0].0), counts));
+        }
+        (self.tree.with_labels(votes), score)
+    }
+
+    fn completed(&self, merged: &Merged<Votes>) -> Result<NoisyMerge, LearnError> {
+        let (alphabet, outputs) = (
+            self.traces.alphabet().clone(),
+            self.traces.outputs().clone(),
+        );
+        let target = |(edge, next): (usize, &Option<u32>)| {
+            next.map_or(edge / alphabet.len(), |next| next as usize)
+        };
+        let targets = merged.transitions.iter().enumerate().map(target).collect();
+        let leaders = merged
+            .labels
+            .iter()
+            .map(|votes| Some(votes.map_or(0, Votes::leader)));
+        let automaton = Automaton::new(
+            self.traces.kind(),
+            alphabet,
+            0,
+            targets,
+            outputs,
+            leaders.collect(),
+        );
+        Ok(NoisyMerge {
+            automaton: automaton.map_err(LearnError::backend)?,
+            steps: merged.steps,
+        })
+    }
+}

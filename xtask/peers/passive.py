@@ -1,0 +1,125 @@
+"""AALpy's passive learners as a method of experiments, by the protocol of the harness's peer.rs."""
+
+import json
+import resource
+import signal
+import sys
+import time
+from collections import Counter, defaultdict
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from typing import Any
+
+from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
+
+Trace = dict[str, Any]
+# For each input, the next state and the output of that step.
+Steps = dict[str, tuple[Any, str | None]]
+
+
+class NoFit(Exception):
+    """A deterministic learner refused the traces."""
+
+
+def examples(traces: list[Trace]) -> list[tuple[tuple[str, ...], str]]:
+    """Each observed prefix with its output, once."""
+    pairs = []
+    for trace in traces:
+        word = tuple(trace["trace"])
+        outputs = trace.get("outputs", [trace.get("label")])
+        ends = range(len(word) + 1 - len(outputs), len(word) + 1)
+        pairs += [(word[:end], output) for end, output in zip(ends, outputs, strict=True)]
+    return [pair for pair in dict.fromkeys(pairs) if pair[1] is not None]
+
+
+def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Any, float]:
+    """AALpy's automaton, and the seconds that it took."""
+    if settings["algorithm"] == "alergia":
+        walks = [list(zip(t["trace"], t["outputs"], strict=True)) for t in traces]
+        started = time.perf_counter()
+        return run_Alergia(walks, "smm", eps=settings["eps"]), time.perf_counter() - started
+    run = {"rpni": run_RPNI, "edsm": run_EDSM}[settings["algorithm"]]
+    data = examples(traces)
+    started = time.perf_counter()
+    try:
+        automaton = run(data, "mealy" if kind == "mealy" else "moore", print_info=False)
+    except ValueError as error:
+        raise NoFit(str(error)) from error
+    if automaton is None:
+        raise NoFit("the data is not deterministic")
+    return automaton, time.perf_counter() - started
+
+
+def steps(state: Any) -> Steps:
+    """A stochastic state takes its likeliest transition on each input."""
+    found: Steps = {}
+    for symbol, target in state.transitions.items():
+        if not isinstance(target, list):
+            found[symbol] = (target, getattr(state, "output_fun", {}).get(symbol))
+        elif target:
+            found[symbol] = max(target, key=lambda choice: choice[2])[:2]
+    return found
+
+
+def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]:
+    """A missing transition gets the best guess: a loop, with its input's commonest output."""
+    seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for word, output in examples(traces):
+        seen[word[-1] if word else ""][output] += 1
+    alphabet = sorted({symbol for trace in traces for symbol in trace["trace"]})
+    outputs = sorted({output for counts in seen.values() for output in counts})
+    places = {output: place for place, output in enumerate(outputs)}
+    numbers = {id(state): number for number, state in enumerate(automaton.states)}
+
+    def row(state: Any) -> list[tuple[Any, str | None]]:
+        known = steps(state)
+        usual = {symbol: next(iter(seen[symbol].most_common(1)), [None])[0] for symbol in alphabet}
+        return [known.get(symbol, (state, usual[symbol])) for symbol in alphabet]
+
+    rows = [row(state) for state in automaton.states]
+    model = {
+        "format": "deepdfa",
+        "version": 1,
+        "kind": kind,
+        "alphabet": alphabet,
+        "initial": numbers[id(automaton.initial_state)],
+        "outputs": outputs,
+        "transitions": [[numbers[id(target)] for target, _ in row] for row in rows],
+    }
+    if hasattr(automaton.initial_state, "output"):
+        return model | {"state_outputs": [places.get(state.output) for state in automaton.states]}
+    by_edge = [[places.get(output or "") for _, output in row] for row in rows]
+    return model | {"kind": "mealy", "transition_outputs": by_edge}
+
+
+def time_is_up(*_: object) -> None:
+    raise TimeoutError("out of time")
+
+
+def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
+    if request["kind"] == "dfa":
+        sys.exit("AALpy is a method only for classes and outputs")
+    resource.setrlimit(resource.RLIMIT_AS, (request["memory_limit_mb"] * 1_000_000,) * 2)
+    signal.signal(signal.SIGALRM, time_is_up)
+    signal.setitimer(signal.ITIMER_REAL, request["time_limit"])
+    started = time.perf_counter()
+    try:
+        with redirect_stdout(sys.stderr):
+            automaton, seconds = learn(request["kind"], request["settings"], traces)
+    except (NoFit, TimeoutError, MemoryError) as error:
+        outcome = {NoFit: "no_fit", TimeoutError: "out_of_time", MemoryError: "out_of_memory"}
+        seconds = time.perf_counter() - started
+        return {"outcome": outcome[type(error)], "seconds": seconds, "message": str(error)[:200]}
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    model = model_file(automaton, request["kind"], traces)
+    return {"outcome": "finished", "seconds": seconds, "model": model}
+
+
+def main() -> None:
+    request, *traces = map(json.loads, sys.stdin)
+    print(json.dumps(answer(request, traces) | {"program": f"AALpy {version('aalpy')}"}))
+
+
+if __name__ == "__main__":
+    main()
