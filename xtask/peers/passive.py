@@ -15,6 +15,9 @@ from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
 Trace = dict[str, Any]
 # For each input, the next state and the output of that step.
 Steps = dict[str, tuple[Any, str | None]]
+HEADER: dict[str, Any] = {"format": "deepdfa", "version": 1}
+# Around each trace of a Markov chain. No symbol is empty or only a space.
+START, END = "", " "
 
 
 class NoFit(Exception):
@@ -34,6 +37,10 @@ def examples(traces: list[Trace]) -> list[tuple[tuple[str, ...], str]]:
 
 def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Any, float]:
     """AALpy's automaton, and the seconds that it took."""
+    if kind == "pdfa":
+        words = [[START, *trace["trace"], END] for trace in traces]
+        started = time.perf_counter()
+        return run_Alergia(words, "mc", eps=settings["eps"]), time.perf_counter() - started
     if settings["algorithm"] == "alergia":
         walks = [list(zip(t["trace"], t["outputs"], strict=True)) for t in traces]
         started = time.perf_counter()
@@ -77,9 +84,7 @@ def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]
         return [known.get(symbol, (state, usual[symbol])) for symbol in alphabet]
 
     rows = [row(state) for state in automaton.states]
-    model = {
-        "format": "deepdfa",
-        "version": 1,
+    model = HEADER | {
         "kind": kind,
         "alphabet": alphabet,
         "initial": numbers[id(automaton.initial_state)],
@@ -92,13 +97,28 @@ def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]
     return model | {"kind": "mealy", "transition_outputs": by_edge}
 
 
+def chain_file(chain: Any, traces: list[Trace]) -> dict[str, Any]:
+    """Only the table counts. A missing transition leads to the first state of its symbol."""
+    alphabet = sorted({symbol for trace in traces for symbol in trace["trace"]})
+    numbers = {id(state): number for number, state in enumerate(chain.states)}
+    first = {state.output: state for state in reversed(chain.states)}
+    rows = [first | {target.output: target for target, _ in s.transitions} for s in chain.states]
+    return HEADER | {
+        "kind": "pdfa",
+        "alphabet": alphabet,
+        "initial": numbers[id(chain.initial_state)],
+        "transitions": [[numbers[id(row[symbol])] for symbol in alphabet] for row in rows],
+        "probabilities": [[0] * len(alphabet) + [1]] * len(rows),
+    }
+
+
 def time_is_up(*_: object) -> None:
     raise TimeoutError("out of time")
 
 
 def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
     if request["kind"] == "dfa":
-        sys.exit("AALpy is a method only for classes and outputs")
+        sys.exit("AALpy is a method only for the kinds other than a DFA")
     resource.setrlimit(resource.RLIMIT_AS, (request["memory_limit_mb"] * 1_000_000,) * 2)
     signal.signal(signal.SIGALRM, time_is_up)
     signal.setitimer(signal.ITIMER_REAL, request["time_limit"])
@@ -112,7 +132,8 @@ def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
         return {"outcome": outcome[type(error)], "seconds": seconds, "message": str(error)[:200]}
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-    model = model_file(automaton, request["kind"], traces)
+    kind = request["kind"]
+    model = chain_file(automaton, traces) if kind == "pdfa" else model_file(automaton, kind, traces)
     return {"outcome": "finished", "seconds": seconds, "model": model}
 
 

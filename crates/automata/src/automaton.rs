@@ -1,3 +1,4 @@
+use crate::probabilities::Chances;
 use crate::{Alphabet, AutomatonError, Kind, Symbol};
 
 /// An output's position among [`Automaton::outputs`].
@@ -7,7 +8,7 @@ pub type Output = Symbol;
 /// [site](Kind::sites_per_state).
 ///
 /// A transition may be marked as untaken: no training trace took it, so its target is a guess. A
-/// DFA or a classifier follows the guess. A Moore or Mealy machine knows no output from there on.
+/// Moore or Mealy machine knows no output from there on, and the other kinds follow the guess.
 ///
 /// `==` compares tables. To compare behaviour, use [`Automaton::separating_word`].
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub struct Automaton {
     pub(crate) untaken: Vec<bool>,
     /// The training traces that ended in each state, by label. Empty if that is not known.
     pub(crate) endings: Vec<u64>,
+    pub(crate) chances: Chances,
 }
 
 /// A state of an automaton.
@@ -41,11 +43,12 @@ impl Automaton {
 
     /// A DFA's outputs: `reject`, then `accept`.
     pub fn dfa_outputs() -> Alphabet {
-        Alphabet::new(["reject", "accept"]).expect("the two differ")
+        Kind::Dfa.two_answers().expect("it accepts or rejects")
     }
 
     /// Checks and builds an automaton. `transitions[state * symbols + symbol]` is the next state,
-    /// and a site's output is `None` if it is not known.
+    /// and a site's output is `None` if it is not known. A probabilistic automaton begins with
+    /// equal [probabilities](Automaton::with_probabilities).
     pub fn new(
         kind: Kind,
         alphabet: Alphabet,
@@ -84,10 +87,11 @@ impl Automaton {
             alphabet,
             initial: id(initial),
             transitions: transitions.into_iter().map(id).collect(),
-            outputs,
+            outputs: kind.two_answers().unwrap_or(outputs),
             site_outputs,
             untaken: Vec::new(),
             endings: Vec::new(),
+            chances: Chances::uniform(kind, states, symbols),
         })
     }
 
@@ -226,6 +230,10 @@ impl Automaton {
 
     /// What it gives for a word: an output for each step, or one for the end.
     pub fn answers(&self, word: &[Symbol]) -> Vec<Option<Output>> {
+        if self.kind == Kind::Pdfa {
+            let likelihood = self.likelihood(word.iter().copied().map(Some));
+            return vec![Some((!self.is_alarming(likelihood.surprise)).into())];
+        }
         if !self.kind.is_stepwise() {
             return vec![self.state_output(self.run_from(self.initial, word))];
         }
@@ -255,7 +263,8 @@ impl Automaton {
     ///
     /// States keep their numbers. Symbols that are new count as untaken, and lead to one more
     /// state, which rejects in a DFA and otherwise has no output. So do all the untaken transitions
-    /// of a Moore or Mealy machine.
+    /// of a Moore or Mealy machine. In a probabilistic automaton they have no chance, and the chance of a
+    /// symbol that is left out is lost.
     pub fn over(&self, alphabet: &Alphabet) -> Self {
         let ours = Vec::from_iter(
             alphabet
@@ -288,6 +297,7 @@ impl Automaton {
             outputs.extend(vec![rejection; self.kind.sites_per_state(ours.len())]);
         }
         Self {
+            chances: self.chances_over(&ours, outputs.len()),
             kind: self.kind,
             alphabet: alphabet.clone(),
             initial: self.initial,

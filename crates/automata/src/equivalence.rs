@@ -1,3 +1,4 @@
+use crate::probabilities::are_same;
 use crate::{Automaton, Dfa, StateId, Symbol};
 
 impl Dfa {
@@ -19,7 +20,7 @@ impl Automaton {
     ///
     /// Symbols and outputs are matched by name, as in [`Automaton::over`], and an output that is not
     /// known differs from any that is. Where both give an output at each step, the empty word has
-    /// none; otherwise it is the states' outputs that are compared.
+    /// none; otherwise it is the states' outputs or probabilities that are compared.
     pub fn separating_word(&self, other: &Self) -> Option<Vec<String>> {
         // After symbols from both sides that the other lacks, the two agree, so each alphabet can
         // be searched alone.
@@ -76,7 +77,8 @@ fn shortest_witness(
             };
             left.alphabet.symbols().find(differs).map(Some)
         } else {
-            differ(left.state_output(l), right.state_output(r)).then_some(None)
+            let is_alike = are_same(left.probabilities(l), right.probabilities(r));
+            (!is_alike || differ(left.state_output(l), right.state_output(r))).then_some(None)
         };
         if let Some(last_step) = last_step {
             let steps = std::iter::successors(reached_by, |&(parent, _)| visits[parent].reached_by);
@@ -85,7 +87,10 @@ fn shortest_witness(
             word.extend(last_step);
             return Some(word);
         }
-        for symbol in left.alphabet().symbols() {
+        // Where a step has no chance, it does not matter where it leads.
+        let can_happen =
+            |&symbol: &Symbol| left.probabilities(l).get(usize::from(symbol)) != Some(&0.0);
+        for symbol in left.alphabet().symbols().filter(can_happen) {
             let pair = (left.next(l, symbol), right.next(r, symbol));
             if join(pair) {
                 visits.push(Visit {

@@ -43,6 +43,8 @@ pub enum AutomatonError {
         symbol: usize,
         symbols: usize,
     },
+    #[error("the threshold must be a number of nats from 0, not {0}")]
+    BadThreshold(f64),
 }
 
 impl AutomatonError {

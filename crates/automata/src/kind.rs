@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Alphabet;
+
 /// What an automaton gives along a word, and so what a trace shows of it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,11 +18,19 @@ pub enum Kind {
     Moore,
     /// An output on each transition.
     Mealy,
+    /// In each state, a probability for each next symbol and for the end. A trace needs no label.
+    Pdfa,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Dfa, Self::Classifier, Self::Moore, Self::Mealy];
+    pub const ALL: &[Self] = &[
+        Self::Dfa,
+        Self::Classifier,
+        Self::Moore,
+        Self::Mealy,
+        Self::Pdfa,
+    ];
 
     /// As options and model files spell it.
     pub fn name(self) -> &'static str {
@@ -29,6 +39,7 @@ impl Kind {
             Self::Classifier => "classifier",
             Self::Moore => "moore",
             Self::Mealy => "mealy",
+            Self::Pdfa => "pdfa",
         }
     }
 
@@ -44,6 +55,7 @@ impl Kind {
             Self::Classifier => "classifier",
             Self::Moore => "Moore machine",
             Self::Mealy => "Mealy machine",
+            Self::Pdfa => "probabilistic automaton",
         }
     }
 
@@ -60,6 +72,22 @@ impl Kind {
     #[inline]
     pub fn is_stepwise(self) -> bool {
         matches!(self, Self::Moore | Self::Mealy)
+    }
+
+    /// The names of the negative and the positive answer, if it has just those two.
+    pub fn two_answers(self) -> Option<Alphabet> {
+        let names = match self {
+            Self::Dfa => ["reject", "accept"],
+            Self::Pdfa => ["anomalous", "normal"],
+            _ => return None,
+        };
+        Alphabet::new(names).ok()
+    }
+
+    /// Whether it has [two answers](Kind::two_answers).
+    #[inline]
+    pub fn is_binary(self) -> bool {
+        matches!(self, Self::Dfa | Self::Pdfa)
     }
 
     /// A site is a place that carries an output: a state or, in a Mealy machine, a transition.

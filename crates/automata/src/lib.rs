@@ -19,6 +19,7 @@ mod kind;
 mod minimize;
 mod model_file;
 mod pfa;
+mod probabilities;
 mod targets;
 
 pub use alphabet::{Alphabet, Symbol};
@@ -29,4 +30,5 @@ pub use error::AutomatonError;
 pub use kind::Kind;
 pub use model_file::ModelFileError;
 pub use pfa::Pfa;
+pub use probabilities::{Likelihood, Next};
 pub use targets::{Tomita, random_target, uniform_target};

@@ -1,3 +1,4 @@
+use crate::probabilities::Chances;
 use crate::{Automaton, Dfa, StateId};
 
 impl Dfa {
@@ -15,9 +16,16 @@ impl Automaton {
     /// are untaken, and the counts of endings are dropped.
     pub fn minimized(&self) -> Self {
         let partition = equivalent_states(self);
-        let block_of = |state: StateId| partition.block_of[state.index()];
+        self.by_blocks(|state| partition.block_of[state.index()])
+    }
 
-        let mut numbers = vec![None; partition.blocks.len()];
+    /// Only the states that can be reached, in breadth-first order. None are joined.
+    pub fn trimmed(&self) -> Self {
+        self.by_blocks(StateId::index)
+    }
+
+    fn by_blocks(&self, block_of: impl Fn(StateId) -> usize) -> Self {
+        let mut numbers = vec![None; self.state_count()];
         let mut representatives = vec![self.initial()];
         numbers[block_of(self.initial())] = Some(0);
         let mut transitions = Vec::new();
@@ -43,6 +51,14 @@ impl Automaton {
                 .flat_map(|&s| self.row(&self.site_outputs, s))
                 .copied()
                 .collect(),
+            chances: Chances {
+                probabilities: states
+                    .clone()
+                    .flat_map(|&s| self.probabilities(s))
+                    .copied()
+                    .collect(),
+                threshold: self.threshold(),
+            },
             untaken: states
                 .flat_map(|&s| self.row(&self.untaken, s))
                 .copied()
@@ -64,7 +80,13 @@ fn equivalent_states(automaton: &Automaton) -> Partition {
     let mut splitters = Vec::new();
     let looks = |&state: &StateId| {
         let outputs = automaton.row(&automaton.site_outputs, state);
-        (outputs, automaton.row(&automaton.untaken, state))
+        let probabilities =
+            Vec::from_iter(automaton.probabilities(state).iter().map(|p| p.to_bits()));
+        (
+            outputs,
+            automaton.row(&automaton.untaken, state),
+            probabilities,
+        )
     };
     let mut states: Vec<_> = automaton.states().collect();
     states.sort_by_key(looks);

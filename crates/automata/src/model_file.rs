@@ -50,6 +50,10 @@ struct Table {
     transitions: Vec<Vec<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     transition_outputs: Option<Vec<Vec<Option<Output>>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probabilities: Option<Vec<Vec<f64>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threshold: Option<f64>,
     /// For each state, the symbols on which no training trace left it.
     #[serde(skip_serializing_if = "Option::is_none")]
     untaken: Option<Vec<Vec<usize>>>,
@@ -111,14 +115,15 @@ impl Automaton {
                     flat("transition_outputs", &rows, rows.len(), symbols)?,
                 )
             }
+            Kind::Pdfa => (table.transitions.len(), vec![None; table.transitions.len()]),
             _ => {
                 let outputs = table.state_outputs.ok_or(missing("state_outputs"))?;
                 (outputs.len(), outputs)
             }
         };
-        let outputs = match kind {
-            Kind::Dfa => Self::dfa_outputs(),
-            _ => Alphabet::new(table.outputs.ok_or(missing("outputs"))?)?,
+        let outputs = match kind.two_answers() {
+            Some(answers) => answers,
+            None => Alphabet::new(table.outputs.ok_or(missing("outputs"))?)?,
         };
         let transitions = flat("transitions", &table.transitions, states, symbols)?;
         let labels = outputs.len();
@@ -135,6 +140,14 @@ impl Automaton {
         }
         if let Some(rows) = table.endings {
             automaton = automaton.with_endings(flat("endings", &rows, states, labels)?);
+        }
+        if kind == Kind::Pdfa {
+            let rows = table.probabilities.ok_or(missing("probabilities"))?;
+            automaton =
+                automaton.with_probabilities(flat("probabilities", &rows, states, symbols + 1)?)?;
+            if let Some(threshold) = table.threshold {
+                automaton = automaton.with_threshold(threshold)?;
+            }
         }
         Ok((automaton, table.learned))
     }
@@ -160,11 +173,13 @@ impl Automaton {
             initial: self.initial.index(),
             accepting: (kind == Kind::Dfa)
                 .then(|| states.clone().map(|s| self.is_accepting(s)).collect()),
-            outputs: (kind != Kind::Dfa).then(|| self.outputs.names().to_vec()),
+            outputs: (!kind.is_binary()).then(|| self.outputs.names().to_vec()),
             state_outputs: matches!(kind, Kind::Classifier | Kind::Moore)
                 .then(|| self.site_outputs.clone()),
             transitions: states.clone().map(targets).collect(),
             transition_outputs: (kind == Kind::Mealy).then(|| self.rows(&self.site_outputs)),
+            probabilities: (kind == Kind::Pdfa).then(|| self.rows(&self.chances.probabilities)),
+            threshold: self.threshold(),
             untaken: (!self.untaken.is_empty()).then(|| states.map(untaken).collect()),
             endings: (!self.endings.is_empty()).then(|| self.rows(&self.endings)),
             learned: learned.clone(),

@@ -36,7 +36,7 @@ fn words() -> impl Iterator<Item = Vec<Symbol>> {
 #[test]
 fn a_separating_word_is_a_shortest_one_and_minimising_changes_nothing() {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
-    for &kind in Kind::ALL {
+    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Pdfa) {
         let mut equal = 0;
         for _ in 0..300 {
             let (one, other) = (random(kind, rng), random(kind, rng));
@@ -66,7 +66,7 @@ fn a_separating_word_is_a_shortest_one_and_minimising_changes_nothing() {
 #[test]
 fn json_and_dot_are_read_back() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    for &kind in Kind::ALL {
+    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Pdfa) {
         for _ in 0..50 {
             let automaton = random(kind, rng);
             let learned = json!({"seed": 1});

@@ -1,6 +1,6 @@
 //! Runs an automaton on many traces.
 
-use deepdfa_automata::{Automaton, Dfa, Output, StateId, Symbol};
+use deepdfa_automata::{Automaton, Dfa, Kind, Likelihood, Output, StateId, Symbol};
 
 use crate::{Observations, Traces};
 
@@ -19,17 +19,41 @@ pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
 /// What an automaton of any kind gives for each trace. Symbols are matched as by
 /// [`Automaton::over`], and beliefs are rounded.
 pub fn answers(automaton: &Automaton, traces: &Traces) -> Observations {
-    let automaton = automaton.over(traces.alphabet());
-    let values = if automaton.kind().is_stepwise() {
-        Vec::from_iter((0..traces.len()).flat_map(|index| automaton.answers(traces.word(index))))
-    } else {
-        last_outputs(&automaton, traces)
+    let respelled = || automaton.over(traces.alphabet());
+    let values = match automaton.kind() {
+        Kind::Pdfa => {
+            let answer = |found: Likelihood| Some((!automaton.is_alarming(found.surprise)).into());
+            likelihoods(automaton, traces).map(answer).collect()
+        }
+        kind if kind.is_stepwise() => {
+            let automaton = respelled();
+            Vec::from_iter(
+                (0..traces.len()).flat_map(|index| automaton.answers(traces.word(index))),
+            )
+        }
+        _ => last_outputs(&respelled(), traces),
     };
     Observations {
         kind: automaton.kind(),
         outputs: automaton.outputs().clone(),
         values,
     }
+}
+
+/// Each trace's likelihood under a probabilistic automaton, with symbols matched by name.
+pub fn likelihoods(automaton: &Automaton, traces: &Traces) -> impl Iterator<Item = Likelihood> {
+    let names = traces.alphabet().names().iter();
+    let theirs: Vec<_> = names
+        .map(|name| automaton.alphabet().symbol(name))
+        .collect();
+    (0..traces.len()).map(move |index| {
+        automaton.likelihood(
+            traces
+                .word(index)
+                .iter()
+                .map(|&symbol| theirs[usize::from(symbol)]),
+        )
+    })
 }
 
 fn last_outputs(automaton: &Automaton, traces: &Traces) -> Vec<Option<Output>> {

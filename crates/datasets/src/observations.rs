@@ -2,6 +2,7 @@
 
 use deepdfa_automata::{Alphabet, Automaton, Kind, Output};
 
+use crate::traces::stored;
 use crate::{TraceError, Traces};
 
 /// The labels or outputs of some [`Traces`], as a log has them or as an automaton answers.
@@ -36,8 +37,8 @@ impl Observations {
 }
 
 impl Traces {
-    /// The same traces, ready to show these outputs, with nothing observed yet. A DFA's outputs are
-    /// always [`Automaton::dfa_outputs`].
+    /// The same traces, ready to show these outputs, with nothing observed yet. A binary kind
+    /// keeps [its own](Kind::two_answers).
     pub fn of_kind(mut self, kind: Kind, outputs: Alphabet) -> Self {
         let slots = if kind.is_stepwise() {
             self.symbol_count()
@@ -46,12 +47,8 @@ impl Traces {
         };
         self.observations = Observations {
             kind,
-            outputs: if kind == Kind::Dfa {
-                Automaton::dfa_outputs()
-            } else {
-                outputs
-            },
-            values: vec![None; slots],
+            outputs: kind.two_answers().unwrap_or(outputs),
+            values: vec![stored(None, kind); slots],
         };
         self
     }
@@ -111,6 +108,12 @@ impl Traces {
     /// The positions of the traces that show a label or some output.
     pub fn informative(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.len()).filter(|&index| self.observed(index).iter().any(Option::is_some))
+    }
+
+    /// The traces that are not labelled as negative or anomalous, with any beliefs rounded.
+    pub fn normal(&self) -> Self {
+        self.select((0..self.len()).filter(|&index| self.label(index) != Some(false)))
+            .rounded()
     }
 
     /// How often each output was seen.

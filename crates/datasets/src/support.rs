@@ -2,12 +2,18 @@
 
 use deepdfa_automata::{Automaton, Kind};
 
-use crate::Traces;
+use crate::{Traces, default_false_alarms, with_estimates};
 
 /// The minimal automaton, with its untaken transitions marked and a classifier's endings counted.
-/// The output of a Mealy transition that never showed one becomes unknown.
+/// The output of a Mealy transition that never showed one becomes unknown. A probabilistic automaton
+/// gets its probabilities here, so its states are kept apart.
 pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton {
-    let (minimal, kind) = (automaton.minimized(), automaton.kind());
+    let kind = automaton.kind();
+    let minimal = if kind == Kind::Pdfa {
+        automaton.trimmed()
+    } else {
+        automaton.minimized()
+    };
     let respelled =
         (traces.alphabet() != minimal.alphabet()).then(|| traces.over(minimal.alphabet()).0);
     let traces = respelled.as_ref().unwrap_or(traces);
@@ -40,6 +46,7 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
     match kind {
         Kind::Dfa => marked,
         Kind::Classifier => marked.with_endings(endings),
+        Kind::Pdfa => with_estimates(marked, traces, default_false_alarms(traces.len())),
         // A state that only guesses led to is out of reach now.
         _ => marked.minimized(),
     }

@@ -7,7 +7,8 @@ use crate::Observations;
 
 /// Traces over one alphabet, stored flat, each with a label or none.
 ///
-/// With [`Traces::of_kind`] they show classes, or an output at each step, in place of labels.
+/// With [`Traces::of_kind`] they show classes, or an output at each step, in place of labels. Those of a
+/// probabilistic automaton are normal, which is the positive label, unless they are labelled otherwise.
 ///
 /// A trace is a word of symbols, or of beliefs: a distribution over the alphabet at each step.
 /// Beliefs are kept beside their nearest symbols, so [`Traces::word`] serves both kinds.
@@ -94,7 +95,7 @@ impl Traces {
         Self::new(alphabet.clone()).of_kind(self.kind(), self.outputs().clone())
     }
 
-    /// Appends a word of symbols. Only a DFA's traces take the label.
+    /// Appends a word of symbols. Only the traces of a [binary](Kind::is_binary) kind take the label.
     pub fn push(&mut self, word: &[Symbol], label: Option<bool>) -> Result<(), TraceError> {
         let symbols = self.alphabet.len();
         if let Some(&symbol) = word.iter().find(|&&symbol| usize::from(symbol) >= symbols) {
@@ -139,10 +140,8 @@ impl Traces {
         self.offsets.push(self.symbols.len());
         self.origins.push(Origin::Position(self.len() + 1));
         let slots = self.observations.slots(self, self.len() - 1);
-        let label = label.filter(|_| self.kind() == Kind::Dfa);
-        self.observations
-            .values
-            .resize(slots.end, label.map(Output::from));
+        let label = stored(label, self.kind());
+        self.observations.values.resize(slots.end, label);
     }
 
     /// Ends a trace that is another's in all but its symbols.
@@ -157,10 +156,10 @@ impl Traces {
         self.origins[index] = origin;
     }
 
-    /// Changes or removes a trace's label. Panics unless the traces are a DFA's.
+    /// Changes or removes a trace's label. Panics unless the kind is binary.
     pub fn set_label(&mut self, index: usize, label: Option<bool>) {
-        assert_eq!(self.kind(), Kind::Dfa, "use `set_observed`");
-        self.observations.values[index] = label.map(Output::from);
+        assert!(self.kind().is_binary(), "use `set_observed`");
+        self.observations.values[index] = stored(label, self.kind());
     }
 
     /// The alphabet that the words are written in.
@@ -207,10 +206,10 @@ impl Traces {
         Some(&self.beliefs.as_ref()?[steps.start * symbols..steps.end * symbols])
     }
 
-    /// A trace's label, if it has one and the traces are a DFA's.
+    /// A trace's label, if it has one and the kind is binary.
     #[inline]
     pub fn label(&self, index: usize) -> Option<bool> {
-        (self.kind() == Kind::Dfa).then(|| Some(self.observations.values[index]? == 1))?
+        (self.kind().is_binary()).then(|| Some(self.observations.values[index]? == 1))?
     }
 
     /// Where a trace came from.
@@ -296,6 +295,13 @@ impl Traces {
     pub(crate) fn steps(&self, index: usize) -> Range<usize> {
         self.offsets[index]..self.offsets[index + 1]
     }
+}
+
+pub(crate) fn stored(label: Option<bool>, kind: Kind) -> Option<Output> {
+    let label = label.filter(|_| kind.is_binary());
+    label
+        .or((kind == Kind::Pdfa).then_some(true))
+        .map(Output::from)
 }
 
 fn one_hot(word: &[Symbol], symbols: usize) -> impl Iterator<Item = f32> {

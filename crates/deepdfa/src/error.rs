@@ -29,6 +29,8 @@ pub enum WorkflowError {
         "with `trust_labels` every trace must fit, and the best automaton gets {errors} wrong ({why})"
     )]
     Misfit { errors: usize, why: String },
+    #[error("`false_alarms` applies only to `kind = pdfa`")]
+    NoAlarms,
     #[error(transparent)]
     Learn(#[from] LearnError),
 }

@@ -6,7 +6,7 @@ use deepdfa_datasets::wording::percent;
 use deepdfa_datasets::{Confusion, ConfusionCell};
 use serde::Serialize;
 
-use crate::{Kind, Model, Score, Traces};
+use crate::{Detection, Kind, Model, Score, Traces};
 
 /// Rounding beliefs gives many wrong words whose labels are right, so with beliefs a label is
 /// disputed only if the model gives it less than this chance.
@@ -34,9 +34,12 @@ pub struct Evaluation {
     /// A DFA's four counts.
     #[serde(flatten)]
     pub score: Option<Score>,
-    /// In the other kinds, each pair of an observed and a predicted output that occurs.
+    /// With classes or outputs, each pair of an observed and a predicted output that occurs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub confusion: Vec<ConfusionCell>,
+    /// A probabilistic automaton's alarms and perplexity.
+    #[serde(flatten)]
+    pub detection: Option<Detection>,
     /// Of the continuous model that the automaton was read from, if that is at hand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub network_accuracy: Option<f64>,
@@ -44,6 +47,21 @@ pub struct Evaluation {
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(found) = &self.detection {
+            let (alarms, normal) = (found.false_alarms, found.normal);
+            let perplexity = found
+                .perplexity
+                .map(|value| format!("perplexity {value:.4}, "));
+            write!(
+                f,
+                "{}alarms on {alarms} of {normal} normal traces",
+                perplexity.unwrap_or_default()
+            )?;
+            return match found.anomalous {
+                0 => Ok(()),
+                anomalous => write!(f, " and {} of {anomalous} anomalous", found.caught),
+            };
+        }
         let (accuracy, balanced) = (percent(self.accuracy), percent(self.balanced_accuracy));
         let (errors, traces) = (self.errors, self.traces);
         match self.steps.zip(self.step_accuracy.map(percent)) {
@@ -90,11 +108,12 @@ impl Model {
             steps: kind.is_stepwise().then(|| confusion.observations()),
             step_accuracy: kind.is_stepwise().then(|| confusion.step_accuracy()),
             score: (kind == Kind::Dfa).then(|| confusion.score()),
-            confusion: if kind == Kind::Dfa {
+            confusion: if kind.is_binary() {
                 Vec::new()
             } else {
                 confusion.cells
             },
+            detection: (kind == Kind::Pdfa).then(|| Detection::of(&self.automaton, traces, 1.0)),
             network_accuracy: None,
         }
     }

@@ -147,6 +147,7 @@ fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
         Kind::Dfa => Some("accepting"),
         Kind::Classifier => Some("class"),
         Kind::Moore => Some("output"),
+        Kind::Pdfa => Some("end"),
         _ => None,
     };
     let names = automaton.alphabet().names().iter().map(String::as_str);
@@ -160,6 +161,8 @@ fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
         table.write_field((state == automaton.initial()).to_string())?;
         if automaton.kind() == Kind::Dfa {
             table.write_field(automaton.is_accepting(state).to_string())?;
+        } else if let Some(end) = automaton.probabilities(state).last() {
+            table.write_field(end.to_string())?;
         } else if own_column.is_some() {
             table.write_field(&*cell(output_name(
                 automaton,
@@ -175,6 +178,10 @@ fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
 fn transition_cell(automaton: &Automaton, state: StateId, symbol: Symbol) -> String {
     let next = automaton.next(state, symbol).index();
     match (automaton.kind(), automaton.is_untaken(state, symbol)) {
+        (Kind::Pdfa, is_guess) => {
+            let chance = automaton.probabilities(state)[usize::from(symbol)];
+            format!("s{next}{} / {chance}", if is_guess { "?" } else { "" })
+        }
         (Kind::Classifier, true) => format!("s{next}?"),
         (Kind::Moore | Kind::Mealy, true) => String::new(),
         (Kind::Mealy, _) => cell(&format!(

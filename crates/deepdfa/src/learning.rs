@@ -1,5 +1,6 @@
 //! From traces to a model and a report.
 
+use deepdfa_datasets::{default_false_alarms, with_estimates};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -25,6 +26,9 @@ pub struct LearnOptions {
     pub trust_labels: bool,
     /// Keep this share of the traces from the learner, by [`Traces::hold_out`], and score on them.
     pub holdout: Option<f64>,
+    /// The share of new normal traces for which a probabilistic automaton may raise an alarm. Without
+    /// it, [`default_false_alarms`].
+    pub false_alarms: Option<f64>,
     /// How the traces were read, for the model to remember.
     pub reading: Reading,
 }
@@ -36,6 +40,7 @@ impl Default for LearnOptions {
             settings: Settings::new(),
             trust_labels: false,
             holdout: None,
+            false_alarms: None,
             reading: Reading::default(),
         }
     }
@@ -45,6 +50,7 @@ impl LearnOptions {
     /// The learner that [`learn`] would use. It finds a mistake before any traces are read.
     pub fn learner(&self) -> Result<AnyLearner, WorkflowError> {
         SettingError::check("holdout", self.holdout.unwrap_or(0.0), 0.0..=1.0)?;
+        SettingError::check("false_alarms", self.false_alarms.unwrap_or(0.0), 0.0..=1.0)?;
         let mut settings = self.settings.clone();
         if self.trust_labels
             && let Some(key) = self.method.key_for("trust_labels")?
@@ -87,6 +93,12 @@ pub struct Report {
     pub untaken_transitions: usize,
     /// See [`rare_classes`].
     pub rare_classes: Vec<String>,
+    /// The share of false alarms that a probabilistic automaton's threshold was set for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub false_alarms: Option<f64>,
+    /// That [threshold](crate::Automaton::threshold).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
     /// Whether the method needed beliefs rounded to symbols.
     pub rounded_beliefs: bool,
     /// The score on the training traces.
@@ -123,7 +135,8 @@ impl Report {
         }
         // Always giving the commonest label gets this many wrong, and luck moves that by its root.
         let guessing = (sizes.iter().sum::<usize>() - sizes.iter().max().unwrap_or(&0)) as f64;
-        let is_luck = self.training.errors as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
+        let is_luck = self.kind != Kind::Pdfa
+            && self.training.errors as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
         self.interruption.is_some()
             && (is_luck || self.details.figures["verdict"] == "no_structure")
     }
@@ -145,6 +158,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     let learner = options.learner()?;
     require_two_outputs(&traces)?;
     let (kind, rare_classes) = (traces.kind(), rare_classes(&traces));
+    if options.false_alarms.is_some() && kind != Kind::Pdfa {
+        return Err(WorkflowError::NoAlarms);
+    }
     let (training, holdout) = match options.holdout {
         Some(share) => match traces.hold_out(share, &mut run.rng(HOLDOUT_STREAM)) {
             (_, held) if held.is_empty() => return Err(WorkflowError::TooFewTraces(share)),
@@ -152,14 +168,22 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         },
         None => (traces, None),
     };
-    if options.trust_labels {
+    if options.trust_labels && kind != Kind::Pdfa {
         require_consistent_labels(&training)?;
     }
     let allowed = memory::left().map_or(usize::MAX, |left| left / 4 * 3);
     let run = run.with_memory_limit(run.memory_limit().min(allowed));
     let learned = learner.learn_automaton(&training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
-    let mut model = Model::from(learned.automaton);
+    let mut model = Model::from(match options.false_alarms {
+        Some(rate) => with_estimates(learned.automaton, &training, rate),
+        None => learned.automaton,
+    });
+    let usual_rate =
+        || default_false_alarms(training.labelled().filter(|trace| trace.label).count());
+    let false_alarms = options
+        .false_alarms
+        .or((kind == Kind::Pdfa).then(usual_rate));
     model.learned = json!({
         "release": env!("CARGO_PKG_VERSION"),
         "method": options.method.name,
@@ -170,6 +194,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         "traces": training.informative().count(),
         "interruption": interruption,
     });
+    if let Some(rate) = false_alarms {
+        model.learned["false_alarms"] = rate.into();
+    }
     // Past the time limit, scoring a network would keep the caller waiting.
     let network = learned.network.filter(|_| run.check().is_ok());
     let score = |traces| evaluate(&model, network.as_deref(), traces);
@@ -181,6 +208,8 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         outputs: model.automaton.outputs().len(),
         untaken_transitions: model.automaton.untaken_count(),
         rare_classes,
+        false_alarms,
+        threshold: model.automaton.threshold(),
         rounded_beliefs: training.has_beliefs()
             && !(options.method.reads_beliefs && kind == Kind::Dfa),
         training: score(&training),

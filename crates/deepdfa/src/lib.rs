@@ -1,4 +1,4 @@
-//! Learn DFAs, classifiers, and Moore and Mealy machines from noisy traces.
+//! Learn DFAs, classifiers, Moore and Mealy machines and probabilistic automata from noisy traces.
 //!
 //! ```
 //! use deepdfa::files::{ReadOptions, read_path};
@@ -20,7 +20,7 @@
 //!
 //! [`learn`] is all that the command does between reading and printing. It learns the [`Kind`] that
 //! the traces show, and a [`Model`] predicts,
-//! explains and exports. A [`Run`] holds the seed, the limits on time and memory, and an observer
+//! explains and exports; a [`Monitor`] runs it on a live stream. A [`Run`] holds the seed, the limits on time and memory, and an observer
 //! for progress and cancellation. Threads come from the current rayon pool. Each learner in
 //! [`methods`] can also be called alone, for a typed report.
 
@@ -32,20 +32,25 @@ mod learning;
 pub mod memory;
 pub mod methods;
 mod model_files;
+mod monitor;
 mod prediction;
+mod stepping;
+mod surprise;
 
 pub use comparison::{Difference, Incomparable};
 pub use deepdfa_automata::{
-    Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, ModelFileError, Output,
-    StateId, Symbol,
+    Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, Likelihood,
+    ModelFileError, Next, Output, StateId, Symbol,
 };
 pub use deepdfa_datasets::learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
 pub use deepdfa_datasets::{
-    ConfusionCell, Example, Origin, Score, TraceError, Traces, classify, files, learner,
+    ConfusionCell, Detection, Example, Origin, Score, TraceError, Traces, classify, files, learner,
 };
 pub use error::WorkflowError;
 pub use evaluation::{Evaluation, Suspect};
 pub use export::{ExportError, ExportFormat};
 pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
 pub use model_files::{LoadError, Model, load_model, save_model, write_atomically};
+pub use monitor::{Closing, Monitor, MonitorOptions, MonitorTotals, Notice, Status};
 pub use prediction::{Explanation, Predictions};
+pub use surprise::{Expected, Surprise};

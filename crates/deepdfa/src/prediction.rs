@@ -1,17 +1,17 @@
 //! What a model makes of traces, and why.
 
-use deepdfa_datasets::wording::symbol;
 use deepdfa_datasets::{Observations, answers};
 use serde::Serialize;
 
-use crate::{Automaton, Kind, Model, StateId, Traces};
+use crate::stepping::{Fault, Stepper};
+use crate::{Automaton, Kind, Model, StateId, Surprise, Traces};
 
 /// A model's answers for some traces. Each method takes a trace's position.
 pub struct Predictions<'m, 't> {
     model: &'m Automaton,
     /// The model over the traces' alphabet.
     automaton: Automaton,
-    is_rejecting_sink: Vec<bool>,
+    steps: Stepper<'m>,
     traces: &'t Traces,
     answers: Observations,
 }
@@ -23,7 +23,7 @@ pub struct Explanation {
     /// The states from the initial one, as far as the event that settles a rejection, or after
     /// which nothing is known.
     pub path: Vec<usize>,
-    /// Why the trace is rejected, or has an output that is not known. Otherwise empty.
+    /// Why the trace is rejected or anomalous, or has an output that is not known. Otherwise empty.
     pub reason: String,
 }
 
@@ -35,18 +35,16 @@ impl Model {
         Predictions {
             model,
             automaton: model.over(traces.alphabet()),
-            is_rejecting_sink: model
-                .states()
-                .map(|state| model.is_rejecting_sink(state))
-                .collect(),
+            steps: Stepper::new(model),
             traces,
             answers: answers(model, traces),
         }
     }
 }
 
-impl<'m> Predictions<'m, '_> {
-    /// An output for each step, or one label: `accept`, `reject` or a class. `None` is not known.
+impl<'m, 't> Predictions<'m, 't> {
+    /// An output for each step, or one label: `accept`, `reject`, `normal`, `anomalous` or a class.
+    /// `None` is not known.
     pub fn outputs(&self, index: usize) -> impl Iterator<Item = Option<&'m str>> {
         let outputs = self.answers.of(self.traces, index).iter();
         outputs.map(|output| output.map(|output| self.model.outputs().name(output)))
@@ -70,39 +68,34 @@ impl<'m> Predictions<'m, '_> {
         )
     }
 
-    /// The path, and the reason for a rejection or an unknown output.
+    /// A probabilistic automaton's natural log probability of the trace, and its least likely step.
+    pub fn surprise<'a>(&self, index: usize) -> Option<(f64, Surprise<'a>)>
+    where
+        'm: 'a,
+        't: 'a,
+    {
+        let (model, names) = (self.model, || self.traces.names(index));
+        let word = names().map(|name| model.alphabet().symbol(name));
+        let found = (model.kind() == Kind::Pdfa).then(|| model.likelihood(word))?;
+        let least_likely =
+            Surprise::at(model, found.state, found.step + 1, names().nth(found.step));
+        Some((found.log_probability, least_likely))
+    }
+
+    /// The path, and the reason for a rejection, an alarm or an unknown output.
     pub fn explanation(&self, index: usize) -> Explanation {
         let mut state = self.model.initial();
-        let mut path = vec![state.index()];
-        for (event, name) in (1..).zip(self.traces.names(index)) {
-            let (next, fault) = self.step(state, name);
+        let (mut path, mut steps) = (vec![state.index()], 0);
+        for name in self.traces.names(index) {
+            steps += 1;
+            let (next, fault) = self.steps.step(state, steps, name);
             path.extend(next.map(StateId::index));
-            if let Some(fault) = fault {
-                let reason = format!("event {event} ({}) {fault}", symbol(name));
+            if let Some(Fault::Violation(reason) | Fault::Unknown(reason)) = fault {
                 return Explanation { path, reason };
             }
             state = next.unwrap_or(state);
         }
-        let rejects = self.model.kind() == Kind::Dfa && !self.model.is_accepting(state);
-        let reason = rejects.then(|| format!("ends in the rejecting state s{}", state.index()));
-        let reason = reason.unwrap_or_default();
+        let reason = self.steps.fault_of_ending(state, steps).unwrap_or_default();
         Explanation { path, reason }
-    }
-
-    /// The next state if there is one, and what is wrong with going there.
-    fn step(&self, state: StateId, name: &str) -> (Option<StateId>, Option<String>) {
-        let (model, here) = (self.model, state.index());
-        let Some(symbol) = model.alphabet().symbol(name) else {
-            return (None, Some("is not in the model's alphabet".to_owned()));
-        };
-        if model.kind().is_stepwise() && model.is_untaken(state, symbol) {
-            return (None, Some(format!("was never seen in s{here}")));
-        }
-        let next = model.next(state, symbol);
-        let is_forbidden = self.is_rejecting_sink[next.index()];
-        (
-            Some(next),
-            is_forbidden.then(|| format!("is not allowed in s{here}")),
-        )
     }
 }

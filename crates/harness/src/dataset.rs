@@ -1,11 +1,11 @@
 //! A problem's traces, sampled or read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use deepdfa::Model;
 use deepdfa_automata::{Alphabet, Automaton, Dfa, Kind, Tomita, random_target, uniform_target};
-use deepdfa_datasets::Traces;
-use deepdfa_datasets::files::{ReadOptions, read_path};
+use deepdfa_datasets::files::{Format, ReadOptions, Splitting, read_path, read_paths};
+use deepdfa_datasets::{Process, Traces};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;
@@ -14,6 +14,9 @@ use crate::error::Cause;
 use crate::problem::{DataSpec, Files, Problem, SampleSpec, SampledSpec, Target};
 use crate::{HarnessError, digest};
 
+/// A process's test words are the first distinct ones among this many times their number.
+const DRAWS_PER_TEST_WORD: usize = 100;
+
 /// What the jobs of one problem share. Only `train` is noisy, and only it reaches a learner.
 pub(crate) struct Dataset {
     pub train: Traces,
@@ -21,6 +24,10 @@ pub(crate) struct Dataset {
     pub test: Option<Traces>,
     pub mixed: Option<Traces>,
     pub target: Option<Automaton>,
+    /// What drew the traces, in place of a target that labels them.
+    pub process: Option<Process>,
+    /// How many normal traces each one in `test` stands for.
+    pub normal_weight: f64,
     pub digest: String,
 }
 
@@ -41,6 +48,20 @@ impl Dataset {
     /// of noise sees the same target and words.
     fn sampled(samples: &SampledSpec, instance: usize, data: &Path) -> Result<Self, Cause> {
         let rng = |part: &str| digest::rng(&(&samples.target, instance, part));
+        if let Target::Process {
+            family,
+            states,
+            symbols,
+        } = samples.target
+        {
+            let process = Process::random(
+                family,
+                states,
+                Alphabet::numbered(symbols)?,
+                &mut rng("target"),
+            );
+            return Self::emitted(process, samples, rng);
+        }
         let target = make_target(&samples.target, data, &mut rng("target"))?;
         let train = draw(
             &target,
@@ -56,14 +77,86 @@ impl Dataset {
             dev: held_out(&samples.dev, "dev")?,
             test: held_out(&samples.test, "test")?,
             mixed: held_out(&samples.mixed, "mixed")?,
-            train,
             target: Some(target),
+            ..Self::of_training(train)
+        })
+    }
+
+    fn of_training(train: Traces) -> Self {
+        Self {
+            train,
+            dev: None,
+            test: None,
+            mixed: None,
+            target: None,
+            process: None,
+            normal_weight: 1.0,
             digest: String::new(),
+        }
+    }
+
+    /// The test words are distinct, as PAutomaC's score needs.
+    fn emitted<R: Rng>(
+        process: Process,
+        samples: &SampledSpec,
+        rng: impl Fn(&str) -> R,
+    ) -> Result<Self, Cause> {
+        let size = |sample: &Option<SampleSpec>| sample.as_ref()?.size;
+        let draw = |size, part| process.sample(size, &mut rng(part));
+        let distinct = |size| {
+            let pool = draw(DRAWS_PER_TEST_WORD * size, "test")?;
+            Ok::<_, Cause>(
+                pool.select(
+                    pool.distinct_unseen(&pool.select([]))
+                        .into_iter()
+                        .take(size),
+                ),
+            )
+        };
+        let train = draw(samples.train.size.unwrap_or(0), "train")?;
+        Ok(Self {
+            dev: size(&samples.dev)
+                .map(|size| draw(size, "dev"))
+                .transpose()?,
+            test: size(&samples.test).map(distinct).transpose()?,
+            process: Some(process),
+            ..Self::of_training(train)
+        })
+    }
+
+    /// A file of normal traces to learn from, and two to test on.
+    fn read_normal(
+        files: &Files,
+        anomalies: &Path,
+        path: impl Fn(&str) -> PathBuf,
+    ) -> Result<Self, Cause> {
+        let mut options = ReadOptions::default();
+        (options.kind, options.ignore_labels) = (Some(Kind::Pdfa), true);
+        if files.characters {
+            (options.format, options.header) = (Some(Format::Table), Some(false));
+            (options.separator, options.splitting) = (Some(b'\t'), Some(Splitting::Chars));
+        }
+        let normal = path(
+            files
+                .test
+                .as_deref()
+                .ok_or("`anomalies` need a `test` file of normal traces")?,
+        );
+        let count = read_path(&normal, &options)?.traces.len();
+        let mut test = read_paths(&[&normal, anomalies], &options)?.traces;
+        (count..test.len()).for_each(|index| test.set_label(index, Some(false)));
+        Ok(Self {
+            test: Some(test),
+            normal_weight: files.normal_population.unwrap_or(count) as f64 / count as f64,
+            ..Self::of_training(read_path(path(&files.train), &options)?.traces)
         })
     }
 
     fn read(files: &Files, problem: &Problem, data: &Path) -> Result<Self, Cause> {
         let path = |file: &str| data.join(problem.file(file));
+        if let Some(anomalies) = &files.anomalies {
+            return Self::read_normal(files, &path(anomalies), path);
+        }
         let target = files
             .target
             .as_deref()
@@ -79,10 +172,8 @@ impl Dataset {
         Ok(Self {
             dev: files.dev.as_deref().map(traces).transpose()?,
             test,
-            mixed: None,
             target,
-            train,
-            digest: String::new(),
+            ..Self::of_training(train)
         })
     }
 
@@ -124,6 +215,7 @@ fn make_target(target: &Target, data: &Path, rng: &mut impl Rng) -> Result<Autom
     loop {
         let automaton: Automaton = match *target {
             Target::Model(ref file) => return Ok(Model::load(data.join(file))?.automaton),
+            Target::Process { .. } => return Err("a process labels no words".into()),
             Target::UniformOfKind {
                 kind,
                 states,
@@ -168,8 +260,7 @@ fn draw(
     size: Option<usize>,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
-    let lengths = sample.lengths[0]..=sample.lengths[1];
-    Ok(sample.sampler.draw_any(target, lengths, size, rng)?)
+    Ok(sample.sampler.draw_any(target, sample.range(), size, rng)?)
 }
 
 fn draw_held_out(
@@ -182,7 +273,7 @@ fn draw_held_out(
         return draw(target, sample, sample.size, rng);
     };
     // Enough to leave `size` even if every training word of these lengths is drawn again.
-    let lengths = sample.lengths[0]..=sample.lengths[1];
+    let lengths = sample.range();
     let clashes = train
         .informative()
         .filter(|&index| lengths.contains(&train.word(index).len()));

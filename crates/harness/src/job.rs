@@ -4,20 +4,22 @@ use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use deepdfa::Automaton;
-use deepdfa::methods::{AnyLearner, AnyReport};
+use deepdfa::Kind;
+use deepdfa::methods::AnyLearner;
 use deepdfa_datasets::learner::{
     Interruption, LearnError, LearnedAutomaton, Learner, Observer, Progress, Run,
 };
-use deepdfa_datasets::{Confusion, Score, Traces};
+use deepdfa_datasets::{Detection, Process, Traces};
 
 use crate::dataset::Dataset;
+use crate::detectors::Detector;
 use crate::error::Cause;
-use crate::method::Method;
+use crate::method::{Method, Runner};
 use crate::peer::Answer;
 use crate::problem::Problem;
+use crate::scoring::{score, score_alarms, score_automaton, share};
 use crate::{Outcome, PROGRAM, Profile, Record, digest};
 
 /// The share of the training labels, beyond the flipped ones, that a fitted network may miss.
@@ -96,7 +98,9 @@ impl Job {
         let (train, target) = (&data.train, data.target.as_ref());
         let positive = train.labelled().filter(|example| example.label).count();
         Record {
-            target_states: target.map(|target| target.minimized().state_count()),
+            target_states: target
+                .map(|target| target.minimized().state_count())
+                .or(data.process.as_ref().map(Process::state_count)),
             symbols: Some(data.train.alphabet().len()),
             train_traces: Some(count(&data.train)),
             train_positive: share(positive as f64 / train.labelled().count() as f64),
@@ -121,11 +125,18 @@ impl Job {
             .majority_labels
             .then(|| data.train.clone().rounded().by_majority().0);
         let train = settled.as_ref().unwrap_or(&data.train);
-        let Some(learner) = &self.method.learner else {
-            if let Err(cause) = ask_peer(peers, train, data, &mut record) {
-                (record.outcome, record.message) = (Outcome::Failed, Some(cause.to_string()));
+        let learner = match &self.method.runner {
+            Runner::Learner(learner) => learner,
+            other => {
+                let ran = match other {
+                    &Runner::Detector(detector) => detect(detector, data, &mut record),
+                    _ => ask_peer(peers, train, data, &mut record),
+                };
+                if let Err(cause) = ran {
+                    (record.outcome, record.message) = (Outcome::Failed, Some(cause.to_string()));
+                }
+                return record;
             }
-            return record;
         };
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.method.threads)
@@ -171,6 +182,21 @@ impl Job {
     }
 }
 
+fn detect(detector: Detector, data: &Dataset, record: &mut Record) -> Result<(), Cause> {
+    let (test, started) = (
+        data.test.as_ref().ok_or("a detector needs test traces")?,
+        Instant::now(),
+    );
+    let scores = detector.scores(&data.train, test);
+    record.seconds = Some(started.elapsed().as_millis() as f64 / 1000.0);
+    score_alarms(
+        &Detection::of_scores(&scores, |score| score > 0.0, test, data.normal_weight),
+        record,
+    );
+    record.outcome = Outcome::Finished;
+    Ok(())
+}
+
 fn ask_peer(
     command: &[OsString],
     train: &Traces,
@@ -179,64 +205,17 @@ fn ask_peer(
 ) -> Result<(), Cause> {
     let answer = Answer::of(command, record, train)?;
     if let Some(automaton) = answer.automaton()? {
+        // A peer's probabilistic automaton is only a table, and gets our smoothing and threshold.
+        let automaton = match automaton.kind() {
+            Kind::Pdfa => LearnedAutomaton::new(&automaton, train, ()).automaton,
+            _ => automaton.minimized(),
+        };
         score_automaton(&automaton, data, record);
     }
     record.seconds = Some((answer.seconds * 1000.0).round() / 1000.0);
     record.program = Some(answer.program);
     (record.outcome, record.message) = (answer.outcome, answer.message);
     Ok(())
-}
-
-fn score(
-    answer: &LearnedAutomaton<AnyReport>,
-    data: &Dataset,
-    record: &mut Record,
-) -> Result<(), LearnError> {
-    if let Some(network) = &answer.network {
-        let accuracy = |traces: &Traces| {
-            let answers = network.classify(traces)?;
-            Ok::<_, LearnError>(share(Score::of_answers(&answers, traces).accuracy()))
-        };
-        record.network_train_accuracy = accuracy(&data.train)?;
-        if let Some(dev) = &data.dev {
-            record.network_dev_accuracy = accuracy(dev).unwrap_or_default();
-        }
-        record.weights = Some(network.weights());
-    }
-    score_automaton(&answer.automaton, data, record);
-    let figures = &answer.report.figures;
-    record.verdict = figures["verdict"].as_str().map(str::to_owned);
-    record.trusted = record.verdict.as_ref().map(|verdict| verdict == "trusted");
-    record.estimated_flipped = figures["wrong_label_share"].as_f64().and_then(share);
-    Ok(())
-}
-
-fn score_automaton(automaton: &Automaton, data: &Dataset, record: &mut Record) {
-    record.states = Some(automaton.state_count());
-    let is_exact = |target: &Automaton| automaton.separating_word(target).is_none();
-    record.exact = data.target.as_ref().map(is_exact);
-    // A set that is not there is an empty one, whose shares are no numbers.
-    let confusion = |traces: Option<&Traces>| {
-        traces
-            .map(|traces| Confusion::of(automaton, traces))
-            .unwrap_or_default()
-    };
-    let (test, mixed) = (
-        confusion(data.test.as_ref()),
-        confusion(data.mixed.as_ref()),
-    );
-    record.train_accuracy = share(confusion(Some(&data.train)).trace_accuracy());
-    record.dev_accuracy = share(confusion(data.dev.as_ref()).trace_accuracy());
-    record.test_accuracy = share(test.trace_accuracy());
-    record.mixed_accuracy = share(mixed.trace_accuracy());
-    record.balanced_accuracy = share(test.balanced_accuracy());
-    record.mixed_balanced_accuracy = share(mixed.balanced_accuracy());
-    record.step_accuracy = share(test.step_accuracy()).filter(|_| automaton.kind().is_stepwise());
-}
-
-/// To six places; `None` for the share of no traces.
-fn share(value: f64) -> Option<f64> {
-    value.is_finite().then(|| (value * 1e6).round() / 1e6)
 }
 
 fn outcome_of(error: &LearnError) -> Outcome {

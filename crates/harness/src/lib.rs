@@ -5,6 +5,7 @@
 //! describes the files.
 
 mod dataset;
+mod detectors;
 mod digest;
 mod error;
 mod expand;
@@ -15,6 +16,7 @@ mod method;
 mod peer;
 mod problem;
 mod record;
+mod scoring;
 mod sweep;
 
 pub use error::HarnessError;

@@ -8,6 +8,7 @@ use deepdfa_datasets::learner::{Run, SettingError};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use crate::detectors::{DETECTORS, Detector};
 use crate::error::Cause;
 use crate::expand::Expanded;
 use crate::peer::PEERS;
@@ -27,8 +28,7 @@ pub(crate) struct Method {
     pub majority_labels: bool,
     /// Its automaton counts only if its network fitted the training traces.
     pub must_fit: bool,
-    /// `None` for a peer.
-    pub learner: Option<AnyLearner>,
+    pub runner: Runner,
     /// As JSON, with our learners' defaults filled in.
     pub settings: String,
     /// With 0, the method is listed as not run.
@@ -39,6 +39,13 @@ pub(crate) struct Method {
     groups: Option<Vec<String>>,
     /// It runs on only so many of each problem's instances.
     instances: Option<usize>,
+}
+
+pub(crate) enum Runner {
+    Learner(AnyLearner),
+    Detector(Detector),
+    /// Another tool, in a process of its own.
+    Peer,
 }
 
 #[derive(Deserialize)]
@@ -75,21 +82,26 @@ struct Entry {
 impl Method {
     pub fn new(table: Table) -> Result<Self, Cause> {
         let entry: Entry = Value::Table(table).try_into()?;
-        let (name, title, learner) = match PEERS.iter().find(|peer| peer.0 == entry.name) {
-            Some(&(name, title)) => (name, title, None),
-            None => {
+        let detector = DETECTORS
+            .iter()
+            .find(|detector| detector.name == entry.name);
+        let (name, title, runner) = match (PEERS.iter().find(|peer| peer.0 == entry.name), detector)
+        {
+            (Some(&(name, title)), _) => (name, title, Runner::Peer),
+            (_, Some(&detector)) => (detector.name, detector.title, Runner::Detector(detector)),
+            _ => {
                 let listed = methods::Method::named(&entry.name)?;
                 (
                     listed.name,
                     listed.title,
-                    Some(listed.learner(&entry.settings)?),
+                    Runner::Learner(listed.learner(&entry.settings)?),
                 )
             }
         };
         let label = entry.label.unwrap_or_else(|| title.to_owned());
-        let settings = match &learner {
-            Some(learner) => learner.settings_json.clone(),
-            None => serde_json::to_string(&entry.settings)?,
+        let settings = match &runner {
+            Runner::Learner(learner) => learner.settings_json.clone(),
+            _ => serde_json::to_string(&entry.settings)?,
         };
         let method = Self {
             name,
@@ -100,7 +112,7 @@ impl Method {
             majority_labels: entry.majority_labels,
             must_fit: entry.must_fit,
             instances: entry.instances,
-            learner,
+            runner,
             settings,
             seeds: entry.seeds.unwrap_or(1),
             time_limit: entry.time_limit,

@@ -56,6 +56,6 @@ impl Answer {
     pub fn automaton(&self) -> Result<Option<Automaton>, Cause> {
         let read = |model: &Value| Automaton::from_json(&model.to_string());
         let read = self.model.as_ref().map(read).transpose()?;
-        Ok(read.map(|(automaton, _)| automaton.minimized()))
+        Ok(read.map(|(automaton, _)| automaton))
     }
 }

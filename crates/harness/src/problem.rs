@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use deepdfa_automata::{Kind, Tomita};
-use deepdfa_datasets::Sampler;
 use deepdfa_datasets::learner::{MAX_OUTPUTS, SettingError};
+use deepdfa_datasets::{ProcessFamily, Sampler};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -65,6 +65,11 @@ pub(crate) enum Target {
     },
     /// A path from the folder given by `--data`.
     Model(String),
+    Process {
+        family: ProcessFamily,
+        states: usize,
+        symbols: usize,
+    },
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -72,11 +77,19 @@ pub(crate) enum Target {
 pub(crate) struct SampleSpec {
     #[serde(default)]
     pub sampler: Sampler,
-    pub lengths: [usize; 2],
+    /// A process draws its own.
+    pub lengths: Option<[usize; 2]>,
     pub size: Option<usize>,
     /// Leaves out the words of the training sample.
     #[serde(default)]
     pub unseen: bool,
+}
+
+impl SampleSpec {
+    pub fn range(&self) -> std::ops::RangeInclusive<usize> {
+        let [shortest, longest] = self.lengths.unwrap_or_default();
+        shortest..=longest
+    }
 }
 
 /// Paths from the folder given by `--data`.
@@ -90,6 +103,13 @@ pub(crate) struct Files {
     /// Scores only the distinct test traces that are not in the training file.
     #[serde(default)]
     pub unseen: bool,
+    /// Anomalous test traces. The other files are then normal, and a probabilistic automaton is learned.
+    pub anomalies: Option<String>,
+    /// The number of normal traces that the test file is a sample of, for precision and F1.
+    pub normal_population: Option<usize>,
+    /// Each line is a trace, and each character a symbol.
+    #[serde(default)]
+    pub characters: bool,
 }
 
 #[derive(Deserialize)]
@@ -108,6 +128,7 @@ struct Entry {
     kind: Kind,
     outputs: Option<usize>,
     model: Option<String>,
+    family: Option<ProcessFamily>,
     train: Option<SampleSpec>,
     dev: Option<SampleSpec>,
     test: Option<SampleSpec>,
@@ -134,6 +155,7 @@ enum TargetKind {
     Paper,
     Uniform,
     Model,
+    Process,
 }
 
 impl Problem {
@@ -221,6 +243,17 @@ impl Entry {
             TargetKind::Paper => {
                 size().map(|(states, symbols)| Target::Paper { states, symbols })?
             }
+            TargetKind::Process => {
+                let family = self.family.unwrap_or_default();
+                size().map(|(states, symbols)| Target::Process {
+                    family,
+                    states,
+                    symbols,
+                })?
+            }
+            TargetKind::Uniform if self.kind == Kind::Pdfa => {
+                return Err("a probabilistic `target` is a `process`".into());
+            }
             TargetKind::Model => {
                 Target::Model(self.model.clone().ok_or("this `target` needs `model`")?)
             }
@@ -247,7 +280,13 @@ impl Entry {
             .into_iter()
             .flatten()
         {
-            let [shortest, longest] = sample.lengths;
+            let [shortest, longest] = match (sample.lengths, &target) {
+                (Some(_), Target::Process { .. }) => {
+                    return Err("a `process` takes no `lengths`".into());
+                }
+                (None, Target::Process { .. }) => [0, 1],
+                (lengths, _) => lengths.ok_or("missing field `lengths`")?,
+            };
             SettingError::check("lengths", longest, shortest..=MAX_LENGTH)?;
             let most = MAX_SAMPLE_SYMBOLS / longest.max(1);
             match (sample.sampler.takes_size(), sample.size) {

@@ -117,6 +117,18 @@ pub struct Record {
     /// The automaton on single steps of the test traces, where each has an output. The other
     /// accuracies are then of whole traces, and the balanced ones of steps by their outputs.
     pub step_accuracy: Option<f64>,
+    /// A probabilistic automaton's PAutomaC score on the test words, over the target's own, less 1.
+    pub excess_perplexity: Option<f64>,
+    /// The share of normal traces that raise an alarm: the dev traces, or else those of the test.
+    pub false_alarms: Option<f64>,
+    /// The share of alarms on the test traces that are right.
+    pub precision: Option<f64>,
+    /// The share of anomalous test traces that raise an alarm.
+    pub recall: Option<f64>,
+    /// The harmonic mean of the two.
+    pub f1: Option<f64>,
+    /// The chance that an anomalous test trace scores above a normal one.
+    pub auc: Option<f64>,
 }
 
 /// How a run ended. Only the first two have an automaton.

@@ -9,6 +9,7 @@ use std::time::Instant;
 use crate::dataset::Dataset;
 use crate::job::Job;
 use crate::journal::Journal;
+use crate::method::Runner;
 use crate::{Experiment, HarnessError, Outcome, Profile, Record, Source};
 
 /// The jobs of one experiment at one profile, and which of them to run.
@@ -73,7 +74,7 @@ impl Sweep {
         });
         let is_wanted = |job: &Job| {
             job.method.seeds > 0
-                && (job.method.learner.is_some() || !command.is_empty())
+                && (!matches!(job.method.runner, Runner::Peer) || !command.is_empty())
                 && self.selection.includes(job.method.name)
                 && job.problem.is_available(self.selection.data.as_deref())
         };

@@ -21,6 +21,26 @@ pub trait MergeScore {
     fn on_transitions(&self) -> bool {
         false
     }
+
+    /// For a label with a part that belongs to the transition and a part that belongs to the state,
+    /// which [`MergeScore::join`] leaves alone and joins: the first part joined, and its gain.
+    fn join_entrances(
+        &self,
+        _kept: Self::Label,
+        _folded: Self::Label,
+    ) -> Option<(Self::Label, Self::Gain)> {
+        None
+    }
+
+    /// Whether a merge may go on after a pair of nodes gained this, with the transitions out of them.
+    fn allows(&self, _gain: &Self::Gain) -> bool {
+        true
+    }
+
+    /// Whether a trial need not look at a node that lies this far below the blue one, nor under it.
+    fn is_negligible(&self, _label: Self::Label, _depth: u32) -> bool {
+        false
+    }
 }
 
 /// What merging leaves. State 0 is initial, and `None` is what no trace decides.
@@ -50,7 +70,7 @@ pub(crate) type Edge = usize;
 ///
 /// Red states are numbered in order of promotion, and each has a full row of transitions.
 pub(crate) struct Merger<S: MergeScore> {
-    scoring: S,
+    pub scoring: S,
     symbols: usize,
     /// A red node holds its red number in `first_child`, and [`MISSING`] in `next_sibling`.
     nodes: Vec<Node<S::Label>>,
@@ -59,8 +79,8 @@ pub(crate) struct Merger<S: MergeScore> {
     table: Vec<NodeId>,
     /// For each entry of the table, the node that it first led to, which has its label.
     carriers: Vec<NodeId>,
-    /// A node that is kept, one to fold into it, and the one that takes the folded label.
-    pending: Vec<(NodeId, NodeId, Option<NodeId>)>,
+    /// A node that is kept, one to fold into it, the one that takes the folded label, and how deep they are.
+    pending: Vec<(NodeId, NodeId, Option<NodeId>, u32)>,
     changes: Vec<Change<S::Label>>,
     steps: u64,
 }
@@ -114,6 +134,11 @@ impl<S: MergeScore> Merger<S> {
         self.label_counts[self.table[blue] as usize]
     }
 
+    /// The label of a blue tree's root.
+    pub(crate) fn label(&self, blue: Edge) -> Option<S::Label> {
+        self.nodes[self.table[blue] as usize].label
+    }
+
     /// The edges to blue nodes from the newest red state.
     pub(crate) fn newest_blues(&self) -> impl Iterator<Item = Edge> {
         let row = self.table.len() - self.symbols..self.table.len();
@@ -128,7 +153,7 @@ impl<S: MergeScore> Merger<S> {
     /// What a merge would gain, or `None` if it conflicts.
     pub(crate) fn score(&mut self, red: usize, blue: Edge) -> Option<S::Gain> {
         let blue_node = self.table[blue];
-        let score = self.fold(red, blue, |_| {});
+        let score = self.fold(red, blue, true, |_| {});
         while let Some(change) = self.changes.pop() {
             match change {
                 Change::Labelled(node, old) => self.nodes[node as usize].label = old,
@@ -151,7 +176,7 @@ impl<S: MergeScore> Merger<S> {
     pub(crate) fn merge(&mut self, red: usize, blue: Edge) -> Vec<Edge> {
         let mut grown = Vec::new();
         let trial_steps = self.steps;
-        self.fold(red, blue, |node| grown.push(node));
+        self.fold(red, blue, false, |node| grown.push(node));
         self.steps = trial_steps;
         // A node was first visited before any visit to its children.
         for &node in grown.iter().rev() {
@@ -205,48 +230,73 @@ impl<S: MergeScore> Merger<S> {
 
     /// Redirects the edge to the red state, and folds the blue tree in until labels conflict.
     #[inline]
-    fn fold(&mut self, red: usize, blue: Edge, mut visit: impl FnMut(NodeId)) -> Option<S::Gain> {
+    fn fold(
+        &mut self,
+        red: usize,
+        blue: Edge,
+        is_trial: bool,
+        mut visit: impl FnMut(NodeId),
+    ) -> Option<S::Gain> {
         let red = self.reds[red];
         let blue = std::mem::replace(&mut self.table[blue], red);
         self.pending.clear();
         let on_transitions = self.scoring.on_transitions();
         self.pending
-            .push((red, blue, (!on_transitions).then_some(red)));
+            .push((red, blue, (!on_transitions).then_some(red), 0));
         let mut score = S::Gain::default();
-        while let Some((kept, folded, carrier)) = self.pending.pop() {
+        while let Some((kept, folded, carrier, depth)) = self.pending.pop() {
             self.steps += 1;
             visit(kept);
-            let folded = self.nodes[folded as usize];
+            let (folded, mut gain) = (self.nodes[folded as usize], S::Gain::default());
             if let (Some(theirs), Some(carrier)) = (folded.label, carrier) {
-                let ours = self.nodes[carrier as usize].label;
-                let (label, gain) = match ours {
+                if is_trial && self.scoring.is_negligible(theirs, depth) {
+                    continue;
+                }
+                let joined = match self.nodes[carrier as usize].label {
                     Some(ours) => self.scoring.join(ours, theirs)?,
                     None => (theirs, S::Gain::default()),
                 };
-                score += gain;
-                if ours != Some(label) {
-                    self.nodes[carrier as usize].label = Some(label);
-                    self.changes.push(Change::Labelled(carrier, ours));
-                }
+                gain += self.relabel(carrier, joined);
             }
             let mut child = folded.first_child;
             while child != ROOT {
                 let Node {
                     next_sibling,
                     symbol,
+                    label,
                     ..
                 } = self.nodes[child as usize];
                 if let Some(rival) = self.follow_or_adopt(kept, symbol, child) {
-                    let red = red_number(self.nodes[kept as usize]).filter(|_| on_transitions);
-                    let carrier = red.map_or(rival, |red| {
+                    let red = red_number(self.nodes[kept as usize]);
+                    let entrance = red.map_or(rival, |red| {
                         self.carriers[red * self.symbols + usize::from(symbol)]
                     });
-                    self.pending.push((rival, child, Some(carrier)));
+                    if let (Some(ours), Some(theirs)) = (self.nodes[entrance as usize].label, label)
+                        && let Some(joined) = self.scoring.join_entrances(ours, theirs)
+                    {
+                        gain += self.relabel(entrance, joined);
+                    }
+                    let carrier = if on_transitions { entrance } else { rival };
+                    self.pending.push((rival, child, Some(carrier), depth + 1));
                 }
                 child = next_sibling;
             }
+            if is_trial && !self.scoring.allows(&gain) {
+                return None;
+            }
+            score += gain;
         }
         Some(score)
+    }
+
+    #[inline]
+    fn relabel(&mut self, node: NodeId, (label, gain): (S::Label, S::Gain)) -> S::Gain {
+        let old = self.nodes[node as usize].label;
+        if old != Some(label) {
+            self.nodes[node as usize].label = Some(label);
+            self.changes.push(Change::Labelled(node, old));
+        }
+        gain
     }
 
     /// The parent's successor on the symbol. If it has none, `child` becomes that successor.

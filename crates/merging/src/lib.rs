@@ -1,10 +1,13 @@
 //! State merging: a prefix tree is folded into an automaton along the blue fringe.
 //!
-//! What is learned depends only on the [`MergeScore`]. [`Edsm`] counts pairs of equal labels, and
-//! [`NoisyMerging`] weighs the likelihood of outputs that may be wrong.
+//! What is learned depends only on the [`MergeScore`]. [`Edsm`] counts pairs of equal labels,
+//! [`NoisyMerging`] weighs the likelihood of outputs that may be wrong, and [`merge_by_frequencies`] that of
+//! the symbols themselves.
 
+mod busiest_first;
 mod edsm;
 mod folding;
+mod frequencies;
 mod fringe;
 mod likelihood;
 mod noisy;
@@ -12,5 +15,6 @@ pub mod prefix_tree;
 
 pub use edsm::{Edsm, EdsmReport, EdsmSettings};
 pub use folding::{MergeScore, Merged};
+pub use frequencies::{PRIOR_PER_STEP, merge_by_frequencies};
 pub use fringe::{Caps, merge_states};
 pub use noisy::{NoisyMerge, NoisyMerging};

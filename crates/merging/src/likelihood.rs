@@ -7,9 +7,7 @@
 use deepdfa_automata::{Output, Symbol};
 
 use crate::MergeScore;
-
-/// One site may lose this many nats in a merge. More vetoes it, whatever the others gain.
-const MOST_LOSS: f32 = 6.0;
+use crate::busiest_first::{LikelihoodScore, MOST_LOSS};
 
 /// What was seen at one site. Outputs beyond the two commonest hardly move its likelihood.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -114,3 +112,5 @@ impl MergeScore for Likelihood {
         (gain > -MOST_LOSS).then_some((joined, gain))
     }
 }
+
+impl LikelihoodScore for Likelihood {}

@@ -1,24 +1,17 @@
 //! State merging that allows for wrong labels and outputs, for every kind of automaton.
 
-use std::cmp::Reverse;
-
 use deepdfa_automata::{Automaton, Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Pacer, Run};
+use deepdfa_datasets::learner::{Interruption, LearnError, Run};
 
 use crate::Caps;
-use crate::folding::{Merged, Merger};
+use crate::busiest_first::{BYTES_PER_NODE, merge_busiest_first};
+use crate::folding::Merged;
 use crate::likelihood::{Likelihood, Votes};
 use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
 
-/// A node with its votes, the observations there, and its share of the stacks in a fold.
-const BYTES_PER_NODE: usize = 160;
-/// A transition of a red state, and its share of building the automaton.
-const BYTES_PER_TRANSITION: usize = 48;
 /// The noise that is assumed before any is seen, with the weight of this many observations.
 const FIRST_GUESS: (f64, f64) = (0.1, 10.0);
-/// A merge must gain more than this many nats. A new state costs a few too.
-const LEAST_GAIN: f32 = -2.0;
 
 /// Traces as a prefix tree with everything that was observed at each node, ready to be merged.
 pub struct NoisyMerging<'a> {
@@ -28,7 +21,7 @@ pub struct NoisyMerging<'a> {
     seen: Vec<(NodeId, Output, u32)>,
 }
 
-/// What [`NoisyMerging::merge`] gives.
+/// What merging by likelihood gives.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct NoisyMerge {
@@ -103,45 +96,13 @@ impl<'a> NoisyMerging<'a> {
         (noise * repeats as f64 + guess * weight) / (repeats as f64 + weight)
     }
 
-    /// Takes the blue node with the most observations below it, folds it into the red state that
-    /// gains the most likelihood, and promotes it if none gains. With a `noise` of 0 the result
-    /// fits every trace.
+    /// Merges as if this share of the observations were wrong. With 0 the result fits every trace.
     pub fn merge(&self, noise: f64, caps: Caps, run: &Run<'_>) -> Result<NoisyMerge, LearnError> {
-        let symbols = self.traces.alphabet().len();
         let (tree, score) = self.voted(noise);
-        let mut merger = Merger::new(tree, symbols, score);
-        let mut pacer = Pacer::new(run);
-        let (mut blues, mut merges) = (Vec::from_iter(merger.newest_blues()), 0);
-        while let Some(busiest) =
-            (0..blues.len()).max_by_key(|&i| (merger.labels_below(blues[i]), Reverse(blues[i])))
-        {
-            let blue = blues.swap_remove(busiest);
-            let (states, mut best) = (merger.red_count(), (LEAST_GAIN, None));
-            for red in 0..states {
-                let before = merger.steps();
-                if let Some(gain) = merger.score(red, blue).filter(|&gain| gain > best.0) {
-                    best = (gain, Some(red));
-                }
-                pacer.spend(8 * (merger.steps() - before) as usize)?;
-            }
-            let is_full = best.1.is_none() && caps.states == Some(states);
-            if is_full || caps.steps.is_some_and(|cap| merger.steps() > cap) {
-                return Err(LearnError::NoFit { states });
-            }
-            if let Some(red) = best.1 {
-                blues.extend(merger.merge(red, blue));
-                merges += 1;
-            } else {
-                run.check_memory(
-                    merger.node_count() * BYTES_PER_NODE
-                        + (states + 1) * symbols * BYTES_PER_TRANSITION,
-                )?;
-                merger.promote(blue);
-                blues.extend(merger.newest_blues());
-            }
-            pacer.spend(blues.len())?;
-        }
-        self.completed(&merger.finish(merges))
+        let merged = merge_busiest_first(tree, self.traces.alphabet().len(), score, caps, run)?;
+        NoisyMerge::of(&merged, self.traces, |votes| {
+            Some(votes.map_or(0, Votes::leader))
+        })
     }
 
     fn voted(&self, noise: f64) -> (PrefixTree<Votes>, Likelihood) {
@@ -167,29 +128,22 @@ impl<'a> NoisyMerging<'a> {
         }
         (self.tree.with_labels(votes), score)
     }
+}
 
-    fn completed(&self, merged: &Merged<Votes>) -> Result<NoisyMerge, LearnError> {
-        let (alphabet, outputs) = (
-            self.traces.alphabet().clone(),
-            self.traces.outputs().clone(),
-        );
+impl NoisyMerge {
+    pub(crate) fn of<Label: Copy>(
+        merged: &Merged<Label>,
+        traces: &Traces,
+        output: impl Fn(Option<Label>) -> Option<Output>,
+    ) -> Result<Self, LearnError> {
+        let (alphabet, outputs) = (traces.alphabet().clone(), traces.outputs().clone());
         let target = |(edge, next): (usize, &Option<u32>)| {
             next.map_or(edge / alphabet.len(), |next| next as usize)
         };
         let targets = merged.transitions.iter().enumerate().map(target).collect();
-        let leaders = merged
-            .labels
-            .iter()
-            .map(|votes| Some(votes.map_or(0, Votes::leader)));
-        let automaton = Automaton::new(
-            self.traces.kind(),
-            alphabet,
-            0,
-            targets,
-            outputs,
-            leaders.collect(),
-        );
-        Ok(NoisyMerge {
+        let sites = merged.labels.iter().copied().map(output).collect();
+        let automaton = Automaton::new(traces.kind(), alphabet, 0, targets, outputs, sites);
+        Ok(Self {
             automaton: automaton.map_err(LearnError::backend)?,
             steps: merged.steps,
         })

@@ -182,10 +182,13 @@ impl Learner for DeepDfa {
         traces: &Traces,
         run: &Run<'_>,
     ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
+        if traces.kind() == Kind::Pdfa {
+            return Err(LearnError::NeedsObservations);
+        }
         let traces = &*training_set(traces)?;
         if self.settings.loss == Loss::Released && traces.kind() != Kind::Dfa {
             let (setting, kind) = ("loss = released", traces.kind());
-            return Err(LearnError::SettingOnlyForDfa { setting, kind });
+            return Err(LearnError::SettingNotForKind { setting, kind });
         }
         let (states, device) = (self.settings.states, self.settings.device);
         let is_fused = (self.settings.backend, device) == (Backend::Fused, Device::Cpu);

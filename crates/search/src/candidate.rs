@@ -19,7 +19,11 @@ impl Candidate {
     /// Gives each site its best output and each unused edge its default, minimises and scores.
     pub fn tidied(mut machine: Machine, words: Words<'_>, labels: LabelCode) -> Self {
         let counts = machine.visit_counts(words);
-        relabel(&mut machine, &counts.tally, labels);
+        let mut errors = 0;
+        if !machine.is_probabilistic() {
+            relabel(&mut machine, &counts.tally, labels);
+            errors = counts.tally.errors(&machine.outputs);
+        }
         if counts.uses.contains(&0) {
             let code = MachineCode::fit(&machine, |edge| counts.uses[edge] > 0);
             for edge in (0..machine.targets.len()).filter(|&edge| counts.uses[edge] == 0) {
@@ -29,7 +33,7 @@ impl Candidate {
         }
         Self::scored(
             machine.minimized(words.traces()),
-            counts.tally.errors(&machine.outputs) as f64,
+            errors as f64,
             labels.fitted_to(&machine, &counts.tally),
         )
     }

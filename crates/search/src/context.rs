@@ -29,7 +29,7 @@ pub(crate) struct Context<'a> {
     pub run: &'a Run<'a>,
     /// The one-state automaton, which any structure has to beat.
     pub baseline: Candidate,
-    /// The bytes of the smallest models.
+    /// The bytes of the smallest models. A probabilistic automaton trains none.
     pub least_memory: usize,
 }
 
@@ -38,7 +38,11 @@ impl<'a> Context<'a> {
         let one_state = Machine::one_state(&sample.traces);
         let baseline = Candidate::tidied(one_state, sample.all(), LabelCode::noisy(sample.all()));
         Self {
-            least_memory: memory_of_models(&sample.traces, STATE_STEP),
+            least_memory: if baseline.machine.is_probabilistic() {
+                0
+            } else {
+                memory_of_models(&sample.traces, STATE_STEP)
+            },
             sample,
             settings,
             run,

@@ -1,4 +1,4 @@
-use deepdfa_automata::{Output, Symbol};
+use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
 
 /// The evidence in a set of traces: distinct traces in a fixed order, shortest first, each with
@@ -6,6 +6,8 @@ use deepdfa_datasets::Traces;
 pub(crate) struct DistinctTraces {
     pub traces: Traces,
     weights: Vec<u32>,
+    /// What a probabilistic automaton observes: each word's symbols and then its end.
+    next_steps: Vec<Option<Output>>,
     /// Running totals, from nothing.
     totals: Vec<Totals>,
 }
@@ -28,24 +30,37 @@ pub(crate) struct Words<'a> {
 impl DistinctTraces {
     pub fn new(traces: &Traces) -> Self {
         let (traces, margins) = traces.by_majority();
-        let weights = weights(&margins);
-        let mut totals = vec![Totals::default()];
-        for (index, &weight) in weights.iter().enumerate() {
-            let (before, observations) = (
-                totals[index],
-                traces.observed(index).iter().flatten().count() as u64,
-            );
-            totals.push(Totals {
-                observations: before.observations + observations,
-                weight: before.weight + observations * u64::from(weight),
-                length: before.length + traces.word(index).len() as u64,
-            });
-        }
-        Self {
+        Self::weighted(traces, weights(&margins))
+    }
+
+    /// The traces must be distinct and in order already.
+    pub fn weighted(traces: Traces, weights: Vec<u32>) -> Self {
+        let mut sample = Self {
             traces,
             weights,
-            totals,
+            next_steps: Vec::new(),
+            totals: vec![Totals::default()],
+        };
+        let end = sample.traces.alphabet().len() as Output;
+        for index in 0..sample.traces.len() {
+            let (word, before) = (sample.traces.word(index), sample.totals[index]);
+            if sample.traces.kind() == Kind::Pdfa {
+                sample
+                    .next_steps
+                    .extend(word.iter().copied().chain([end]).map(Some));
+            }
+            let observations = sample.all().observed(index).iter().flatten().count() as u64;
+            sample.totals.push(Totals {
+                observations: before.observations + observations,
+                weight: before.weight + observations * u64::from(sample.weights[index]),
+                length: before.length + word.len() as u64,
+            });
         }
+        sample
+    }
+
+    pub fn weights(&self) -> &[u32] {
+        &self.weights
     }
 
     pub fn all(&self) -> Words<'_> {
@@ -90,7 +105,11 @@ impl<'a> Words<'a> {
 
     #[inline]
     pub fn observed(self, index: usize) -> &'a [Option<Output>] {
-        self.sample.traces.observed(index)
+        if self.sample.next_steps.is_empty() {
+            return self.sample.traces.observed(index);
+        }
+        let start = self.sample.totals[index].length as usize + index;
+        &self.sample.next_steps[start..=start + self.word(index).len()]
     }
 
     #[inline]

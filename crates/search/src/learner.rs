@@ -1,4 +1,4 @@
-use deepdfa_automata::Dfa;
+use deepdfa_automata::{Dfa, Kind};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
     Interruption, LearnError, Learned, LearnedAutomaton, Learner, Run, SettingError,
@@ -12,7 +12,7 @@ use crate::machine::Machine;
 use crate::merging::merge_exactly;
 use crate::repair::Repair;
 use crate::search::Search;
-use crate::{AutoReport, AutoSettings, Stop, verdict};
+use crate::{AutoReport, AutoSettings, Stop, unlabelled, verdict};
 
 /// The default learner. It needs no dev set, no noise rate and no size, and stops by itself.
 #[derive(Debug, Clone, Default)]
@@ -26,22 +26,8 @@ impl Auto {
         SettingError::check("states", settings.states.unwrap_or(1), 1..=Dfa::MAX_STATES)?;
         Ok(Self { settings })
     }
-}
 
-impl Learner for Auto {
-    type Report = AutoReport;
-
-    fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
-        require_both_classes(traces)?;
-        self.learn_automaton(traces, run)?.into_dfa()
-    }
-
-    fn learn_automaton(
-        &self,
-        traces: &Traces,
-        run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<AutoReport>, LearnError> {
-        let traces = &*training_set(traces)?;
+    fn search(&self, traces: &Traces, run: &Run<'_>) -> Result<(Machine, AutoReport), LearnError> {
         let sample = if self.settings.trust_labels {
             require_consistent_labels(traces)?;
             DistinctTraces::new(&traces.clone().rounded())
@@ -61,15 +47,40 @@ impl Learner for Auto {
             findings.best = exact_fit(&context, findings.best, quick_fit)?;
             findings.finders.clear();
         }
-
-        let automaton = findings.best.machine.to_automaton(traces);
         let report = verdict::report(&context, &findings, traces);
-        let mut learned = LearnedAutomaton::new(&automaton, traces, report);
-        learned.interruption = match findings.stop {
+        Ok((findings.best.machine, report))
+    }
+}
+
+impl Learner for Auto {
+    type Report = AutoReport;
+
+    fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
+        require_both_classes(traces)?;
+        self.learn_automaton(traces, run)?.into_dfa()
+    }
+
+    fn learn_automaton(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<LearnedAutomaton<AutoReport>, LearnError> {
+        let traces = &*training_set(traces)?;
+        let (machine, report) = if traces.kind() != Kind::Pdfa {
+            self.search(traces, run)?
+        } else if self.settings.trust_labels {
+            let (setting, kind) = ("trust_labels", Kind::Pdfa);
+            return Err(LearnError::SettingNotForKind { setting, kind });
+        } else {
+            unlabelled::search(traces, &self.settings, run)?
+        };
+        let interruption = match report.stop {
             Stop::TimeLimit => Some(Interruption::OutOfTime),
             Stop::Cancelled => Some(Interruption::Cancelled),
             _ => None,
         };
+        let mut learned = LearnedAutomaton::new(&machine.to_automaton(traces), traces, report);
+        learned.interruption = interruption;
         Ok(learned)
     }
 }

@@ -31,6 +31,7 @@ mod slots;
 mod start;
 mod stopping;
 mod tally;
+mod unlabelled;
 mod verdict;
 
 pub use learner::Auto;

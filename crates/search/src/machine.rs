@@ -1,4 +1,4 @@
-use deepdfa_automata::{Automaton, Kind, Output, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
 
 use crate::distinct_traces::Words;
@@ -9,9 +9,10 @@ use crate::tally::Tally;
 pub(crate) struct Machine {
     pub kind: Kind,
     pub symbols: usize,
-    /// How many different outputs there are.
+    /// How many different outputs there are, or next steps in a probabilistic automaton.
     pub choices: usize,
-    /// The output at each site, which is a state or, in a Mealy machine, an edge.
+    /// The output at each site, which is a state or, in a Mealy machine, an edge. A probabilistic
+    /// automaton's distributions follow from the words, so it has 0 throughout.
     pub outputs: Vec<Output>,
     /// The target of each edge, at `state * symbols + symbol`.
     pub targets: Vec<u32>,
@@ -36,13 +37,16 @@ pub(crate) struct VisitCounts {
 }
 
 impl Machine {
-    /// Every output must be known.
     pub fn from_automaton(automaton: &Automaton) -> Self {
         Self {
             kind: automaton.kind(),
             symbols: automaton.alphabet().len(),
-            choices: automaton.outputs().len(),
-            outputs: automaton.site_outputs().iter().flatten().copied().collect(),
+            choices: choices(automaton.kind(), automaton.alphabet(), automaton.outputs()),
+            outputs: automaton
+                .site_outputs()
+                .iter()
+                .map(|output| output.unwrap_or(0))
+                .collect(),
             targets: automaton
                 .states()
                 .flat_map(|state| automaton.successors(state))
@@ -57,7 +61,7 @@ impl Machine {
         Self {
             kind,
             symbols,
-            choices: traces.outputs().len(),
+            choices: choices(kind, traces.alphabet(), traces.outputs()),
             outputs: vec![0; kind.sites_per_state(symbols)],
             targets: vec![0; symbols],
             initial: 0,
@@ -72,13 +76,26 @@ impl Machine {
             self.initial as usize,
             self.targets.iter().map(|&target| target as usize).collect(),
             traces.outputs().clone(),
-            self.outputs.iter().copied().map(Some).collect(),
+            self.outputs
+                .iter()
+                .map(|&output| (!self.is_probabilistic()).then_some(output))
+                .collect(),
         )
         .expect("edits keep targets in range")
     }
 
     pub fn minimized(&self, traces: &Traces) -> Self {
-        Self::from_automaton(&self.to_automaton(traces).minimized())
+        let automaton = self.to_automaton(traces);
+        Self::from_automaton(&if self.is_probabilistic() {
+            automaton.trimmed()
+        } else {
+            automaton.minimized()
+        })
+    }
+
+    #[inline]
+    pub fn is_probabilistic(&self) -> bool {
+        self.kind == Kind::Pdfa
     }
 
     #[inline]
@@ -121,7 +138,7 @@ impl Machine {
         mut see: impl FnMut(Sighting),
     ) {
         let (mut slot, mut last) = (0, self.targets.len());
-        if !self.kind.is_stepwise() {
+        if !self.kind.is_stepwise() && !self.is_probabilistic() {
             let end = self.walk(word, |edge| {
                 take(edge);
                 last = edge;
@@ -131,6 +148,14 @@ impl Machine {
                 site: end as usize,
                 entrance: last,
             });
+        }
+        if self.is_probabilistic() {
+            see(Sighting {
+                slot,
+                site: self.initial as usize,
+                entrance: last,
+            });
+            slot += 1;
         }
         self.walk(word, |edge| {
             take(edge);
@@ -147,12 +172,16 @@ impl Machine {
         });
     }
 
-    /// Calls `see` with each label or output that a trace shows, and where the machine gives it.
+    /// Calls `see` with each label or output that a word shows, and where the machine gives it.
     #[inline]
-    pub fn compare(&self, traces: &Traces, index: usize, mut see: impl FnMut(Sighting, Output)) {
-        let observed = traces.observed(index);
+    pub fn compare(
+        &self,
+        word: &[Symbol],
+        observed: &[Option<Output>],
+        mut see: impl FnMut(Sighting, Output),
+    ) {
         self.observe(
-            traces.word(index),
+            word,
             |_| {},
             |at| {
                 if let Some(output) = observed[at.slot] {
@@ -165,7 +194,7 @@ impl Machine {
     /// The labels or outputs of one trace that it gets wrong.
     pub fn errors_in(&self, traces: &Traces, index: usize) -> u64 {
         let mut errors = 0;
-        self.compare(traces, index, |at, output| {
+        self.compare(traces.word(index), traces.observed(index), |at, output| {
             errors += u64::from(self.outputs[at.site] != output)
         });
         errors
@@ -204,5 +233,13 @@ impl Machine {
             );
         }
         VisitCounts { uses, tally }
+    }
+}
+
+fn choices(kind: Kind, symbols: &Alphabet, outputs: &Alphabet) -> usize {
+    if kind == Kind::Pdfa {
+        symbols.len() + 1
+    } else {
+        outputs.len()
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use deepdfa_automata::Kind;
-use deepdfa_datasets::learner::Conclusion;
+use deepdfa_datasets::learner::{Conclusion, Interruption};
 use deepdfa_datasets::wording::percent;
 use serde::Serialize;
 
@@ -28,6 +28,9 @@ pub struct AutoReport {
     pub agreeing_starts: usize,
     /// The transitions that too few traces take to be sure of.
     pub thin_transitions: usize,
+    /// Of a probabilistic automaton: whether whole traces recur more than their steps explain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_replays: Option<bool>,
     #[serde(skip)]
     pub(crate) kind: Kind,
 }
@@ -42,11 +45,17 @@ impl Conclusion for AutoReport {
         let noise = self.wrong_label_share.map(|share| ("noise", noise(share)));
         let verdict = match (self.verdict, self.doubts.contains(&Doubt::CutShort)) {
             (Verdict::NoStructure, true) => "found no structure before it was cut short".to_owned(),
+            (Verdict::NoStructure, _) if self.kind == Kind::Pdfa => {
+                "found no structure: a step seems not to depend on those before it, or there are too few traces".to_owned()
+            }
             (verdict, _) => verdict.to_string(),
         };
         let doubts = self.doubts.iter().map(|doubt| ("doubt", doubt.to_string()));
+        let replays = "whole traces recur more than chance explains, so copies count in the probabilities but not in the states";
+        let replays = (self.has_replays == Some(true)).then(|| ("repeats", replays.to_owned()));
         let findings = noise
             .into_iter()
+            .chain(replays)
             .chain([("verdict", verdict)])
             .chain(doubts);
         let reworded = |(heading, text): (_, String)| {
@@ -67,6 +76,8 @@ pub enum Verdict {
     Doubtful,
     /// It explains the labels no better than chance would.
     NoStructure,
+    /// A probabilistic automaton that beats chance. Its probabilities are never exact.
+    Estimated,
 }
 
 impl fmt::Display for Verdict {
@@ -74,6 +85,7 @@ impl fmt::Display for Verdict {
         f.write_str(match self {
             Self::Trusted => "trusted: the answer is confirmed, and the traces back every transition",
             Self::Doubtful => "doubtful: check it on held-out traces before relying on it",
+            Self::Estimated => "estimated: check its false alarms on other normal traces before relying on it",
             Self::NoStructure => {
                 "found no structure: the labels look random, or the automaton is too large for these traces and limits"
             }
@@ -136,6 +148,18 @@ pub enum Stop {
     TimeLimit,
     /// The caller cancelled it.
     Cancelled,
+    /// No edit of a probabilistic automaton shortened its description.
+    Converged,
+}
+
+impl Stop {
+    pub(crate) fn of_interruption(interruption: Option<Interruption>) -> Option<Self> {
+        Some(if interruption? == Interruption::Cancelled {
+            Self::Cancelled
+        } else {
+            Self::TimeLimit
+        })
+    }
 }
 
 impl fmt::Display for Stop {
@@ -146,6 +170,7 @@ impl fmt::Display for Stop {
             Self::WorkLimit => "it did the most work that it gives to data of this size",
             Self::TimeLimit => "the time limit was reached",
             Self::Cancelled => "it was cancelled",
+            Self::Converged => "no further edit described the traces better",
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Shares work among starts in rounds, and keeps the shortest description.
 
-use deepdfa_datasets::learner::{Interruption, LearnError, Progress};
+use deepdfa_datasets::learner::{LearnError, Progress};
 
 use crate::Stop;
 use crate::candidate::Candidate;
@@ -112,11 +112,8 @@ impl<'a> Search<'a> {
             is_confirmed: is_confirmed(self.context, &self.findings),
             errors_cluster: self.errors_cluster,
         };
-        match self.context.run.check() {
-            Err(Interruption::Cancelled) => Some(Stop::Cancelled),
-            Err(_) => Some(Stop::TimeLimit),
-            Ok(()) => stopping::stop(self.context, &state),
-        }
+        Stop::of_interruption(self.context.run.check().err())
+            .or_else(|| stopping::stop(self.context, &state))
     }
 
     fn report_progress(&self) {

@@ -103,7 +103,49 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         starts: findings.starts,
         agreeing_starts: findings.finders.len(),
         thin_transitions,
+        has_replays: None,
         kind: traces.kind(),
+    }
+}
+
+/// The report on a probabilistic automaton, which disputes nothing and has no second start.
+pub(crate) fn estimate(
+    context: &Context<'_>,
+    best: &Candidate,
+    has_replays: bool,
+    stop: Stop,
+) -> AutoReport {
+    let uses = best.machine.visit_counts(context.sample.all()).uses;
+    let saved_bits = context.baseline.bits - best.bits;
+    let doubts = [
+        (
+            Doubt::StateLimit,
+            context.settings.states == Some(best.machine.states()),
+        ),
+        (Doubt::CutShort, stop != Stop::Converged),
+    ];
+    AutoReport {
+        verdict: if saved_bits < CONVINCING_BITS {
+            Verdict::NoStructure
+        } else {
+            Verdict::Estimated
+        },
+        doubts: doubts
+            .into_iter()
+            .filter_map(|(doubt, holds)| holds.then_some(doubt))
+            .collect(),
+        stop,
+        wrong_label_share: None,
+        description_bits: best.bits,
+        saved_bits,
+        starts: 0,
+        agreeing_starts: 0,
+        thin_transitions: uses
+            .iter()
+            .filter(|uses| (1..WELL_USED).contains(uses))
+            .count(),
+        has_replays: Some(has_replays),
+        kind: best.machine.kind,
     }
 }
 
@@ -153,7 +195,7 @@ pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
     let mut by_edge = vec![[0.0; 2]; machine.targets.len() + 1];
     let mut overall = vec![[0.0; 2]];
     for index in 0..words.len() {
-        machine.compare(words.traces(), index, |at, observed| {
+        machine.compare(words.word(index), words.observed(index), |at, observed| {
             let answer = machine.outputs[at.site];
             for counts in [
                 &mut overall[0],

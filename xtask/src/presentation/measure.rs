@@ -25,6 +25,12 @@ pub enum Measure {
     NetworkTrainAccuracy,
     NetworkDevAccuracy,
     EstimatedFlipped,
+    ExcessPerplexity,
+    FalseAlarms,
+    Precision,
+    Recall,
+    F1,
+    Auc,
     States,
     ExtraStates,
     Weights,
@@ -66,6 +72,12 @@ impl Measure {
             Self::NetworkTrainAccuracy => "Network, train",
             Self::NetworkDevAccuracy => "Network, dev",
             Self::EstimatedFlipped => "Estimated noise",
+            Self::ExcessPerplexity => "Excess perplexity",
+            Self::FalseAlarms => "False alarms",
+            Self::Precision => "Precision",
+            Self::Recall => "Recall",
+            Self::F1 => "F1",
+            Self::Auc => "AUC",
             Self::States => "States",
             Self::ExtraStates => "Extra states",
             Self::Weights => "Weights",
@@ -95,6 +107,8 @@ impl Measure {
             Self::BalancedAccuracy => "the mean of the test accuracies on the two classes",
             Self::StepAccuracy => "of single outputs, where test accuracy is of whole traces",
             Self::TrainAccuracy => "against the labels as given, flipped ones included",
+            Self::ExcessPerplexity => "PAutomaC's score, in percent over that of the target itself",
+            Self::FalseAlarms => "the percentage of held-out normal traces that raise an alarm",
             Self::Seconds => "wall time, runs that reached a limit included",
             Self::Exact => "runs whose language is the target's",
             Self::Solved => &format!(
@@ -126,6 +140,12 @@ impl Measure {
                 | NetworkDevAccuracy
                 | EstimatedFlipped
                 | TrainPositive
+                | ExcessPerplexity
+                | FalseAlarms
+                | Precision
+                | Recall
+                | F1
+                | Auc
         )
     }
 
@@ -239,6 +259,8 @@ impl Measure {
     fn number(self, value: f64) -> String {
         match self {
             Self::Seconds if value < 10.0 => trimmed(value, 2),
+            Self::ExcessPerplexity | Self::FalseAlarms if value < 10.0 => trimmed(value, 3),
+            Self::ExcessPerplexity => trimmed(value, 1),
             _ if self.is_share() && value < 100.0 => trimmed(value.min(99.9), 1),
             _ => trimmed(value, 1),
         }

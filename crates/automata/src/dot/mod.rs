@@ -29,6 +29,7 @@ impl Automaton {
     /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
     ///
     /// The untaken transitions of a Moore or Mealy machine are left out, and a classifier's dashed.
+    /// A probabilistic automaton has its probabilities in place of outputs, and is not read back.
     pub fn to_dot(&self) -> String {
         let mut lines = vec![format!("digraph {} {{", self.kind)];
         lines.extend(self.states().map(|state| self.node_statement(state)));
@@ -53,6 +54,9 @@ impl Automaton {
             let output = escaped(self.output_name(self.state_output(state)));
             return format!("{name} [label=\"{name}|{output}\", shape=box, style=rounded];");
         }
+        if let Some(end) = self.probabilities(state).last() {
+            return format!("{name} [label=\"{name}|{end}\", shape=box, style=rounded];");
+        }
         let double = if self.is_accepting(state) {
             "double"
         } else {
@@ -65,7 +69,7 @@ impl Automaton {
         let style = match self.kind {
             Kind::Dfa => String::new(),
             _ if !self.is_untaken(state, symbol) => String::new(),
-            Kind::Classifier => format!(", style=dashed, class={UNTAKEN}"),
+            Kind::Classifier | Kind::Pdfa => format!(", style=dashed, class={UNTAKEN}"),
             _ => return None,
         };
         let mut label = self.alphabet.name(symbol).to_owned();
@@ -77,6 +81,9 @@ impl Automaton {
                 "{input}/{}",
                 self.output_name(self.step_output(state, symbol))
             );
+        }
+        if let Some(probability) = self.probabilities(state).get(usize::from(symbol)) {
+            label = format!("{label}:{probability}");
         }
         let (source, target) = (state.index(), self.next(state, symbol).index());
         Some(format!(

@@ -12,6 +12,12 @@ const MAX_NAME_CHARS: usize = 60;
 /// Up to this many symbols are listed, even where the others would make a shorter list.
 const ALWAYS_LISTED: usize = 5;
 
+/// An arrow is rare if a trace is expected to take it fewer times, within so many steps.
+const RARE_USES: f64 = 0.02;
+const COUNTED_STEPS: usize = 1000;
+/// A state that ends fewer of its traces is not drawn as an end.
+const LEAST_ENDING: f64 = 0.005;
+
 /// The fills of states with outputs, light enough to write on and taken in turn.
 const FILLS: [&str; 8] = [
     "#dcefdc", "#dbe7f6", "#fbe3cf", "#eadff3", "#f9f3c9", "#f8dcdf", "#d5eeee", "#e6e6e6",
@@ -26,11 +32,13 @@ impl Dfa {
 
 impl Automaton {
     /// DOT for people: parallel edges are joined, and a DFA's rejecting sink is hidden. An untaken
-    /// transition is dashed, or in a Moore or Mealy machine left out.
+    /// transition is dashed, or left out where it has no output or next to no chance.
     pub fn to_picture_dot(&self) -> String {
         let is_shown = |state| state == self.initial || !self.is_rejecting_sink(state);
         let shown: Vec<_> = self.states().map(is_shown).collect();
         let (mut statements, mut has_dashes) = (Vec::new(), false);
+        let is_probabilistic = self.kind == Kind::Pdfa;
+        let visits = self.expected_visits(if is_probabilistic { COUNTED_STEPS } else { 0 });
         for state in self.states().filter(|state| shown[state.index()]) {
             let source = state.index();
             statements.extend(
@@ -43,13 +51,16 @@ impl Automaton {
                     self.next(state, symbol).index(),
                     self.is_untaken(state, symbol),
                 );
-                if shown[target] && !(is_guess && self.kind.is_stepwise()) {
+                let is_hidden = is_guess && (self.kind.is_stepwise() || is_probabilistic)
+                    || self.probabilities(state).get(usize::from(symbol)) == Some(&0.0);
+                if shown[target] && !is_hidden {
                     arrows.entry((target, is_guess)).or_default().push(symbol);
                 }
             }
             for ((target, is_guess), symbols) in arrows {
                 let label = match self.kind {
                     Kind::Mealy => self.inputs_and_outputs(state, &symbols),
+                    Kind::Pdfa => self.symbols_and_chances(state, &symbols, visits[source]),
                     _ => self.edge_attributes(&symbols),
                 };
                 let style = if is_guess {
@@ -67,6 +78,10 @@ impl Automaton {
                 "A double circle accepts. A symbol with no arrow rejects.",
             ),
             (self.kind == Kind::Mealy, "An arrow reads input / output."),
+            (
+                is_probabilistic,
+                "Percentages are the chances of the next step. A trace rarely takes a faded arrow.",
+            ),
             (
                 has_dashes,
                 "No trace took a dashed arrow, so it is a guess.",
@@ -101,6 +116,14 @@ impl Automaton {
         if self.kind == Kind::Dfa {
             let accepting = format!("shape=doublecircle, fillcolor=\"{}\"", FILLS[0]);
             return self.is_accepting(state).then_some(accepting);
+        }
+        if let Some(&end) = self.probabilities(state).last() {
+            let (name, end_shown) = (state.index(), percentage(end));
+            let ending = format!(
+                "label=\"s{name}\\nend {end_shown}\", shape=box, style=\"rounded,filled\", fillcolor=\"{}\"",
+                FILLS[0]
+            );
+            return (end >= LEAST_ENDING).then_some(ending);
         }
         let output = self.state_output(state)?;
         let (name, fill) = (
@@ -138,6 +161,31 @@ impl Automaton {
         format!("label=\"{}\"", lines.join("\\n"))
     }
 
+    /// A line for each symbol, likeliest first. A trace is expected to be in the state `visits` times.
+    fn symbols_and_chances(&self, state: StateId, symbols: &[Symbol], visits: f64) -> String {
+        let chance = |symbol: Symbol| self.probabilities(state)[usize::from(symbol)];
+        let mut symbols = symbols.to_vec();
+        symbols.sort_by(|&a, &b| chance(b).total_cmp(&chance(a)));
+        let line = |&symbol: &Symbol| {
+            format!(
+                " {}: {} ",
+                drawn(self.alphabet.name(symbol)),
+                percentage(chance(symbol))
+            )
+        };
+        let mut lines: Vec<_> = symbols.iter().take(MAX_NAMES).map(line).collect();
+        if symbols.len() > MAX_NAMES {
+            lines.push(format!("and {} more", symbols.len() - MAX_NAMES));
+        }
+        let is_rare = visits * symbols.into_iter().map(chance).sum::<f64>() < RARE_USES;
+        let fading = if is_rare {
+            ", color=gray80, fontcolor=gray60"
+        } else {
+            ""
+        };
+        format!("label=\"{}\"{fading}", lines.join("\\n"))
+    }
+
     /// Our own words are in italics, so that they are not taken for a symbol.
     fn edge_attributes(&self, symbols: &[Symbol]) -> String {
         if symbols.len() <= ALWAYS_LISTED || symbols.len() * 2 <= self.alphabet().len() {
@@ -165,6 +213,14 @@ impl Automaton {
             lines.push(format!("and {} more", symbols.len() - MAX_NAMES));
         }
         lines.join("\\n")
+    }
+}
+
+fn percentage(chance: f64) -> String {
+    match 100.0 * chance {
+        ..0.1 => "<0.1%".to_owned(),
+        percent @ ..9.95 => format!("{percent:.1}%"),
+        percent => format!("{percent:.0}%"),
     }
 }
 

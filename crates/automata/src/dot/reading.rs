@@ -44,6 +44,8 @@ pub enum DotError {
     NoEdgeOutput { line: usize, label: String },
     #[error("state {state:?} has no label `name|output`, as other states have")]
     NoStateOutput { state: String },
+    #[error("this is a probabilistic automaton, whose DOT lacks its threshold: load its JSON")]
+    Probabilistic,
 }
 
 impl Dfa {
@@ -244,6 +246,7 @@ fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
     Ok(match Kind::named(&graph.name) {
         _ if graph.nodes.iter().any(accepts) => Kind::Dfa,
         Some(Kind::Dfa) => Kind::Dfa,
+        Some(Kind::Pdfa) if has_state_outputs => return Err(DotError::Probabilistic),
         Some(kind @ (Kind::Classifier | Kind::Moore)) if has_state_outputs => kind,
         Some(Kind::Mealy) if with_slash > 0 => Kind::Mealy,
         _ if with_slash > 0 && with_slash == edges.len() => Kind::Mealy,

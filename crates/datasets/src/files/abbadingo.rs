@@ -1,4 +1,4 @@
-//! A header `N K`, then `label length symbol...` on each line.
+//! A header `N K`, then `label length symbol...` on each line. PAutomaC's lines have no label.
 
 use std::io::{BufWriter, Write};
 use std::str::SplitWhitespace;
@@ -7,12 +7,29 @@ use deepdfa_automata::Kind;
 
 use super::error::shortened;
 use super::text::content_lines;
-use super::{Collector, Problem, ReadError, Warning, WriteError};
+use super::{Collector, Format, Problem, ReadError, Warning, WriteError, pautomac};
 use crate::Traces;
 
 const UNLABELLED: &str = "-1";
 
-pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), ReadError> {
+pub(super) fn parse(
+    text: &str,
+    format: Format,
+    collector: &mut Collector<'_>,
+) -> Result<(), ReadError> {
+    let has_labels = format == Format::Abbadingo;
+    let split_trace = if has_labels {
+        split_trace
+    } else {
+        pautomac::split_trace
+    };
+    let is_trace = |line| {
+        if has_labels {
+            is_trace(line)
+        } else {
+            split_trace(line).is_ok()
+        }
+    };
     let mut lines = content_lines(text).peekable();
     // `1 0` is a header as well as a trace: it is the header if its count is right.
     let counts_the_rest = |claimed| Ok(content_lines(text).count() - 1) == str::parse(claimed);
@@ -95,7 +112,8 @@ fn split_trace(line: &str) -> Result<(&str, SplitWhitespace<'_>), Problem> {
     Ok((label, fields))
 }
 
-/// Writes traces of symbols in the Abbadingo format.
+/// Writes traces of symbols in the Abbadingo format, or in PAutomaC's if they are a probabilistic
+/// automaton's and all normal.
 pub fn write_abbadingo(traces: &Traces, writer: impl Write) -> Result<(), WriteError> {
     let alphabet = traces.alphabet();
     let is_unwritable = |name: &&String| name.is_empty() || name.contains(char::is_whitespace);
@@ -105,15 +123,18 @@ pub fn write_abbadingo(traces: &Traces, writer: impl Write) -> Result<(), WriteE
     if traces.has_beliefs() {
         return Err(WriteError::Beliefs);
     }
-    if traces.kind() != Kind::Dfa {
+    if !traces.kind().is_binary() {
         return Err(WriteError::Outputs);
     }
+    let has_labels = traces.kind() == Kind::Dfa || traces.labelled().any(|example| !example.label);
     let mut writer = BufWriter::new(writer);
     writeln!(writer, "{} {}", traces.len(), alphabet.len())?;
     for index in 0..traces.len() {
         let word = traces.word(index);
-        let label = traces.label(index).map_or(-1, i8::from);
-        write!(writer, "{label} {}", word.len())?;
+        if has_labels {
+            write!(writer, "{} ", traces.label(index).map_or(-1, i8::from))?;
+        }
+        write!(writer, "{}", word.len())?;
         for &symbol in word {
             write!(writer, " {}", alphabet.name(symbol))?;
         }

@@ -223,6 +223,14 @@ pub enum Problem {
     WrongOutputCount { events: usize, found: usize },
     #[error("`{option}` has no meaning for a {}", kind.title())]
     NotForKind { option: &'static str, kind: Kind },
+    #[error(
+        "{0} cannot be read as a stream, which has an event on each line: a table's row or a JSON record"
+    )]
+    NotForStream(&'static str),
+    #[error("this names no columns for a case and a symbol, so it is not the header")]
+    NoHeaderYet,
+    #[error("this event has no symbol")]
+    NoSymbol,
 }
 
 impl Problem {

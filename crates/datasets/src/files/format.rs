@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::text::content_lines;
-use super::{ReadOptions, abbadingo, json, stamina};
+use super::{ReadOptions, abbadingo, json, pautomac, stamina};
 
 /// How many lines are looked at to recognise a format.
 const SAMPLE: usize = 50;
@@ -22,6 +22,8 @@ pub enum Format {
     Xes,
     /// JSON records, one on each line or in one array. Each is a trace or an event.
     JsonLines,
+    /// A header `N K`, then `length symbol...` on each line.
+    Pautomac,
 }
 
 impl Format {
@@ -39,6 +41,8 @@ impl Format {
             Self::JsonLines
         } else if options.describes_table() {
             Self::Table
+        } else if is_pautomac(&lines) {
+            Self::Pautomac
         } else if is_abbadingo(&lines) {
             Self::Abbadingo
         } else if is_stamina(&lines) {
@@ -47,6 +51,22 @@ impl Format {
             Self::Table
         }
     }
+}
+
+/// `1 0` is a trace in both formats, so more lines must be PAutomaC's than Abbadingo's.
+fn is_pautomac(lines: &[&str]) -> bool {
+    let rows = &lines[1..];
+    let traces = rows
+        .iter()
+        .filter(|row| pautomac::split_trace(row).is_ok())
+        .count();
+    abbadingo::claimed_count(lines[0]).is_some()
+        && traces * 2 > rows.len()
+        && traces
+            > rows
+                .iter()
+                .filter(|row| abbadingo::has_its_length(row))
+                .count()
 }
 
 fn is_abbadingo(lines: &[&str]) -> bool {
@@ -87,6 +107,7 @@ impl fmt::Display for Format {
             Self::Events => "events",
             Self::Xes => "xes",
             Self::JsonLines => "jsonl",
+            Self::Pautomac => "pautomac",
         })
     }
 }

@@ -21,6 +21,14 @@ const PAIRS: [(&str, &str); 8] = [
     ("required", "forbidden"),
 ];
 
+/// Understood too where the traces are a probabilistic automaton's.
+const NORMALITY: [(&str, bool); 4] = [
+    ("normal", true),
+    ("anomalous", false),
+    ("anomaly", false),
+    ("abnormal", false),
+];
+
 /// How spreadsheets, pandas and R write a value that is not there.
 const MISSING: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "nan", "null"];
 
@@ -109,7 +117,13 @@ impl<'a> Labels<'a> {
         if self.classes.iter().all(|(_, seen)| *seen != class) {
             self.classes.push((label.to_owned(), class));
         }
-        let meaning = is_positive.or(known(label));
+        let mut words = NORMALITY
+            .iter()
+            .filter(|_| self.options.kind == Some(Kind::Pdfa));
+        let is_normal = words.find(|word| label.eq_ignore_ascii_case(word.0));
+        let meaning = is_positive
+            .or(known(label))
+            .or(is_normal.map(|word| word.1));
         if meaning.is_none() {
             self.first_unknown
                 .get_or_insert_with(|| (self.path.clone(), line));
@@ -132,6 +146,18 @@ impl<'a> Labels<'a> {
         } else {
             Kind::Dfa
         }
+    }
+
+    /// The label of every trace that has one, if they are all of one class.
+    pub fn only(&self) -> Option<String> {
+        match &self.classes[..] {
+            [(label, _)] => Some(label.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn has_one_unknown(&self) -> bool {
+        self.classes.len() == 1 && self.first_unknown.is_some()
     }
 
     pub fn into_names(self) -> OutputNames {

@@ -24,3 +24,9 @@ pub const COLUMNS: usize = 20_000;
 
 /// Depth of elements in XES.
 pub const NESTING: usize = 128;
+
+/// Bytes on one line of a stream.
+pub const STREAM_LINE_BYTES: usize = 1_000_000;
+
+/// Bytes in the id of a case in a stream, which is kept while the case is open.
+pub const STREAM_ID_BYTES: usize = 1_000;

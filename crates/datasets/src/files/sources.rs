@@ -73,16 +73,16 @@ fn check_kind(options: &ReadOptions) -> Result<(), Problem> {
     let Some(kind) = options.kind.or(by_column) else {
         return Ok(());
     };
-    let (is_dfa, is_stepwise) = (kind == Kind::Dfa, kind.is_stepwise());
+    let (is_binary, is_stepwise) = (kind.is_binary(), kind.is_stepwise());
     let misfits = [
-        ("positive", options.positive.is_some() && !is_dfa),
+        ("positive", options.positive.is_some() && !is_binary),
         (
             "case_label = any",
-            options.case_label == Some(CaseLabel::Any) && !is_dfa,
+            options.case_label == Some(CaseLabel::Any) && !is_binary,
         ),
         (
             "case_label = all",
-            options.case_label == Some(CaseLabel::All) && !is_dfa,
+            options.case_label == Some(CaseLabel::All) && !is_binary,
         ),
         ("labels", options.labels.is_some() && is_stepwise),
         ("label_by_file", options.label_by_file && is_stepwise),
@@ -142,7 +142,7 @@ fn parse_one(text: &str, collector: &mut Collector<'_>) -> Result<Format, ReadEr
     }
     collector.has_nulls = matches!(format, Format::JsonLines | Format::Xes);
     match format {
-        Format::Abbadingo => abbadingo::parse(text, collector)?,
+        Format::Abbadingo | Format::Pautomac => abbadingo::parse(text, format, collector)?,
         Format::Stamina => stamina::parse(text, collector)?,
         Format::Table | Format::Events => return table::parse(text, collector),
         Format::Xes => xes::parse(text, collector)?,

@@ -93,7 +93,7 @@ pub(super) fn read_all(
     Ok(text)
 }
 
-fn named(name: &[u8]) -> Result<&'static Encoding, Problem> {
+pub(super) fn named(name: &[u8]) -> Result<&'static Encoding, Problem> {
     // Python and its XML writers spell one label in their own way.
     let label = if name.eq_ignore_ascii_case(b"latin-1") {
         b"latin1"

@@ -52,10 +52,10 @@ pub enum LearnError {
     NoCudaCard(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
     Backend(Box<dyn std::error::Error + Send + Sync>),
-    #[error("this method learns only DFAs, and not a {}: `method = auto` and `method = deepdfa` learn every kind", kind.title())]
+    #[error("this method learns only DFAs, and not a {}: use `method = auto`{}", kind.title(), if *kind == Kind::Pdfa { "" } else { " or `method = deepdfa`" })]
     OnlyDfa { kind: Kind },
-    #[error("`{setting}` is for DFAs only, and not for a {}: leave it out", kind.title())]
-    SettingOnlyForDfa { setting: &'static str, kind: Kind },
+    #[error("`{setting}` has no meaning for a {}: leave it out", kind.title())]
+    SettingNotForKind { setting: &'static str, kind: Kind },
     #[error("every {} is {name:?}: learning needs two different ones, or one state fits them all", kind.observation())]
     OneOutput { kind: Kind, name: String },
     #[error("there are {found} different {0}s, past the limit of {MAX_OUTPUTS}: is this the right `{0}_column`?", kind.observation())]
@@ -67,6 +67,18 @@ pub enum LearnError {
         second: Origin,
         events: usize,
     },
+    #[error(
+        "this method needs labels or outputs: `method = auto` learns a probabilistic automaton"
+    )]
+    NeedsObservations,
+    #[error(
+        "no normal trace has any event to learn from: `positive` names the label of the normal ones"
+    )]
+    NoNormalEvents,
+    #[error(
+        "there are {found} different symbols, past a probabilistic automaton's limit of {MAX_OUTPUTS}: do they hold ids or times?"
+    )]
+    TooManySymbols { found: usize },
 }
 
 impl LearnError {

@@ -15,9 +15,18 @@ pub const MAX_OUTPUTS: usize = 1000;
 /// What a learner trains on: traces with something to tell apart, over only the symbols and outputs
 /// that they use. It has no evidence about the others, so its automaton should not know them.
 ///
-/// Beliefs are rounded, unless the traces are a DFA's.
+/// Beliefs are rounded, unless the traces are a DFA's. A probabilistic automaton has only the normal ones.
 pub fn training_set(traces: &Traces) -> Result<Cow<'_, Traces>, LearnError> {
     require_two_outputs(traces)?;
+    if traces.kind() == Kind::Pdfa {
+        let normal = traces.normal();
+        let used = normal.used_alphabet();
+        return match used.len() {
+            0 => Err(LearnError::NoNormalEvents),
+            found if found > MAX_OUTPUTS => Err(LearnError::TooManySymbols { found }),
+            _ => Ok(Cow::Owned(normal.over(&used).0)),
+        };
+    }
     if traces.kind() != Kind::Dfa {
         let seen = traces.select(traces.informative()).rounded();
         return Ok(Cow::Owned(
@@ -38,7 +47,8 @@ pub fn require_both_classes(traces: &Traces) -> Result<(), LearnError> {
     }
 }
 
-/// Fails unless the traces show from two to [`MAX_OUTPUTS`] different labels or outputs.
+/// Fails unless the traces show from two to [`MAX_OUTPUTS`] different labels or outputs. Those
+/// of a probabilistic automaton need none.
 pub fn require_two_outputs(traces: &Traces) -> Result<(), LearnError> {
     let (counts, kind) = (traces.output_counts(), traces.kind());
     let seen = Vec::from_iter(
@@ -48,6 +58,7 @@ pub fn require_two_outputs(traces: &Traces) -> Result<(), LearnError> {
             .filter(|&o| counts[usize::from(o)] > 0),
     );
     match seen[..] {
+        _ if kind == Kind::Pdfa => Ok(()),
         [] => Err(LearnError::NoLabels),
         [only] if kind == Kind::Dfa => Err(LearnError::OneClass { label: only == 1 }),
         [only] => {

@@ -2,6 +2,7 @@
 
 mod paper;
 mod paths;
+mod process;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Traces;
 use paths::PathCounts;
+pub use process::{Process, ProcessFamily};
 
 /// How far one class may outnumber the other at one length, unless the size asked for needs more.
 /// Without it, lengths that have a single class would go unseen.
@@ -34,6 +36,8 @@ pub enum SamplingError {
         "this sampler balances a DFA's two classes: for other kinds, draw `by_length` or `by_word`"
     )]
     OnlyDfa,
+    #[error("the traces ran past {0} events, which is the limit: the target ends too rarely")]
+    Endless(usize),
 }
 
 /// A way to draw words.

@@ -83,6 +83,13 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap()
     }
 
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.stdout
+            .lines()
+            .map(|line| line.parse().unwrap())
+            .collect()
+    }
+
     #[track_caller]
     pub fn assert_told(&self, words: &[&str]) {
         for word in words {

@@ -1,4 +1,4 @@
-use super::{adaptive_bits, sparse_bits};
+use super::{UNITS_PER_BIT, adaptive_bits, distribution_bits, sparse_bits};
 use crate::distinct_traces::Words;
 use crate::machine::Machine;
 use crate::tally::Tally;
@@ -17,6 +17,8 @@ pub(crate) struct LabelCode {
     pub trusted: bool,
     /// The bits that say what a wrong label is instead. With two classes they are none.
     bits_per_value: f64,
+    /// In a probabilistic automaton, the bits of all the steps.
+    step_bits: Option<f64>,
 }
 
 impl LabelCode {
@@ -25,12 +27,20 @@ impl LabelCode {
             labels: words.total_weight().max(1) as f64,
             trusted: false,
             bits_per_value: uniform_bits(words.traces().outputs().len()),
+            step_bits: None,
         }
     }
 
     /// Noise may favour some outputs. The wrong ones are named by shares that are learned for each
     /// answer, if that is shorter: otherwise a machine could gain by telling apart chance.
     pub fn fitted_to(self, machine: &Machine, tally: &Tally) -> Self {
+        if machine.is_probabilistic() {
+            let each = (0..machine.states()).map(|state| distribution_bits(tally.at(state)));
+            return Self {
+                step_bits: Some(each.sum()),
+                ..self
+            };
+        }
         let mut instead = vec![Vec::new(); machine.choices];
         for (site, &answer) in machine.outputs.iter().enumerate() {
             let row = &mut instead[usize::from(answer)];
@@ -56,6 +66,9 @@ impl LabelCode {
     }
 
     pub fn bits(self, errors: f64) -> f64 {
+        if let Some(bits) = self.step_bits {
+            return bits;
+        }
         if self.trusted {
             return errors * TRUSTED_ERROR_BITS;
         }
@@ -70,6 +83,9 @@ impl LabelCode {
 
     /// What one error fewer would save.
     pub fn bits_per_error(self, errors: f64) -> f64 {
+        if self.step_bits.is_some() {
+            return UNITS_PER_BIT.recip();
+        }
         self.bits(errors.max(1.0)) - self.bits(errors.max(1.0) - 1.0)
     }
 }

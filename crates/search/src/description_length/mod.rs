@@ -1,13 +1,16 @@
 //! Description length: the bits to state an automaton, and then the labels that it gets wrong.
 //!
-//! A label here is anything that is observed, so an output at one step is one too.
+//! A label here is anything that is observed, so an output at one step is one too. A probabilistic
+//! automaton gets nothing wrong: it pays for every step, by how unlikely that is.
 
+mod distributions;
 mod labels;
 mod outputs;
 mod transitions;
 
 use std::f64::consts::LN_2;
 
+pub(crate) use distributions::{UNITS_PER_BIT, distribution_bits, repeat_bits, step_credits};
 pub(crate) use labels::LabelCode;
 pub(crate) use outputs::{Choice, OutputCode};
 pub(crate) use transitions::MachineCode;

@@ -1,14 +1,16 @@
 use deepdfa_automata::{Kind, Output};
 
-use super::sparse_bits;
+use super::{distribution_bits, sparse_bits};
 use crate::machine::Machine;
 
 /// The code for the outputs of one automaton, fitted to it.
 ///
 /// A state names one of all the outputs. An edge of a Mealy machine chooses by shares that are
-/// learned for its symbol, since an input gives the same few outputs in most states.
+/// learned for its symbol, since an input gives the same few outputs in most states. A state of a
+/// probabilistic automaton names none, and has the bits of its steps as a surcharge.
 pub(crate) struct OutputCode {
     choices: usize,
+    is_probabilistic: bool,
     /// The bits beyond those of the symbol's usual output, at `symbol * choices + output`. Empty
     /// if all outputs cost the same.
     surcharges: Vec<f64>,
@@ -31,10 +33,14 @@ impl OutputCode {
         let choices = machine.choices;
         let mut code = Self {
             choices,
+            is_probabilistic: machine.is_probabilistic(),
             surcharges: Vec::new(),
             state_bits: 0.0,
             total_bits: 0.0,
         };
+        if code.is_probabilistic {
+            return code;
+        }
         if machine.kind != Kind::Mealy {
             code.state_bits = (choices as f64).log2();
             code.total_bits = machine.states() as f64 * code.state_bits;
@@ -72,6 +78,12 @@ impl OutputCode {
     /// The output that costs least at a site where these weights were observed.
     #[inline]
     pub fn cheapest(&self, site: usize, weights: &[u64], bits_per_error: f64) -> Choice {
+        if self.is_probabilistic {
+            return Choice {
+                surcharge: distribution_bits(weights),
+                ..Choice::default()
+            };
+        }
         let total: u64 = weights.iter().sum();
         let surcharges = (site * self.choices).checked_rem(self.surcharges.len());
         let choice = |output: usize| Choice {

@@ -2,15 +2,19 @@
 
 use deepdfa_automata::Kind;
 
+use super::editor::Editor;
+use crate::description_length::step_credits;
 use crate::distinct_traces::Words;
-use crate::machine::Machine;
 
 /// Walks each word backwards, keeping for every state the weight of the later labels or outputs that
 /// would be right from there. At each step `visit` gets the edges taken so far, from the way into
-/// the initial state on, and those weights.
+/// the initial state on, and those weights. A probabilistic automaton has credits for its later steps instead.
 #[inline]
-fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize], &[i32])) {
-    let states = machine.states();
+fn walk_back(editor: &Editor<'_>, words: Words<'_>, mut visit: impl FnMut(&[usize], &[i32])) {
+    let (machine, states) = (&editor.machine, editor.machine.states());
+    let credits = machine
+        .is_probabilistic()
+        .then(|| step_credits(&editor.ledger.tally, states, machine.choices));
     let targets = by_column(&machine.targets, machine.symbols);
     let outputs = by_column(&machine.outputs, machine.sites_per_state());
     // A power of two, so that masking an index replaces its bounds check.
@@ -24,6 +28,15 @@ fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize]
         );
         let credit = |outcomes: &mut [i32], slot: usize, column: usize| {
             let Some(seen) = observed[slot] else { return };
+            if let Some(credits) = &credits {
+                for (outcome, credit) in outcomes
+                    .iter_mut()
+                    .zip(&credits[usize::from(seen) * states..][..states])
+                {
+                    *outcome = outcome.wrapping_add(credit.wrapping_mul(weight));
+                }
+                return;
+            }
             for (outcome, &output) in outcomes
                 .iter_mut()
                 .zip(&outputs[column * states..][..states])
@@ -36,7 +49,7 @@ fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize]
         machine.walk(word, |edge| path.push(edge));
         outcomes.fill(0);
         if !machine.kind.is_stepwise() {
-            credit(&mut outcomes, 0, 0);
+            credit(&mut outcomes, observed.len() - 1, 0);
         }
         for (position, &symbol) in word.iter().enumerate().rev() {
             if machine.kind == Kind::Moore {
@@ -53,6 +66,8 @@ fn walk_back(machine: &Machine, words: Words<'_>, mut visit: impl FnMut(&[usize]
             std::mem::swap(&mut outcomes, &mut earlier);
             if machine.kind == Kind::Mealy {
                 credit(&mut outcomes, position, symbol);
+            } else if credits.is_some() {
+                credit(&mut outcomes, position, 0);
             }
         }
         visit(&path[..1], &outcomes[..states]);
@@ -76,19 +91,20 @@ pub(super) struct Gains {
 
 impl Gains {
     /// A row for each edge, and a last one for the way into the initial state.
-    pub fn of_edges(machine: &Machine, words: Words<'_>) -> Self {
+    pub fn of_edges(editor: &Editor<'_>, words: Words<'_>) -> Self {
+        let machine = &editor.machine;
         let mut gains = Self::zeroed(machine.targets.len() + 1, machine.states());
-        walk_back(machine, words, |path, outcomes| {
+        walk_back(editor, words, |path, outcomes| {
             gains.add(path[path.len() - 1], outcomes)
         });
         gains
     }
 
     /// A row for each of those and the symbol that comes next, at `edge * symbols + symbol`.
-    pub fn of_edge_pairs(machine: &Machine, words: Words<'_>) -> Self {
-        let symbols = machine.symbols;
+    pub fn of_edge_pairs(editor: &Editor<'_>, words: Words<'_>) -> Self {
+        let (machine, symbols) = (&editor.machine, editor.machine.symbols);
         let mut gains = Self::zeroed((machine.targets.len() + 1) * symbols, machine.states());
-        walk_back(machine, words, |path, outcomes| {
+        walk_back(editor, words, |path, outcomes| {
             if let [.., first, second] = path {
                 gains.add(first * symbols + second % symbols, outcomes);
             }

@@ -16,7 +16,7 @@ pub(super) struct Ledger<'a> {
     /// The site of each observation, word after word, and where each word's begin.
     sites: Vec<u32>,
     starts: Vec<usize>,
-    tally: Tally,
+    pub tally: Tally,
     /// Each site's best output, and the errors of them all.
     choices: Vec<Choice>,
     errors: u64,
@@ -72,24 +72,28 @@ impl<'a> Ledger<'a> {
     #[inline]
     pub fn rerun(&mut self, machine: &Machine, index: usize) {
         let (start, weight) = (self.starts[index], self.words.weight(index));
-        machine.compare(self.words.traces(), index, |at, output| {
-            let observation = start + at.slot;
-            let from = self.sites[observation];
-            if from as usize != at.site {
-                self.shift(observation, at.site as u32, output, weight);
-                self.moves.push(Moved {
-                    observation,
-                    from,
-                    output,
-                    weight,
-                });
-                for site in [from as usize, at.site] {
-                    if !std::mem::replace(&mut self.is_changed[site], true) {
-                        self.changed.push((site, self.choices[site]));
+        machine.compare(
+            self.words.word(index),
+            self.words.observed(index),
+            |at, output| {
+                let observation = start + at.slot;
+                let from = self.sites[observation];
+                if from as usize != at.site {
+                    self.shift(observation, at.site as u32, output, weight);
+                    self.moves.push(Moved {
+                        observation,
+                        from,
+                        output,
+                        weight,
+                    });
+                    for site in [from as usize, at.site] {
+                        if !std::mem::replace(&mut self.is_changed[site], true) {
+                            self.changed.push((site, self.choices[site]));
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     #[inline]

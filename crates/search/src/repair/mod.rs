@@ -19,6 +19,10 @@ use editor::{Editor, LEAST_SAVING};
 /// Repair gives up when its goal is more sweeps away than this, at the last sweep's pace.
 const HORIZON: f64 = 8.0;
 
+/// Some edit nearly always gains a probabilistic automaton a few bits. A sweep that saves less than
+/// this share of them is no progress.
+const LEAST_PROGRESS: f64 = 5e-5;
+
 /// A sweep's work, by what it grows with. Tidying runs the words and minimises. Estimating gains
 /// runs them back from every state, two to the unit on vector instructions.
 const TIDY_WORK_PER_STEP: Work = 4;
@@ -83,12 +87,23 @@ impl<'a> Repair<'a> {
         while self.edits && self.has_room(&best.machine, splitting) && self.run.check().is_ok() {
             let next = self.sweep(&best, splitting, work);
             let saved = best.bits - next.bits;
+            let is_probabilistic = best.machine.is_probabilistic();
+            let progress = if is_probabilistic {
+                LEAST_PROGRESS * best.bits
+            } else {
+                LEAST_SAVING
+            };
             if saved > LEAST_SAVING {
-                (best, splitting) = (next, false);
+                best = next;
                 if best.bits - HORIZON * saved > self.goal {
                     break;
                 }
-            } else if !splitting && best.errors > 0.0 && best.machine.states() < self.most_states {
+            }
+            let has_more_to_explain = best.errors > 0.0 || is_probabilistic;
+            if saved > progress {
+                splitting = false;
+            } else if !splitting && has_more_to_explain && best.machine.states() < self.most_states
+            {
                 splitting = true;
             } else {
                 break;

@@ -2,6 +2,7 @@
 
 use super::editor::{Editor, Move};
 use super::gains::Gains;
+use crate::description_length::distribution_bits;
 use crate::distinct_traces::Words;
 use crate::machine::Machine;
 use crate::tally::Tally;
@@ -9,12 +10,12 @@ use crate::tally::Tally;
 /// Splits are not proposed when their table would have more entries than this.
 pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
 
+/// A merge is hopeless if it seems to lose this many times the bits of the state's edges.
+const HOPELESS_LOSS: f64 = 10.0;
+
 /// For each edge its best redirection, and for each state its best merge.
 pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
-    let (gains, bits_per_error) = (
-        Gains::of_edges(&editor.machine, words),
-        editor.ledger.bits_per_error,
-    );
+    let (gains, bits_per_error) = (Gains::of_edges(editor, words), editor.ledger.bits_per_error);
     let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
     let mut merge_savings = vec![0.0; states * states];
     let (mut proposals, mut savings) = (Vec::new(), Vec::new());
@@ -36,8 +37,12 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
     }
     for (state, savings) in (0..).zip(merge_savings.chunks(states)) {
         let own_bits = editor.state_bits(state);
-        // A word passes a state many times, which overstates the loss: so these are all checked.
-        let best = best_target(savings, state);
+        // A word passes a state many times, which overstates the loss: so these are all checked,
+        // but for a probabilistic automaton's hopeless ones.
+        let has_hope = |&(saving, _): &(f64, u32)| {
+            !editor.machine.is_probabilistic() || -saving < HOPELESS_LOSS * own_bits
+        };
+        let best = best_target(savings, state).filter(has_hope);
         proposals.extend(
             best.map(|(saving, target)| (saving + own_bits, Move::Merge { state, target })),
         );
@@ -54,7 +59,7 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
         return Vec::new();
     }
     let (gains, bits_per_error, new) = (
-        Gains::of_edge_pairs(machine, words),
+        Gains::of_edge_pairs(editor, words),
         editor.ledger.bits_per_error,
         states as u32,
     );
@@ -67,6 +72,12 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
         for (site, &output) in
             (edge * sites..).zip(&machine.outputs[old as usize * sites..][..sites])
         {
+            if machine.is_probabilistic() {
+                errors_saved +=
+                    bits_saved_apart(tally.at(site), editor.ledger.tally.at(old as usize))
+                        / bits_per_error;
+                continue;
+            }
             let own = editor
                 .code
                 .outputs
@@ -103,6 +114,12 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
     best_first(proposals)
 }
 
+/// What a part of a state's steps saves by having a distribution of its own.
+fn bits_saved_apart(part: &[u64], whole: &[u64]) -> f64 {
+    let rest = Vec::from_iter(whole.iter().zip(part).map(|(whole, part)| whole - part));
+    distribution_bits(whole) - distribution_bits(&rest) - distribution_bits(part)
+}
+
 /// The entries, of four bytes, in the larger of the tables that proposing splits takes.
 pub(super) fn split_entries(machine: &Machine) -> usize {
     let gains = machine.symbols.saturating_mul(machine.states());
@@ -115,7 +132,7 @@ fn tally_by_entrance(machine: &Machine, words: Words<'_>) -> Tally {
     let sites = machine.sites_per_state();
     let mut tally = Tally::new((machine.targets.len() + 1) * sites, machine.choices);
     for index in 0..words.len() {
-        machine.compare(words.traces(), index, |at, output| {
+        machine.compare(words.word(index), words.observed(index), |at, output| {
             let site = at.entrance * sites + at.site % sites;
             tally.add(site, Some(output), words.weight(index).into());
         });

@@ -2,6 +2,7 @@
 
 mod answers;
 mod public_data;
+mod unlabelled;
 mod verdicts;
 
 use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};

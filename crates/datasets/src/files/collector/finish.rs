@@ -15,9 +15,19 @@ impl Collector<'_> {
         if self.reading.positive.is_some() {
             self.reading.negative = self.labels.others();
         }
+        // Whatever a training file calls its one class, that is what normal traces are called.
+        let is_training = kind == Kind::Pdfa && self.options.known_alphabet.is_none();
+        let only_label = self
+            .labels
+            .only()
+            .filter(|_| is_training && self.reading.positive.is_none());
+        let is_all_normal =
+            only_label.is_some() || kind == Kind::Pdfa && self.labels.has_one_unknown();
+        self.reading.positive = self.reading.positive.or(only_label);
         let mut names = self.output_names;
         match kind {
-            Kind::Dfa => self.warnings.extend(self.labels.finish()?),
+            _ if is_all_normal => {}
+            Kind::Dfa | Kind::Pdfa => self.warnings.extend(self.labels.finish()?),
             Kind::Classifier => names = self.labels.into_names(),
             _ => {}
         }
@@ -54,7 +64,9 @@ impl Collector<'_> {
             let word = &self.symbols[start..end];
             let (own, later) = weights.split_at(weights.partition_point(|w| w.step < end));
             weights = later;
-            let is_positive = label.and_then(|label| label.is_positive);
+            let is_positive = label
+                .and_then(|label| label.is_positive)
+                .filter(|_| !is_all_normal);
             let pushed = if own.is_empty() {
                 traces.push(word, is_positive)
             } else {
@@ -64,7 +76,7 @@ impl Collector<'_> {
             let index = traces.len() - 1;
             let class = |label: Label| new_outputs[usize::from(label.class)];
             let observed = match kind {
-                Kind::Dfa => Ok(()),
+                Kind::Dfa | Kind::Pdfa => Ok(()),
                 Kind::Classifier => traces.set_observed(index, &[label.map(class)]),
                 _ => traces.set_observed(index, &self.outputs[start..end]),
             };

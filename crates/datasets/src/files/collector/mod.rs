@@ -3,7 +3,7 @@ mod finish;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use deepdfa_automata::{Alphabet, Output, Symbol};
+use deepdfa_automata::{Alphabet, Kind, Output, Symbol};
 use foldhash::fast::RandomState;
 
 use super::labels::{Label, Labels, is_missing};
@@ -285,7 +285,10 @@ impl<'a> Collector<'a> {
 
     /// `names` are the places where a label was looked for.
     pub fn warn_of_no_labels(&mut self, names: Vec<String>) {
-        if self.options.ignore_labels || self.has_output_column() {
+        if self.options.ignore_labels
+            || self.has_output_column()
+            || self.options.kind == Some(Kind::Pdfa)
+        {
             return;
         }
         self.warnings.push(match self.options.kind {

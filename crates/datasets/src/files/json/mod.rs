@@ -1,6 +1,7 @@
 //! JSON records: each is a trace of symbols or of beliefs, or one event.
 
 mod records;
+mod stream;
 mod writing;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use deepdfa_automata::Kind;
 use serde_json::{Map, Value};
 
 pub(super) use records::is_json;
+pub(super) use stream::EventRecords;
 pub use writing::write_json_lines;
 
 use super::cases::{Cases, unused_time};
@@ -184,18 +186,24 @@ fn add_event(
     cases: &mut Cases,
     collector: &mut Collector<'_>,
 ) -> Result<(), ReadError> {
+    let cells = event_cells(object, keys).map_err(|problem| problem.at(line))?;
+    cases.add_row(line, &keys.places, |key| cells[key].trim(), collector)
+}
+
+/// By key. One that has no role is empty.
+fn event_cells<'o>(object: &'o Object, keys: &Keys) -> Result<Vec<Cow<'o, str>>, Problem> {
     let mut cells = vec![Cow::Borrowed(""); keys.names.len()];
     for role in Role::ALL {
         for &key in &keys.places[role].parts {
             let value = &object[&keys.names[key]];
             cells[key] = match role {
-                Role::Case | Role::Symbol => as_name(value).map_err(|problem| problem.at(line))?,
-                Role::Output => as_output(value).map_err(|problem| problem.at(line))?,
+                Role::Case | Role::Symbol => as_name(value)?,
+                Role::Output => as_output(value)?,
                 _ => as_text(value),
             };
         }
     }
-    cases.add_row(line, &keys.places, |key| cells[key].trim(), collector)
+    Ok(cells)
 }
 
 fn add_trace(

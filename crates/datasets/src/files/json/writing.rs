@@ -34,7 +34,7 @@ pub fn write_json_lines(traces: &Traces, writer: impl Write) -> Result<(), Write
         };
         let mut observed = traces.observed_names(index);
         let (what, observed) = match traces.kind() {
-            Kind::Dfa => ("label", json!(traces.label(index))),
+            Kind::Dfa | Kind::Pdfa => ("label", json!(traces.label(index))),
             Kind::Classifier => ("label", json!(observed.next())),
             _ => ("outputs", Value::from_iter(observed)),
         };

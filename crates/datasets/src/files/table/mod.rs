@@ -8,10 +8,11 @@ mod recall;
 mod rows;
 
 pub(super) use label_table::join_labels;
+pub(super) use rows::trimmed;
 
 use super::cases::{Cases, unused_time};
 use super::collector::check_trace_count;
-use super::roles::Role;
+use super::roles::{Places, Role};
 use super::splitting::Survey;
 use super::{Collector, Format, Problem, ReadError, ReadOptions, Warning, lists};
 use crate::Origin;
@@ -36,6 +37,23 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format,
         _ => read_traces(&layout, collector)?,
     }
     Ok(layout.format)
+}
+
+/// The separator, the header if there is one, the columns and the options of a table of events that
+/// starts with this line.
+pub(super) fn event_columns(
+    line: &str,
+    options: &ReadOptions,
+) -> Result<(u8, Vec<String>, Places, ReadOptions), ReadError> {
+    let mut options = options.clone();
+    options.format = Some(Format::Events);
+    let (layout, options) = recall::layout(line, &options)?;
+    Ok((
+        layout.sheet.separator,
+        layout.header,
+        layout.places,
+        options,
+    ))
 }
 
 fn read_traces(layout: &Layout<'_>, collector: &mut Collector<'_>) -> Result<(), ReadError> {

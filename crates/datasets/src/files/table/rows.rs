@@ -42,7 +42,7 @@ impl Row<'_> {
 
 /// After padding, as in `1, "a b"`, the CSV reader leaves the quotes on.
 #[inline]
-fn trimmed(cell: &str) -> &str {
+pub(in crate::files) fn trimmed(cell: &str) -> &str {
     if let [first, .., last] | [first @ last] = cell.as_bytes()
         && first.is_ascii_graphic()
         && last.is_ascii_graphic()

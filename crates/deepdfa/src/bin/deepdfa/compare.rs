@@ -38,9 +38,11 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
         print_json(&answer)?;
     } else if let Some(difference) = &difference {
-        print(args.summary(difference, first_accepts).to_string())?;
+        print(args.summary(difference, kind, first_accepts).to_string())?;
     } else if kind == Kind::Dfa {
         print("The models accept the same language.\n")?;
+    } else if kind == Kind::Pdfa {
+        print("The models give the same probabilities.\n")?;
     } else {
         print(format!(
             "The models give the same {}s.\n",
@@ -51,7 +53,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 impl Args {
-    fn summary(&self, difference: &Difference<'_>, first_accepts: Option<bool>) -> Summary {
+    fn summary(
+        &self,
+        difference: &Difference<'_>,
+        kind: Kind,
+        first_accepts: Option<bool>,
+    ) -> Summary {
         let (mut summary, paths) = (Summary::default(), [&self.first, &self.second]);
         match difference.word.len() {
             0 => summary.add("they differ on", "(the empty word)"),
@@ -59,6 +66,10 @@ impl Args {
                 "they differ on",
                 word(difference.word.iter().map(String::as_str)),
             ),
+        }
+        if kind == Kind::Pdfa {
+            summary.add("in", "the chances of the step after that");
+            return summary;
         }
         if let Some(first_accepts) = first_accepts {
             summary.add("accepted by", paths[usize::from(!first_accepts)].display());

@@ -3,7 +3,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use deepdfa::ConfusionCell;
+use deepdfa::{ConfusionCell, Detection};
 
 use crate::input::{self, ReadFlags};
 use crate::output::{print, print_json, tell};
@@ -14,7 +14,7 @@ const TABLE_OUTPUTS: usize = 12;
 const LISTED_ERRORS: usize = 20;
 const NAME_CHARS: usize = 40;
 
-/// Score a model on traces with labels or outputs
+/// Score a model on traces with labels or outputs; a pdfa takes unlabelled ones for normal
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -60,6 +60,16 @@ pub fn run(args: &Args) -> Result<()> {
         let note = format!("most answers are the opposite of the labels: {question}");
         tell("note", note);
     }
+    if figures
+        .detection
+        .as_ref()
+        .is_some_and(|found| found.auc.is_some_and(|auc| auc < 0.25))
+    {
+        tell(
+            "note",
+            "the normal traces surprise the model more than the anomalous: --positive names the label of the normal ones",
+        );
+    }
     if args.json {
         return print_json(&figures);
     }
@@ -67,6 +77,9 @@ pub fn run(args: &Args) -> Result<()> {
     let kind = args.unseen_in.as_ref().map(|_| "distinct unseen trace");
     let scored = count(figures.traces, kind.unwrap_or("trace"));
     summary.add("scored", format!("{scored} ({format})"));
+    if let Some(found) = &figures.detection {
+        return Ok(print(with_detection(summary, found).to_string())?);
+    }
     if let (Some(steps), Some(share)) = (figures.steps, figures.step_accuracy) {
         summary.add("step accuracy", format!("{} of {steps}", percent(share)));
         summary.add("whole-trace accuracy", percent(figures.accuracy));
@@ -85,6 +98,43 @@ pub fn run(args: &Args) -> Result<()> {
     let (right, wrong) = (score.true_negatives, score.false_positives);
     summary.add("negative", format!("{right} rejected, {wrong} accepted"));
     Ok(print(summary.to_string())?)
+}
+
+fn with_detection(mut summary: Summary, found: &Detection) -> Summary {
+    if let Some((perplexity, rate)) = found.perplexity.zip(found.false_alarm_rate()) {
+        summary.add(
+            "perplexity",
+            format_args!("{perplexity:.4} for a step of a normal trace"),
+        );
+        summary.add(
+            "false alarms",
+            format_args!(
+                "{} of {} ({})",
+                found.false_alarms,
+                count(found.normal, "normal trace"),
+                percent(rate)
+            ),
+        );
+    }
+    if found.anomalous > 0 {
+        summary.add(
+            "caught",
+            format_args!(
+                "{} of {}",
+                found.caught,
+                count(found.anomalous, "anomalous trace")
+            ),
+        );
+    }
+    for (name, share) in [
+        ("precision", found.precision),
+        ("recall", found.recall),
+        ("F1", found.f1),
+        ("AUC", found.auc),
+    ] {
+        share.inspect(|share| summary.add(name, format_args!("{share:.4}")));
+    }
+    summary
 }
 
 fn confusion(cells: &[ConfusionCell]) -> Result<String> {

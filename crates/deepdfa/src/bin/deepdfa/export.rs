@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use deepdfa::{ExportFormat, Model};
+use deepdfa::{ExportFormat, Kind, Model};
 
 use crate::input;
 use crate::output::{Output, Outputs, in_flags, is_dash, tell};
@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 pub fn write(model: &Model, format: ExportFormat, output: &Output) -> Result<()> {
     let unfit = model.symbols_unfit_for_aalpy();
-    if format == ExportFormat::Dot && !unfit.is_empty() {
+    if format == ExportFormat::Dot && model.automaton.kind() != Kind::Pdfa && !unfit.is_empty() {
         let warning = "the DOT is valid, but AALpy will misread or refuse these symbols";
         tell("warning", format!("{warning}: {}", some_symbols(&unfit)));
     }

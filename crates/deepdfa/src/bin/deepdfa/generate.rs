@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, value_parser};
 use deepdfa::files::{limits, write_abbadingo, write_json_lines};
-use deepdfa::learner::{MAX_OUTPUTS, Run};
+use deepdfa::learner::{MAX_OUTPUTS, Run, SettingError};
 use deepdfa::{Alphabet, Automaton, Kind, Traces};
 use deepdfa_automata::{Tomita, random_target, uniform_target};
-use deepdfa_datasets::Sampler;
+use deepdfa_datasets::{Process, ProcessFamily, Sampler};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -38,6 +38,7 @@ Examples:
   deepdfa generate --tomita 5 --label-noise 0.1 -o train.abd
   deepdfa generate --states 20 --symbols 3 -o train.abd --test test.abd --save-target target.json
   deepdfa generate --states 10 --kind mealy --outputs 4 --label-noise 0.05 -o log.jsonl
+  deepdfa generate --states 30 --symbols 8 --kind pdfa --traces 20000 -o normal.txt
   deepdfa generate --target model.json --symbol-noise 0.1 -o beliefs.jsonl"
 )]
 pub struct Args {
@@ -59,15 +60,15 @@ pub struct Args {
     /// The number of a random target's classes or outputs [default: 3]
     #[arg(long, value_name = "N", conflicts_with_all = ["tomita", "target"], alias = "classes", value_parser = value_parser!(u16).range(2..=MAX_OUTPUTS as i64))]
     outputs: Option<u16>,
-    /// The number of distinct traces [default: 1000]
+    /// The number of traces, which are distinct unless the target is a pdfa [default: 1000]
     #[arg(long, value_name = "N", value_parser = trace_count())]
     traces: Option<usize>,
-    /// The least length
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    min_length: usize,
-    /// The greatest length
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    max_length: usize,
+    /// The least length [default: 1]
+    #[arg(long, value_name = "N")]
+    min_length: Option<usize>,
+    /// The greatest length [default: 30]
+    #[arg(long, value_name = "N")]
+    max_length: Option<usize>,
     /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; or as in the paper, whose rule sets their number [default: balanced for a DFA, otherwise length]
     #[arg(long, value_parser = one_of(SAMPLERS))]
     sampler: Option<Sampler>,
@@ -88,7 +89,7 @@ pub struct Args {
     /// Seeds the target, the words and the noise
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Where the traces go: Abbadingo, or JSON Lines for .jsonl and where Abbadingo cannot hold them
+    /// Where the traces go: Abbadingo or PAutomaC, or JSON Lines for .jsonl and where those cannot hold them
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     /// Also write other words, with no noise, to this file
@@ -158,12 +159,19 @@ impl Args {
                 .kind
                 .or(self.outputs.map(|_| Kind::Classifier))
                 .unwrap_or_default();
+            ensure!(
+                !kind.is_binary() || self.outputs.is_none(),
+                "a {} has no --outputs: choose another --kind",
+                kind.title()
+            );
             if kind == Kind::Dfa {
-                ensure!(
-                    self.outputs.is_none(),
-                    "a DFA has no --outputs: choose another --kind"
-                );
                 return Ok(random_target(states, alphabet, rng)?.into());
+            } else if kind == Kind::Pdfa {
+                SettingError::check("--states", states, 1..=Automaton::MAX_STATES)?;
+                let process = Process::random(ProcessFamily::Deterministic, states, alphabet, rng);
+                return process
+                    .to_automaton()
+                    .context("the target is not deterministic");
             }
             let outputs = Alphabet::numbered(self.outputs.unwrap_or(3).into())?;
             return Ok(uniform_target(kind, states, alphabet, outputs, rng)?);
@@ -175,9 +183,22 @@ impl Args {
             .into())
     }
 
-    /// Training and test traces, with no word in both.
+    /// Training and test traces, with no word in both unless they are a probabilistic automaton's.
     fn sample(&self, target: &Automaton, rng: &mut impl Rng) -> Result<(Traces, Traces)> {
-        let (shortest, longest) = (self.min_length, self.max_length);
+        if let Some(process) = Process::of(target) {
+            let shapes_words =
+                self.min_length.or(self.max_length).is_some() || self.sampler.is_some();
+            ensure!(
+                !shapes_words && self.label_noise == 0.0,
+                "a probabilistic automaton draws its own traces, with no labels: it takes no --min-length, --max-length, --sampler or --label-noise"
+            );
+            let tests = self.test.as_ref().map_or(0, |_| self.test_traces);
+            return Ok((
+                process.sample(self.traces.unwrap_or(1000), rng)?,
+                process.sample(tests, rng)?,
+            ));
+        }
+        let (shortest, longest) = (self.min_length.unwrap_or(1), self.max_length.unwrap_or(30));
         ensure!(
             shortest <= longest,
             "--min-length {shortest} is above --max-length {longest}"

@@ -8,7 +8,8 @@ use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use deepdfa::files::{
-    self, CaseLabel, Format, Lifecycle, ReadError, ReadOptions, Splitting, TraceFile, Warning,
+    self, CaseLabel, Format, Lifecycle, Problem, ReadError, ReadOptions, Splitting, TraceFile,
+    Warning,
 };
 use deepdfa::{Kind, Model, Traces};
 use indicatif::ProgressBar;
@@ -23,6 +24,7 @@ const FORMATS: &[(&str, Format)] = &[
     ("events", Format::Events),
     ("xes", Format::Xes),
     ("jsonl", Format::JsonLines),
+    ("pautomac", Format::Pautomac),
 ];
 
 const SPLITTINGS: &[(&str, Splitting)] = &[
@@ -50,7 +52,7 @@ pub struct ReadFlags {
     /// The format, if it is not recognised; `table` has a row a trace, `events` a row an event
     #[arg(long, value_parser = one_of(FORMATS))]
     format: Option<Format>,
-    /// The label of the traces to accept, where labels are not 1/0, true/false or the like
+    /// The label of the traces to accept, or of the normal ones, where labels are not 1/0, true/false or the like
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     pub positive: Option<String>,
     /// The column or JSON key that holds a whole trace
@@ -229,12 +231,21 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<Trac
 }
 
 /// `source` stands in for the file, if the error names none.
-fn explained(error: &ReadError, source: &str) -> anyhow::Error {
+pub fn explained(error: &ReadError, source: &str) -> anyhow::Error {
     let file = error.path.as_deref().map_or(source.to_owned(), name);
     let line = error.line.map(|line| format!("line {line}: "));
     let problem = with_flags(&error.problem.to_string());
-    anyhow!("{file}: {}{problem}", line.unwrap_or_default())
+    let message = format!("{file}: {}{problem}", line.unwrap_or_default());
+    match &*error.problem {
+        Problem::UnknownLabels { found } if found.len() == 1 => NoSecondClass(message).into(),
+        _ => anyhow!(message),
+    }
 }
+
+/// A failure for want of labels, or of a second class, which `--kind pdfa` does without.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoSecondClass(pub String);
 
 fn with_flags(message: &str) -> String {
     as_flags::<ReadFlags>(message)
@@ -286,7 +297,9 @@ pub fn read_labelled(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Re
     );
     ensure!(
         labelled > 0,
-        "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
+        NoSecondClass(format!(
+            "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
+        ))
     );
     if labelled < file.traces.len() {
         let unlabelled = match file.traces.len() - labelled {
@@ -363,6 +376,7 @@ pub fn warn_of_mismatch(model: &Model, traces: &Traces, source: &str) {
         let (traces, met) = (count(rejected, "trace"), some_symbols(&met));
         let fate = match model.automaton.kind() {
             Kind::Dfa => "rejected",
+            Kind::Pdfa => "anomalous",
             Kind::Classifier => "with no class",
             _ => "with unknown outputs",
         };

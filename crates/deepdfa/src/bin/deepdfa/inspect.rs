@@ -159,7 +159,7 @@ impl Counts {
 }
 
 pub fn conflict_note(words: usize, kind: Kind) -> String {
-    let which = if kind == Kind::Dfa {
+    let which = if kind.is_binary() {
         "both"
     } else {
         "different"

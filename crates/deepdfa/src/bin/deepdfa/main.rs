@@ -8,6 +8,7 @@ mod generate;
 mod input;
 mod inspect;
 mod learn;
+mod monitor;
 mod output;
 mod predict;
 
@@ -20,7 +21,7 @@ use deepdfa_datasets::wording;
 
 const FAILURE: u8 = 2;
 
-/// Learn an automaton from traces with labels or outputs, even when some of those are wrong.
+/// Learn an automaton from traces with labels or outputs, even when some of those are wrong, or from normal traces alone.
 #[derive(Parser)]
 #[command(
     name = "deepdfa",
@@ -44,6 +45,7 @@ enum Command {
     Learn(Box<learn::Args>),
     Eval(eval::Args),
     Predict(predict::Args),
+    Monitor(monitor::Args),
     Compare(compare::Args),
     Inspect(inspect::Args),
     Export(export::Args),
@@ -74,6 +76,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Learn(args) => learn::run(&args)?,
         Command::Eval(args) => eval::run(&args)?,
         Command::Predict(args) => predict::run(&args)?,
+        Command::Monitor(args) => monitor::run(&args)?,
         Command::Inspect(args) => inspect::run(&args)?,
         Command::Export(args) => export::run(&args)?,
         Command::Generate(args) => generate::run(&args)?,

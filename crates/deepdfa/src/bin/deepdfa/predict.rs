@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use deepdfa::{Explanation, Kind, Origin, Predictions, Traces};
+use deepdfa::{Explanation, Kind, Origin, Predictions, Surprise, Traces};
 use serde::Serialize;
 
 use crate::input::{self, ReadFlags};
@@ -22,7 +22,7 @@ pub struct Args {
     /// Traces, or - for standard input; any labels or outputs are ignored
     #[arg(required = true)]
     traces: Vec<PathBuf>,
-    /// Add the path of states, and the reason for each rejection or unknown output
+    /// Add the path of states, and the reason for each rejection, alarm or unknown output
     #[arg(long, alias = "explain")]
     path: bool,
     /// Print JSON Lines in place of CSV
@@ -61,11 +61,24 @@ enum Answer<'a> {
     Steps {
         outputs: Vec<Option<&'a str>>,
     },
+    Likelihood {
+        prediction: Option<&'a str>,
+        log_probability: f64,
+        #[serde(flatten)]
+        least_likely: Surprise<'a>,
+    },
 }
 
 impl<'a> Answer<'a> {
-    fn of(kind: Kind, predictions: &Predictions<'a, '_>, index: usize) -> Self {
+    fn of(kind: Kind, predictions: &Predictions<'a, 'a>, index: usize) -> Self {
         let mut outputs = predictions.outputs(index);
+        if let Some((log_probability, least_likely)) = predictions.surprise(index) {
+            return Self::Likelihood {
+                prediction: outputs.next().flatten(),
+                log_probability,
+                least_likely,
+            };
+        }
         match kind {
             Kind::Dfa => Self::Dfa {
                 accepted: outputs.eq([Some("accept")]),
@@ -96,8 +109,8 @@ pub fn run(args: &Args) -> Result<()> {
     input::warn_of_mismatch(&model, &traces, &input::name(&args.traces));
 
     let (predictions, kind) = (model.predict(&traces), model.automaton.kind());
-    // A DFA's CSV keeps the columns that scripts know.
-    let tells_guesses = args.json || kind != Kind::Dfa;
+    // A DFA's CSV keeps the columns that scripts know, and a guess shows in a probability.
+    let tells_guesses = args.json || !kind.is_binary();
     let rows = (0..traces.len()).map(|index| {
         let (id, line) = match traces.origin(index) {
             Origin::Id(id) => (Some(&**id), None),
@@ -123,10 +136,16 @@ pub fn run(args: &Args) -> Result<()> {
     }
 
     let mut table = csv::Writer::from_writer(stdout);
+    let is_likelihood = kind == Kind::Pdfa;
     let columns = [
         ("id", true),
         ("prediction", true),
         ("probability", kind == Kind::Classifier),
+        ("log_probability", is_likelihood),
+        ("step", is_likelihood),
+        ("symbol", is_likelihood),
+        ("surprise", is_likelihood),
+        ("expected", is_likelihood),
         ("guessed_from", tells_guesses),
         ("reason", args.path),
         ("path", args.path),
@@ -162,11 +181,23 @@ fn write_row(
             let shown = probability.map(|p| format!("{:.3}", (p * 1000.0).floor() / 1000.0));
             table.write_field(shown.unwrap_or_default())?;
         }
+        Answer::Likelihood {
+            prediction,
+            log_probability,
+            least_likely,
+        } => {
+            table.write_field(prediction.unwrap_or_default())?;
+            table.write_field(format!("{log_probability:.4}"))?;
+            table.write_field(least_likely.step.to_string())?;
+            table.write_field(&*cell(least_likely.symbol.unwrap_or_default()))?;
+            table.write_field(format!("{:.2}", least_likely.surprise))?;
+            table.write_field(&*cell(&least_likely.expected_in_words()))?;
+        }
         Answer::Steps { outputs: names } => {
             table.write_field(&*cell(&outputs(names.iter().copied())))?
         }
     }
-    if !matches!(row.answer, Answer::Dfa { .. }) {
+    if !matches!(row.answer, Answer::Dfa { .. } | Answer::Likelihood { .. }) {
         table.write_field(
             row.guessed_from
                 .map(|step| step.to_string())

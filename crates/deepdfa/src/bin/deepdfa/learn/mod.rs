@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, bail};
 use deepdfa::{ExportFormat, Fit, Kind, LearnError, LearnOptions, Run, Traces, WorkflowError};
 use rayon::ThreadPoolBuilder;
 
-use crate::input::{self, ReadFlags};
+use crate::input::{self, NoSecondClass, ReadFlags};
 use crate::inspect::{Counts, rare_class_note};
 use crate::output::{Outputs, in_flags, is_dash, print, print_to_stderr, tell};
 use method::MethodFlags;
@@ -20,7 +20,7 @@ use watcher::Watcher;
 const MEGABYTE: usize = 1_000_000;
 const MAX_THREADS: u64 = 1024;
 
-/// Learn an automaton from traces with labels or outputs
+/// Learn an automaton from traces with labels or outputs, or from normal traces alone
 #[derive(clap::Args)]
 #[command(
     allow_negative_numbers = true,
@@ -29,6 +29,7 @@ Examples:
   deepdfa learn log.csv -o model.json --suspects suspects.csv
   deepdfa learn log.xes -o model.json --holdout 0.2 --time-limit 60
   deepdfa learn rewards.jsonl -o model.json --kind moore
+  deepdfa learn normal.csv -o model.json --kind pdfa --false-alarms 0.01
   deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
 
 Ctrl-C saves the best automaton so far. A second Ctrl-C exits at once."
@@ -40,9 +41,12 @@ pub struct Args {
     /// The model file; .dot writes DOT [default: model.json, or model-2.json and so on if it exists]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// What to learn [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
+    /// What to learn; pdfa needs no labels [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
     #[arg(long, value_parser = input::kinds())]
     kind: Option<Kind>,
+    /// pdfa: the share of new normal traces that may raise an alarm [default: 0.001, and up to 0.01 below 5000 traces]
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    false_alarms: Option<f64>,
     /// Also score on this file, which the learner does not see
     #[arg(long, value_name = "TRACES")]
     dev: Option<PathBuf>,
@@ -78,7 +82,12 @@ fn share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("give a share above 0 and below 1, such as 0.2")
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|rate| (0.0..1.0).contains(rate));
+    rate.ok_or("give a share from 0 and below 1, such as 0.01 for 1%")
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     let is_usable = |&s: &f64| Duration::try_from_secs_f64(s).is_ok_and(|limit| !limit.is_zero());
     let seconds = text.parse().ok().filter(is_usable);
     seconds.ok_or("give a number of seconds above 0")
@@ -96,14 +105,40 @@ fn bytes(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    learn_and_save(args).map_err(|error| match error.downcast() {
+        Ok(NoSecondClass(message)) => anyhow!(
+            "{message}. If these traces are normal behaviour, learn what is normal with: {}",
+            command_for_pdfa()
+        ),
+        Err(error) => error,
+    })
+}
+
+/// The command as it was given, but for its kind and for what only the other kinds take.
+fn command_for_pdfa() -> String {
+    let mut given = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    let mut words = vec!["deepdfa".to_owned()];
+    while let Some(word) = given.next() {
+        match word.split('=').next() {
+            Some("--kind" | "--method") if !word.contains('=') => drop(given.next()),
+            Some("--kind" | "--method" | "--trust-labels") => {}
+            _ => words.push(word),
+        }
+    }
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default() + " --kind pdfa"
+}
+
+fn learn_and_save(args: &Args) -> Result<()> {
     let mut options = args.method.options()?;
-    options.holdout = args.holdout;
+    (options.holdout, options.false_alarms) = (args.holdout, args.false_alarms);
     options.learner().map_err(in_flags::<Args>)?;
     if options.settings["backend"] == "candle" {
         restart_for_candle();
     }
     let model_path = args.output.clone().unwrap_or_else(unused_model_path);
-    let model_format = model_format(&model_path)?;
+    let model_format = model_format(&model_path, args.kind)?;
     let mut outputs =
         Outputs::apart_from(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
     let model_output = outputs.reserve(&model_path)?;
@@ -186,6 +221,16 @@ impl Args {
             let note = "needs symbols, so beliefs are rounded to their likeliest ones";
             tell("note", format_args!("{} {note}", method.name));
         }
+        let anomalous = traces.labelled().filter(|trace| !trace.label).count();
+        if traces.kind() == Kind::Pdfa && anomalous > 0 {
+            let normal = traces.len() - anomalous;
+            tell(
+                "warning",
+                format_args!(
+                    "learning from the {normal} normal or positive traces, and not from {anomalous} others; --positive names the label of the normal ones"
+                ),
+            );
+        }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let threads = crate::caps::room_for_threads(self.threads.unwrap_or(cores))?;
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
@@ -212,7 +257,7 @@ impl Args {
                 anyhow!("{name}: {rounding}{error}; {advice}")
             }
             WorkflowError::Learn(LearnError::OneClass { .. } | LearnError::OneOutput { .. }) => {
-                anyhow!("{name}: {error}")
+                NoSecondClass(format!("{name}: {error}")).into()
             }
             WorkflowError::Misfit { .. } => {
                 anyhow!("nothing was saved: {}", in_flags::<Self>(error))
@@ -246,8 +291,11 @@ fn unused_model_path() -> PathBuf {
     path
 }
 
-fn model_format(path: &Path) -> Result<ExportFormat> {
+fn model_format(path: &Path, kind: Option<Kind>) -> Result<ExportFormat> {
     match ExportFormat::of_path(path).unwrap_or(ExportFormat::Json) {
+        ExportFormat::Dot if kind == Some(Kind::Pdfa) => {
+            bail!("a probabilistic automaton is saved as .json, since DOT lacks its threshold")
+        }
         format @ (ExportFormat::Json | ExportFormat::Dot) => Ok(format),
         _ => bail!(
             "a model is saved as .json or .dot; `deepdfa export` makes {} from it",

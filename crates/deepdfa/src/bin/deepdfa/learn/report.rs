@@ -6,7 +6,7 @@ use deepdfa::{Evaluation, Kind, Report, Suspect, Traces};
 use serde::Serialize;
 
 use crate::inspect::conflict_note;
-use crate::wording::{Summary, cell, count, id_cell, word};
+use crate::wording::{Summary, cell, count, id_cell, percent, word};
 
 /// The events that are shown up to a suspect output, which has a row to itself.
 const EVENTS_SHOWN: usize = 10;
@@ -36,6 +36,7 @@ impl Printed<'_> {
         summary.add("read as", &self.format);
         let size = match report.kind {
             Kind::Dfa => format!("{states} over {symbols}"),
+            Kind::Pdfa => format!("a {} of {states} over {symbols}", report.kind.title()),
             Kind::Classifier => format!(
                 "a classifier of {states} over {symbols}, with {} classes",
                 report.outputs
@@ -56,6 +57,24 @@ impl Printed<'_> {
                 .as_ref()
                 .inspect(|evaluation| summary.add(name, evaluation));
         }
+        if let Some((rate, nats)) = report.false_alarms.zip(report.threshold) {
+            let (rate_shown, odds) = (percent(rate), nats.exp());
+            summary.add("alarm", format_args!("at a step less likely than 1 in {odds:.0} ({nats:.2} nats), for about {rate_shown} of new normal traces"));
+            let normal = report
+                .training
+                .detection
+                .as_ref()
+                .map_or(0, |found| found.normal);
+            if rate * ((normal + 1) as f64) < 1.0 {
+                summary.add(
+                    "",
+                    format_args!(
+                        "{normal} traces cannot show a rate below 1 in {}; expect about that",
+                        normal + 1
+                    ),
+                );
+            }
+        }
         if self.conflicts > 0 {
             summary.add("conflicts", conflict_note(self.conflicts, report.kind));
         }
@@ -63,6 +82,8 @@ impl Printed<'_> {
             let (untaken, all) = (report.untaken_transitions, report.states * report.symbols);
             let fate = if report.kind.is_stepwise() {
                 "unknown"
+            } else if report.kind == Kind::Pdfa {
+                "unlikely"
             } else {
                 "guesses"
             };
