@@ -102,18 +102,19 @@ impl Automaton {
         for edge in (0..untaken.len()).filter(|&edge| untaken[edge] && self.kind.is_stepwise()) {
             self.transitions[edge] = StateId((edge / self.alphabet.len()) as u32);
         }
-        self = self.with_unknown_outputs(|edge| untaken[edge]);
+        let is_mealy = self.kind == Kind::Mealy;
+        self = self.with_unknown_outputs(|edge| is_mealy && untaken[edge]);
         self.untaken = Some(untaken)
             .filter(|all| all.contains(&true))
             .unwrap_or_default();
         self
     }
 
-    /// Forgets the outputs of the Mealy transitions for which `is_unknown` holds, by their place in
-    /// the table. Other kinds stay as they are.
+    /// Forgets the outputs at the sites of a Moore or Mealy machine for which `is_unknown` holds.
+    /// Other kinds stay as they are.
     pub fn with_unknown_outputs(mut self, is_unknown: impl Fn(usize) -> bool) -> Self {
-        for (edge, output) in self.site_outputs.iter_mut().enumerate() {
-            output.take_if(|_| self.kind == Kind::Mealy && is_unknown(edge));
+        for (site, output) in self.site_outputs.iter_mut().enumerate() {
+            output.take_if(|_| self.kind.is_stepwise() && is_unknown(site));
         }
         self
     }

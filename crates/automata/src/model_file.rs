@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
 
@@ -95,7 +95,9 @@ impl Automaton {
     /// does not know are ignored.
     pub fn from_json(text: &str) -> Result<(Self, Value), ModelFileError> {
         let kind = read_kind(text)?;
-        let table: Table = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
+        let table = serde_json::from_str(text)
+            .or_else(|error| without_foreign_keys(text, kind).ok_or(error));
+        let table: Table = table.map_err(ModelFileError::Syntax)?;
         let alphabet = Alphabet::new(&table.alphabet)?;
         let (symbols, missing) = (alphabet.len(), ModelFileError::Missing);
         let (states, site_outputs) = match kind {
@@ -198,6 +200,24 @@ impl Automaton {
             .map(|state| self.row(table, state).to_vec())
             .collect()
     }
+}
+
+/// The first release ignored these keys, so a DFA's file may use them for something else.
+fn without_foreign_keys(text: &str, kind: Kind) -> Option<Table> {
+    const LATER_KEYS: [&str; 7] = [
+        "outputs",
+        "state_outputs",
+        "transition_outputs",
+        "probabilities",
+        "threshold",
+        "untaken",
+        "endings",
+    ];
+    let mut keys: Map<_, _> = serde_json::from_str(text)
+        .ok()
+        .filter(|_| kind == Kind::Dfa)?;
+    keys.retain(|key, _| !LATER_KEYS.contains(&&**key));
+    serde_json::from_value(keys.into()).ok()
 }
 
 fn read_kind(text: &str) -> Result<Kind, ModelFileError> {

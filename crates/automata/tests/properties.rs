@@ -175,6 +175,7 @@ fn model_files_round_trip() {
 #[test]
 fn a_bad_model_file_is_refused_with_its_cause() {
     let good = Tomita::new(1).unwrap().dfa().to_json();
+    assert!(Dfa::from_json(&good.replacen('{', r#"{"outputs": {"dir": 1},"#, 1)).is_ok());
     for (from, to, cause) in [
         ("[1,1]", "[1,7]", "from state 1 on \"1\" leads to state 7"),
         ("\"initial\":0", "\"initial\":9", "initial state 9"),

@@ -5,7 +5,7 @@ use deepdfa_automata::{Automaton, Kind};
 use crate::{Traces, default_false_alarms, with_estimates};
 
 /// The minimal automaton, with its untaken transitions marked and a classifier's endings counted.
-/// The output of a Mealy transition that never showed one becomes unknown. A probabilistic automaton
+/// The output of a Mealy transition or Moore state that never showed one becomes unknown. A probabilistic automaton
 /// gets its probabilities here, so its states are kept apart.
 pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton {
     let kind = automaton.kind();
@@ -19,7 +19,7 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
     let traces = respelled.as_ref().unwrap_or(traces);
     let (symbols, labels) = (minimal.alphabet().len(), minimal.outputs().len());
     let mut untaken = vec![true; minimal.state_count() * symbols];
-    let mut silent = untaken.clone();
+    let mut silent = vec![kind.is_stepwise(); minimal.site_outputs().len()];
     let mut endings = vec![
         0;
         if kind == Kind::Classifier {
@@ -33,15 +33,21 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
         for (step, &symbol) in traces.word(index).iter().enumerate() {
             let edge = minimal.edge(state, symbol);
             untaken[edge] = false;
-            silent[edge] &= !kind.is_stepwise() || observed[step].is_none();
             state = minimal.next(state, symbol);
+            if kind.is_stepwise() && observed[step].is_some() {
+                silent[if kind == Kind::Mealy {
+                    edge
+                } else {
+                    state.index()
+                }] = false;
+            }
         }
         if let (Kind::Classifier, &[Some(label)]) = (kind, observed) {
             endings[state.index() * labels + usize::from(label)] += 1;
         }
     }
     let marked = minimal
-        .with_unknown_outputs(|edge| silent[edge])
+        .with_unknown_outputs(|site| silent[site])
         .with_untaken(untaken);
     match kind {
         Kind::Dfa => marked,

@@ -53,7 +53,15 @@ impl<'m> Stepper<'m> {
         }
         let next = automaton.next(state, symbol);
         let reason = if self.is_dead.get(next.index()) == Some(&true) {
-            Some(here("is not allowed"))
+            let is_guess = automaton.is_untaken(state, symbol);
+            Some(
+                here("is not allowed")
+                    + if is_guess {
+                        ", by a guess: no training trace tried it"
+                    } else {
+                        ""
+                    },
+            )
         } else {
             self.is_alarming(state, Next::Symbol(Some(symbol)))
                 .then(|| Surprise::at(automaton, state, step, Some(name)).reason())

@@ -36,7 +36,7 @@ impl Automaton {
     pub fn to_picture_dot(&self) -> String {
         let is_shown = |state| state == self.initial || !self.is_rejecting_sink(state);
         let shown: Vec<_> = self.states().map(is_shown).collect();
-        let (mut statements, mut has_dashes) = (Vec::new(), false);
+        let (mut statements, mut has_dashes, mut hides_guesses) = (Vec::new(), false, false);
         let is_probabilistic = self.kind == Kind::Pdfa;
         let visits = self.expected_visits(if is_probabilistic { COUNTED_STEPS } else { 0 });
         for state in self.states().filter(|state| shown[state.index()]) {
@@ -53,6 +53,7 @@ impl Automaton {
                 );
                 let is_hidden = is_guess && (self.kind.is_stepwise() || is_probabilistic)
                     || self.probabilities(state).get(usize::from(symbol)) == Some(&0.0);
+                hides_guesses |= is_guess && !shown[target];
                 if shown[target] && !is_hidden {
                     arrows.entry((target, is_guess)).or_default().push(symbol);
                 }
@@ -76,6 +77,10 @@ impl Automaton {
             (
                 shown.contains(&false),
                 "A double circle accepts. A symbol with no arrow rejects.",
+            ),
+            (
+                hides_guesses,
+                "Some of those rejections are guesses that no trace tried.",
             ),
             (self.kind == Kind::Mealy, "An arrow reads input / output."),
             (

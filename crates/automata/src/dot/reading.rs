@@ -249,8 +249,8 @@ fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
         Some(Kind::Pdfa) if has_state_outputs => return Err(DotError::Probabilistic),
         Some(kind @ (Kind::Classifier | Kind::Moore)) if has_state_outputs => kind,
         Some(Kind::Mealy) if with_slash > 0 => Kind::Mealy,
-        _ if with_slash > 0 && with_slash == edges.len() => Kind::Mealy,
         _ if has_state_outputs => Kind::Moore,
+        _ if with_slash > 0 && with_slash == edges.len() => Kind::Mealy,
         _ => Kind::Dfa,
     })
 }

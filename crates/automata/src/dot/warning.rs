@@ -3,7 +3,9 @@
 use crate::{Automaton, Kind};
 
 /// How drawings spell a move that reads no symbol, in lower case.
-const EPSILON: [&str; 12] = [
+const EPSILON: [&str; 14] = [
+    "tau",
+    "τ",
     "",
     "ε",
     "ϵ",

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use super::collector::{check_trace_count, check_trace_length};
 use super::error::shortened;
 use super::labels::{Label, StatedLabel};
-use super::roles::{JOINER, Places, Role};
+use super::roles::{JOINER, Places, Role, is_same_name};
 use super::time::{self, Clock, Time};
 use super::{CaseLabel, Collector, Lifecycle, Problem, ReadError, ReadOptions, Warning};
 use crate::Origin;
@@ -31,6 +31,7 @@ pub(super) struct Cases {
     /// The phase that each symbol was first met in, or nothing.
     phases: Vec<String>,
     has_phases: bool,
+    has_completions: bool,
     has_mixed_phases: bool,
 }
 
@@ -64,6 +65,7 @@ impl Cases {
             first_without_time: None,
             phases: Vec::new(),
             has_phases: false,
+            has_completions: false,
             has_mixed_phases: false,
         }
     }
@@ -180,11 +182,13 @@ impl Cases {
         places: &Places,
         collector: &mut Collector<'_>,
     ) -> Result<Option<Symbol>, Problem> {
+        let is_completion = phase.eq_ignore_ascii_case("complete");
         self.has_phases = true;
+        self.has_completions |= is_completion;
         let is_part = |column| places[Role::Symbol].parts.contains(&column);
         let is_in_name = places[Role::Lifecycle].first().is_some_and(is_part);
         let symbol = match self.options.lifecycle {
-            Some(Lifecycle::Complete) if !phase.eq_ignore_ascii_case("complete") => {
+            Some(Lifecycle::Complete) if !is_completion => {
                 return Ok(None);
             }
             Some(Lifecycle::Join) if !is_in_name => {
@@ -255,6 +259,22 @@ impl Cases {
             collector
                 .warnings
                 .extend(unused.or(was_asked.then_some(Warning::NoTimes)));
+        } else if let (Some(column), Some(chosen)) =
+            (unused_time, collector.columns.get(Role::Time.name()))
+            && self.clock.is_some()
+            && !Role::Time.is_given(&self.options)
+            && chosen
+                .iter()
+                .all(|name| is_same_name(name, "time") || is_same_name(name, "date"))
+        {
+            let chosen = chosen.clone();
+            collector
+                .warnings
+                .push(Warning::OtherTime { chosen, column });
+        }
+        if self.has_phases && !self.has_completions && asked.lifecycle == Some(Lifecycle::Complete)
+        {
+            collector.warnings.push(Warning::NoCompletions);
         }
         if !self.has_phases
             && matches!(asked.lifecycle, Some(Lifecycle::Complete | Lifecycle::Join))
@@ -348,8 +368,15 @@ impl Cases {
                 cases: untimed,
             });
         }
-        if reordered > 0 && !rises && has_ties {
-            collector.warnings.push(Warning::TiedTimes);
+        if !rises && has_ties {
+            collector.warnings.push(if reordered > 0 {
+                Warning::TiedTimes
+            } else {
+                Warning::EqualTimes
+            });
+        }
+        if reordered > 0 && self.clock.as_ref().is_some_and(Clock::lacks_years) {
+            collector.warnings.push(Warning::PartialTimes);
         }
     }
 }

@@ -92,7 +92,7 @@ pub enum Problem {
     #[error(
         "the labels are {}: say which one marks the traces to accept with `positive`{}",
         listed(found),
-        if found.len() > 2 { " (there are only two classes, so all others would be negative)" } else { "" }
+        if found.len() > 2 { " (all others would be negative), or keep them apart with `kind = classifier`" } else { "" }
     )]
     UnknownLabels { found: Vec<String> },
     #[error(

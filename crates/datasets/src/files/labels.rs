@@ -30,7 +30,7 @@ const NORMALITY: [(&str, bool); 4] = [
 ];
 
 /// How spreadsheets, pandas and R write a value that is not there.
-const MISSING: [&str; 7] = ["", "?", "na", "n/a", "#n/a", "nan", "null"];
+const MISSING: [&str; 8] = ["", "?", "na", "<na>", "n/a", "#n/a", "nan", "null"];
 
 /// Gives labels their meaning one at a time, and judges them together at the end.
 pub(super) struct Labels<'a> {

@@ -264,8 +264,12 @@ pub(super) fn shows_outputs(names: &[String], options: &ReadOptions) -> bool {
         || Role::Trace.is_given(options);
     let has_outputs =
         !named(names, "outputs").is_empty() || !is_a_trace && !named(names, "output").is_empty();
-    Role::Output.is_given(options)
-        || has_outputs && !wants_labels && !Role::Label.is_named(names, options)
+    // Beside inputs, `type` is more likely a message's than a label.
+    let label = Role::Label.usual_place(names, options).first();
+    let has_labels = label.is_some_and(|label| {
+        !is_same_name(&names[label], "type") || named(names, "input").is_empty()
+    });
+    Role::Output.is_given(options) || has_outputs && !wants_labels && !has_labels
 }
 
 /// The role that holds what is observed, unless that is to be ignored.

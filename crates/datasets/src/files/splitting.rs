@@ -6,9 +6,9 @@ use super::{Collector, Problem, ReadOptions, Splitting, Warning, labels, lists};
 
 /// These may stand between symbols or be symbols, so only the user can say. One that holds
 /// another comes first.
-const JOINERS: [&str; 20] = [
+const JOINERS: [&str; 21] = [
     "||", ";", "|", "-->", "->", "=>", ">>", "→", "⇒", "»", ">", " - ", " / ", " : ", "::", "-",
-    "/", "_", ":", ".",
+    "/", "_", ":", ".", "+",
 ];
 
 /// How many cells are searched for a joiner.
@@ -156,7 +156,9 @@ impl<'a> Survey<'a> {
     fn doubt(&self, splitting: Splitting) -> Option<Warning> {
         match splitting {
             Splitting::List => None,
-            _ if self.with_commas * 2 > self.long => Some(Warning::Commas { splitting }),
+            _ if self.with_commas * one_in(splitting) > self.long => {
+                Some(Warning::Commas { splitting })
+            }
             _ if let Some(joiner) = self.usual_joiner(splitting) => {
                 Some(Warning::Joined { joiner, splitting })
             }
@@ -174,7 +176,8 @@ impl<'a> Survey<'a> {
         let mut counted = JOINERS.into_iter().zip(self.with_joiners);
         let (joiner, _) = counted.find(|&(joiner, cells)| {
             // Traces of one event have no joiner, and may be most.
-            (cells * 2 > self.long.min(JOINER_SAMPLE) || self.spaced > 0 && cells >= self.spaced)
+            (cells * one_in(splitting) > self.long.min(JOINER_SAMPLE)
+                || self.spaced > 0 && cells >= self.spaced)
                 && !self.is_known(joiner.trim())
                 && (splitting == Splitting::Chars || !is_common_in_names(joiner))
         })?;
@@ -186,8 +189,13 @@ impl<'a> Survey<'a> {
     }
 }
 
+/// A mark raises a doubt if more than one cell in this many has it. Among characters it stands out.
+fn one_in(splitting: Splitting) -> usize {
+    if splitting == Splitting::Chars { 10 } else { 2 }
+}
+
 fn is_common_in_names(joiner: &str) -> bool {
-    matches!(joiner, "::" | "-" | "/" | "_" | ":" | ".")
+    matches!(joiner, "::" | "-" | "/" | "_" | ":" | "." | "+")
 }
 
 /// Tags such as `<a>`, and characters among which is a hyphen, are not joined.

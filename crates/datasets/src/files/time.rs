@@ -38,6 +38,16 @@ impl Clock {
         }
     }
 
+    /// Whether its format has no year, so that times wrap round.
+    pub fn lacks_years(&self) -> bool {
+        let has_year = |format: &String| {
+            ["%Y", "%y", "%F", "%D", "%G", "%g", "%s"]
+                .iter()
+                .any(|year| format.contains(year))
+        };
+        self.must_fit && !self.formats.iter().any(has_year)
+    }
+
     /// `None` if the spelling needs a format and has none.
     pub fn read(&mut self, text: &str) -> Result<Option<Time>, Problem> {
         if let [format, with_colon] = &self.formats[..] {

@@ -23,7 +23,7 @@ pub enum Warning {
     #[error("no trace has the label {}, so all are negative", quoted(positive))]
     NoPositives { positive: String },
     #[error(
-        "no labels were found{}: if there are some, give `label_column`, or `separator` or `format`",
+        "no labels were found{}: if there are some, give `label_column`, `labels` or `label_by_file`, or `separator` or `format`",
         if names.is_empty() { String::new() } else { format!(" among {}", listed(names)) }
     )]
     NoLabelColumn { names: Vec<String> },
@@ -40,11 +40,11 @@ pub enum Warning {
     )]
     FewSpaces { cells: usize },
     #[error(
-        "most traces hold commas, and were split into {splitting}: give `splitting = list` if the commas stand between symbols"
+        "many traces hold commas, and were split into {splitting}: give `splitting = list` if the commas stand between symbols"
     )]
     Commas { splitting: Splitting },
     #[error(
-        "most traces hold `{joiner}`, and were split into {splitting}: give `symbol_separator = '{joiner}'` if it stands between symbols"
+        "many traces hold `{joiner}`, and were split into {splitting}: give `symbol_separator = '{joiner}'` if it stands between symbols"
     )]
     Joined {
         joiner: &'static str,
@@ -123,6 +123,32 @@ pub enum Warning {
         listed(names)
     )]
     NoOutputColumn { names: Vec<String> },
+    #[error(
+        "events are ordered by {}, though {} seems to hold times too: `time_column` chooses, and may be repeated for a date and a time",
+        listed(chosen),
+        quoted(column)
+    )]
+    OtherTime { chosen: Vec<String>, column: String },
+    #[error(
+        "cases were reordered by times that lack a date or a year, which misorders one that runs past midnight or New Year: give a `time_column` for the date as well, or give `file_order`"
+    )]
+    PartialTimes,
+    #[error(
+        "each case's events all have the same time, so they stay in file order: give a finer `time_column`, or give `file_order`"
+    )]
+    EqualTimes,
+    #[error(
+        "no event has the phase \"complete\", so `lifecycle = complete` keeps none that has a phase"
+    )]
+    NoCompletions,
+    #[error(
+        "the first row was read as a trace, though it may be the numbers that pandas gives columns: `header = true` or `header = false` settles it"
+    )]
+    NumberedHeader,
+    #[error(
+        "an output spelled NULL counts as not seen: if it is a real reply, rename it, or use JSON Lines where only null is missing"
+    )]
+    NullOutputs,
     /// A warning about one of several files.
     #[error("{}: {warning}", path.display())]
     InFile {

@@ -1,6 +1,7 @@
 //! The trace readers and writers.
 
 mod cells;
+mod doubts;
 mod encodings;
 mod events;
 mod limits;

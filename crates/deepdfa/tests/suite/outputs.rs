@@ -249,3 +249,35 @@ fn real_machines_load_and_are_learned_from_noisy_walks() {
         assert!(report["dev"]["accuracy"].as_f64() > Some(0.97), "{report}");
     }
 }
+
+#[test]
+fn a_moore_state_that_never_showed_an_output_has_none() {
+    let shell = Shell::new();
+    let line = |length: usize| {
+        let outputs = Vec::from_iter(
+            [Some("y"), None, Some("x")]
+                .into_iter()
+                .cycle()
+                .take(length),
+        );
+        json!({"trace": vec!["a"; length], "outputs": outputs}).to_string() + "\n"
+    };
+    shell.write("log.jsonl", &String::from_iter((1..40).map(line)));
+    shell.succeed("deepdfa learn log.jsonl --kind moore -o model.json");
+    let ran = shell.succeed("echo '? a a a' | deepdfa predict model.json - --json");
+    assert_eq!(ran.json()["outputs"], json!(["y", null, "x"]));
+}
+
+#[test]
+fn states_with_outputs_make_a_moore_machine_whatever_its_inputs() {
+    let shell = Shell::new();
+    shell.write(
+        "m.dot",
+        r#"digraph m { __start0 -> p; p [label="p|x"]; p -> p [label="GET /login"] }"#,
+    );
+    let model = shell.succeed("deepdfa export m.dot --to json").json();
+    assert_eq!(
+        json!([model["kind"], model["alphabet"]]),
+        json!(["moore", ["GET /login"]])
+    );
+}

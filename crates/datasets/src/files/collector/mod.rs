@@ -233,6 +233,9 @@ impl<'a> Collector<'a> {
     #[inline]
     pub fn output(&mut self, name: &str) -> Result<Option<Output>, Problem> {
         if name.is_empty() || name.trim().is_empty() || !self.has_nulls && is_missing(name) {
+            if name.eq_ignore_ascii_case("null") && !self.warnings.contains(&Warning::NullOutputs) {
+                self.warnings.push(Warning::NullOutputs);
+            }
             return Ok(None);
         }
         self.output_names.number(name.trim()).map(Some)

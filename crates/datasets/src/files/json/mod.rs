@@ -5,6 +5,7 @@ mod stream;
 mod writing;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use deepdfa_automata::Kind;
 use serde_json::{Map, Value};
@@ -14,7 +15,7 @@ pub(super) use stream::EventRecords;
 pub use writing::write_json_lines;
 
 use super::cases::{Cases, unused_time};
-use super::roles::{Place, Places, Role, is_same_name, observed_role};
+use super::roles::{Place, Places, Role, is_same_name, observed_role, shows_outputs};
 use super::splitting::{Splitter, Survey};
 use super::{Collector, Problem, ReadError, ReadOptions, Warning};
 use crate::Origin;
@@ -51,12 +52,7 @@ impl Keys {
             keys.are_events = keys.options.trace_column.is_none()
                 && has_symbol
                 && (!has_trace || Role::Symbol.is_given(&keys.options));
-            keys.assign()?;
-            // Settled now, since a later record may have no output.
-            if keys.places[Role::Output].first().is_some() {
-                keys.options.kind.get_or_insert(Kind::Mealy);
-            }
-            Ok::<_, Problem>(keys)
+            keys.assign().map(|()| keys)
         };
         let recalled = options.recalling(|key| first.keys().any(|name| is_same_name(name, key)));
         find(recalled).or_else(|_| find(options.clone()))
@@ -146,7 +142,8 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
     let Some((line, first)) = Records::new(text).next().transpose()? else {
         return Ok(());
     };
-    let mut keys = Keys::of(&first, collector.options).map_err(|problem| problem.at(line))?;
+    let options = with_settled_kind(text, collector.options);
+    let mut keys = Keys::of(&first, &options).map_err(|problem| problem.at(line))?;
     let mut has_labels = keys.note(collector);
     let unused_time = unused_time(&keys.names, &keys.places, first.values().map(as_text));
     let mut cases = keys
@@ -177,6 +174,20 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<(), Rea
         collector.warnings.push(Warning::OneRecordEach { key });
     }
     cases.finish(unused_time, collector)
+}
+
+/// Any record may lack its label or its outputs, so the keys of all decide which of the two is read.
+fn with_settled_kind(text: &str, options: &ReadOptions) -> ReadOptions {
+    let mut settled = options.clone();
+    if options.kind.is_none() && (text.contains("utput") || text.contains("UTPUT")) {
+        let mut names = BTreeSet::new();
+        for (_, object) in Records::new(text).map_while(Result::ok) {
+            names.extend(object.into_iter().map(|(key, _)| key));
+        }
+        let has_outputs = shows_outputs(&Vec::from_iter(names), options);
+        settled.kind = Some(if has_outputs { Kind::Mealy } else { Kind::Dfa });
+    }
+    settled
 }
 
 fn add_event(

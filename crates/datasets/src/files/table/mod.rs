@@ -29,6 +29,9 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format,
         let line = layout.first_line;
         collector.warnings.push(Warning::Title { line });
     }
+    if options.header.is_none() && layout.header.is_empty() && has_numbered_header(text) {
+        collector.warnings.push(Warning::NumberedHeader);
+    }
     if layout.places[Role::Label].parts.is_empty() {
         collector.warn_of_no_labels(layout.header.clone());
     }
@@ -36,7 +39,21 @@ pub(super) fn parse(text: &str, collector: &mut Collector<'_>) -> Result<Format,
         Format::Events => read_events(&layout, &options, collector)?,
         _ => read_traces(&layout, collector)?,
     }
+    let cut = layout
+        .cut_cell()?
+        .filter(|cut| !collector.warnings.contains(cut));
+    collector.warnings.extend(cut);
     Ok(layout.format)
+}
+
+/// `0,1` is also a word of digits with its label, so the next row must have letters.
+fn has_numbered_header(text: &str) -> bool {
+    let mut lines = text.lines();
+    let first = lines.next().unwrap_or_default().replace([';', '\t'], ",");
+    matches!(&*first, "0,1" | ",0" | ",0,1")
+        && lines
+            .next()
+            .is_some_and(|row| row.contains(char::is_alphabetic))
 }
 
 /// The separator, the header if there is one, the columns and the options of a table of events that
@@ -183,6 +200,34 @@ impl Layout<'_> {
             .map(|line| Warning::CutOff { line });
         let swallowing = swallowing.map(|line| Warning::RowsInCell { line });
         Ok(swallowing.into_iter().chain(cut).collect())
+    }
+
+    /// A text with no last line end may stop inside a label, an output or a time. That cell is then
+    /// the only one of its value, and the start of another.
+    fn cut_cell(&self) -> Result<Option<Warning>, ReadError> {
+        let (text, column) = (self.sheet.text, self.width - 1);
+        let is_read = [Role::Label, Role::Output, Role::Time]
+            .iter()
+            .any(|&role| self.places[role].parts.contains(&column));
+        if text.ends_with('\n') || !is_read {
+            return Ok(None);
+        }
+        let last = text
+            .rsplit([self.sheet.separator.into(), '\n'])
+            .next()
+            .unwrap_or_default()
+            .trim();
+        let (mut copies, mut starts_another, mut line) = (0, false, 0);
+        self.visit_data(|row| {
+            let cell = row.cell(column);
+            copies += usize::from(cell == last);
+            starts_another |= cell
+                .strip_prefix(last)
+                .is_some_and(|rest| rest.starts_with(|c| c != ' ' && c != '.'));
+            line = row.line;
+            Ok(())
+        })?;
+        Ok((last.len() > 1 && copies == 1 && starts_another).then_some(Warning::CutOff { line }))
     }
 
     /// Whether each line of the row would be a whole row, but for the quotes.

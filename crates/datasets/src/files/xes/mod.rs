@@ -270,7 +270,9 @@ impl Parser<'_, '_> {
                 (field.is_in_event, field.is_in_file) = (true, true);
                 field.value.push_str(tag.value()?.trim());
             }
-            None if self.unused_time.is_none() && tag.name() == b"date" => {
+            None if self.unused_time.is_none()
+                && (tag.name() == b"date" || key.ends_with("timestamp")) =>
+            {
                 self.unused_time = Some(key.into_owned());
             }
             _ => {}

@@ -135,6 +135,15 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(output) = target_output {
         output.write(target.to_json(&serde_json::Value::Null))?;
     }
+    let observed = (0..traces.len()).flat_map(|index| traces.observed(index));
+    let unknown = observed.filter(|output| output.is_none()).count();
+    if unknown > 0 {
+        let unknown = count(unknown, target.kind().observation());
+        tell(
+            "warning",
+            format_args!("the words go where the target knows nothing, so {unknown} are null"),
+        );
+    }
     let positive = traces.labelled().filter(|example| example.label).count();
     let (negative, states) = (traces.len() - positive, target.state_count());
     let classes = match target.kind() {

@@ -236,14 +236,19 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(note) = rare_class_note(&rare_classes(traces)) {
         summary.add("rare", note);
     }
-    summary.add(
-        if kind.is_stepwise() {
-            "no outputs"
-        } else {
-            "unlabelled"
-        },
-        counts.unlabelled,
-    );
+    if kind.is_stepwise() {
+        let silent = counts.events - traces.output_counts().iter().sum::<usize>();
+        summary.add(
+            "no output",
+            format_args!(
+                "{}, and {}",
+                count(silent, "step"),
+                count(counts.unlabelled, "whole trace")
+            ),
+        );
+    } else {
+        summary.add("unlabelled", counts.unlabelled);
+    }
     summary.add("distinct", counts.distinct);
     summary.add("conflicts", conflict_note(counts.conflicts, kind));
     summary.add(
