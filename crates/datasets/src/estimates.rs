@@ -142,7 +142,10 @@ impl<'a> Counts<'a> {
         }
         least = least.min(self.probability(state.index(), self.width - 1));
         self.add(word, 1.0);
-        least.recip().ln()
+        // With very few traces, leaving one out can flatten what it finds unlikely.
+        let fitted =
+            steps(self.automaton, word).map(|step| self.probability(step.state, step.next));
+        fitted.fold(least, f64::min).recip().ln()
     }
 }
 

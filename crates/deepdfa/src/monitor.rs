@@ -147,8 +147,17 @@ impl<'m> Monitor<'m> {
         self.totals
     }
 
+    /// The latest time that it was told.
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
     /// Ends the cases that have idled until this time. Time never goes back.
     pub fn advance(&mut self, now: f64, notify: &mut impl FnMut(Notice<'_>)) {
+        if self.now == f64::NEG_INFINITY && now.is_finite() {
+            // Cases that were opened before any time was known begin to idle now.
+            self.open.values_mut().for_each(|case| case.last_seen = now);
+        }
         self.now = self.now.max(now);
         let Some(idle) = self.options.idle else {
             return;
@@ -247,10 +256,13 @@ impl<'m> Monitor<'m> {
         let fault = self.steps.fault_of_ending(state, case.steps);
         let class = automaton
             .state_output(state)
-            .filter(|_| automaton.kind() == Kind::Classifier);
+            .filter(|_| automaton.kind() == Kind::Classifier && closing != Closing::Limit);
         let (status, reason) = match &fault {
             Some(reason) if is_whole => (Status::Violated, &**reason),
             Some(_) => (Status::Pending, "it was cut off where it may not end"),
+            None if closing == Closing::Limit && automaton.kind() == Kind::Classifier => {
+                (Status::Pending, "it was cut off before its class was known")
+            }
             None if class.is_some() => (Status::Classified, ""),
             None if automaton.kind() == Kind::Classifier => {
                 (Status::Unknown, "it ends where no class is known")

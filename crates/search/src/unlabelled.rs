@@ -58,7 +58,9 @@ pub(crate) fn search(
         context.baseline.clone()
     };
     let stop = Stop::of_interruption(run.check().err()).unwrap_or(Stop::Converged);
-    let report = verdict::estimate(context, &best, has_replays, stop);
+    // A poor automaton makes any repeats look like replays.
+    let is_hampered = stop != Stop::Converged || settings.states == Some(best.machine.states());
+    let report = verdict::estimate(context, &best, has_replays && !is_hampered, stop);
     Ok((with_likely_guesses(best.machine, context), report))
 }
 

@@ -227,8 +227,12 @@ pub enum Problem {
         "{0} cannot be read as a stream, which has an event on each line: a table's row or a JSON record"
     )]
     NotForStream(&'static str),
-    #[error("this names no columns for a case and a symbol, so it is not the header")]
-    NoHeaderYet,
+    #[error("there is no case and symbol among {}", listed(names))]
+    NoEvent { names: Vec<String> },
+    #[error(
+        "no line names a case and a symbol: a stream has an event on each line, and `case_column` and `symbol_column` say where"
+    )]
+    NoEventColumns,
     #[error("this event has no symbol")]
     NoSymbol,
 }

@@ -1,5 +1,7 @@
 use std::fmt;
 
+use deepdfa_automata::Kind;
+
 use super::text::content_lines;
 use super::{ReadOptions, abbadingo, json, pautomac, stamina};
 
@@ -41,7 +43,7 @@ impl Format {
             Self::JsonLines
         } else if options.describes_table() {
             Self::Table
-        } else if is_pautomac(&lines) {
+        } else if is_pautomac(&lines, options.kind == Some(Kind::Pdfa)) {
             Self::Pautomac
         } else if is_abbadingo(&lines) {
             Self::Abbadingo
@@ -53,8 +55,9 @@ impl Format {
     }
 }
 
-/// `1 0` is a trace in both formats, so more lines must be PAutomaC's than Abbadingo's.
-fn is_pautomac(lines: &[&str]) -> bool {
+/// `1 0` is a trace in both formats, so more lines must be PAutomaC's than Abbadingo's, unless
+/// no labels are needed.
+fn is_pautomac(lines: &[&str], wins_ties: bool) -> bool {
     let rows = &lines[1..];
     let traces = rows
         .iter()
@@ -62,7 +65,7 @@ fn is_pautomac(lines: &[&str]) -> bool {
         .count();
     abbadingo::claimed_count(lines[0]).is_some()
         && traces * 2 > rows.len()
-        && traces
+        && traces + usize::from(wins_ties)
             > rows
                 .iter()
                 .filter(|row| abbadingo::has_its_length(row))

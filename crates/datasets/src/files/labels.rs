@@ -117,13 +117,8 @@ impl<'a> Labels<'a> {
         if self.classes.iter().all(|(_, seen)| *seen != class) {
             self.classes.push((label.to_owned(), class));
         }
-        let mut words = NORMALITY
-            .iter()
-            .filter(|_| self.options.kind == Some(Kind::Pdfa));
-        let is_normal = words.find(|word| label.eq_ignore_ascii_case(word.0));
-        let meaning = is_positive
-            .or(known(label))
-            .or(is_normal.map(|word| word.1));
+        let normality = is_normal(label).filter(|_| self.options.kind == Some(Kind::Pdfa));
+        let meaning = is_positive.or(known(label)).or(normality);
         if meaning.is_none() {
             self.first_unknown
                 .get_or_insert_with(|| (self.path.clone(), line));
@@ -148,16 +143,12 @@ impl<'a> Labels<'a> {
         }
     }
 
-    /// The label of every trace that has one, if they are all of one class.
-    pub fn only(&self) -> Option<String> {
+    /// The label of every trace that has one, if they are all of one class and it does not say so.
+    pub fn only_if_not_anomalous(&self) -> Option<String> {
         match &self.classes[..] {
-            [(label, _)] => Some(label.clone()),
+            [(label, _)] if is_normal(label) != Some(false) => Some(label.clone()),
             _ => None,
         }
-    }
-
-    pub fn has_one_unknown(&self) -> bool {
-        self.classes.len() == 1 && self.first_unknown.is_some()
     }
 
     pub fn into_names(self) -> OutputNames {
@@ -180,6 +171,15 @@ impl<'a> Labels<'a> {
                 })
         };
         let mut found = self.classes.iter().map(|(label, _)| label);
+        // A model of normal traces met no other label, so one that means nothing else is an anomaly's.
+        let is_numbered = remembered.positive.as_deref().and_then(number).is_some();
+        let is_other = |label: &String| {
+            is_normal(label).is_none()
+                && (known(label).is_none() || is_numbered && number(label).is_some())
+        };
+        if self.options.kind == Some(Kind::Pdfa) && found.clone().all(is_other) {
+            return true;
+        }
         (found.clone()).any(|label| is_among(label, remembered.positive.as_slice()))
             || found.all(|label| is_among(label, &remembered.negative))
     }
@@ -267,6 +267,13 @@ pub(super) fn known(label: &str) -> Option<bool> {
         let is_yes = label.eq_ignore_ascii_case(yes);
         (is_yes || label.eq_ignore_ascii_case(no)).then_some(is_yes)
     })
+}
+
+fn is_normal(label: &str) -> Option<bool> {
+    let word = NORMALITY
+        .iter()
+        .find(|word| label.eq_ignore_ascii_case(word.0));
+    word.map(|word| word.1)
 }
 
 /// pandas writes 1.0 once a column has a gap, and some locales write 1,0.

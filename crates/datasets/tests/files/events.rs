@@ -108,10 +108,13 @@ fn each_spelling_of_time_orders_events() {
     let wrong = TIMES.iter().filter_map(|&(earlier, later, format)| {
         let text = format!("case;event;time;label\nx;b;{later};1\nx;a;{earlier};1\n");
         let flags = if format.is_empty() { "" } else { "spelled=" }.to_owned() + format;
+        let has_no_year = format.starts_with("%b~%e") || format.starts_with("%H");
+        let expected =
+            Vec::from_iter(has_no_year.then_some(deepdfa_datasets::files::Warning::PartialTimes));
         match read_with(&text, &flags)
             .map(|file| (spelled(&file.traces), file.reordered, file.warnings))
         {
-            Ok((traces, 1, warnings)) if traces == "+a|b" && warnings.is_empty() => None,
+            Ok((traces, 1, warnings)) if traces == "+a|b" && warnings == expected => None,
             other => Some(format!("{earlier}: {other:?}")),
         }
     });

@@ -88,7 +88,7 @@ fn a_bad_line_is_reported_and_costs_no_other() {
     for (file, case) in [("events.csv", "x"), ("events.jsonl", "1")] {
         let ran = shell.succeed(&format!("{PROTOCOL} {file}"));
         assert_eq!(fates(&ran), format!("{case} violated 2"));
-        ran.assert_told(&["line 3", "line 6", "5 lines skipped"]);
+        ran.assert_told(&["line 3", "line 6", "5 skipped"]);
     }
 }
 
@@ -177,4 +177,27 @@ fn it_answers_while_the_stream_is_open_and_silent() {
     assert_eq!(next()["ended_by"], "idle");
     drop(stdin);
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn what_could_mislead_is_said() {
+    let shell = Shell::new();
+    let timed = format!("{PROTOCOL} --idle 600 --time-column t --end-symbol quit");
+    let ran = shell.succeed(&format!("printf 'case,event,t\\n# 1,connect,\\nb,quit,9000\\n# 1,login,1\\n# 1,quit,2\\n' | {timed} --all"));
+    assert_eq!(fates(&ran), "b violated 1; # 1 ok 3");
+    ran.assert_told(&["never goes back"]);
+    shell
+        .succeed(&format!(
+            "printf 'case,event,t\\na,connect,1710000000000\\n' | {timed}"
+        ))
+        .assert_told(&["milliseconds"]);
+    shell
+        .succeed(
+            "printf 'case,event,reply\\na,coin,pay\\n' | deepdfa monitor \"$SAMPLES/kiosk.dot\"",
+        )
+        .assert_told(&["--output-column"]);
+    shell.fail(
+        &format!("printf 'case,event\\ra,connect\\r' | {PROTOCOL}"),
+        &["CR alone"],
+    );
 }

@@ -23,7 +23,7 @@ fn a_file_with_no_second_class_is_told_the_command_and_that_works() {
         shell.write("my log.txt", text);
         let command = "deepdfa learn 'my log.txt' -o m.json --json --kind pdfa";
         shell.fail(
-            "deepdfa learn 'my log.txt' --kind dfa -o m.json --json",
+            "deepdfa learn 'my log.txt' --kind dfa -o m.dot --method deepdfa --epochs=5 --json",
             &[command],
         );
         assert_eq!(
@@ -169,4 +169,25 @@ fn what_has_no_meaning_is_refused() {
         "printf '3 2\\n2 a b\\n2 a\\n3 a a b\\n' | deepdfa inspect -",
         &["line 3", "length"],
     );
+}
+
+#[test]
+fn a_file_of_one_label_is_normal_only_if_that_is_the_training_label() {
+    let shell = Shell::new();
+    for (normal, other) in [("0", "1"), ("normal", "attack"), ("fine", "anomaly")] {
+        shell.write("train.csv", &format!("trace,label\na b,{normal}\n"));
+        shell.write("other.csv", &format!("trace,label\nb z,{other}\n"));
+        let report = shell
+            .succeed("deepdfa learn train.csv --kind pdfa -o m.json --dev train.csv --json")
+            .json();
+        assert_eq!(
+            json!([report["dev"]["normal"], report["dev"]["false_alarms"]]),
+            json!([1, 0])
+        );
+        assert_eq!(
+            shell.succeed("deepdfa eval m.json other.csv --json").json()["caught"],
+            1
+        );
+    }
+    shell.fail("deepdfa learn other.csv --kind pdfa", &["no normal trace"]);
 }

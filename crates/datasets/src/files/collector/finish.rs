@@ -19,10 +19,9 @@ impl Collector<'_> {
         let is_training = kind == Kind::Pdfa && self.options.known_alphabet.is_none();
         let only_label = self
             .labels
-            .only()
+            .only_if_not_anomalous()
             .filter(|_| is_training && self.reading.positive.is_none());
-        let is_all_normal =
-            only_label.is_some() || kind == Kind::Pdfa && self.labels.has_one_unknown();
+        let is_all_normal = only_label.is_some();
         self.reading.positive = self.reading.positive.or(only_label);
         let mut names = self.output_names;
         match kind {

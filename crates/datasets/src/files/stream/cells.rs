@@ -9,14 +9,12 @@ use crate::files::json::EventRecords;
 use crate::files::roles::{Places, Role};
 use crate::files::{Format, Lifecycle, Problem, ReadError, ReadOptions, table};
 
-/// A title or stray lines may stand above the header, but no more than this many.
-const LINES_ABOVE_HEADER: usize = 5;
+/// A title or stray lines may stand before the header or the first event, but no more than this many.
+const LINES_BEFORE_EVENTS: usize = 20;
 
 pub(super) struct Cells {
     options: ReadOptions,
     syntax: Option<Syntax>,
-    /// Why the first line is no header.
-    no_header: Option<ReadError>,
     lines_tried: usize,
     /// The latest line's cells, end to end.
     text: Vec<u8>,
@@ -44,12 +42,16 @@ impl Cells {
         if !is_of_events || options.trace_column.is_some() {
             return Err(Problem::NotForStream("a format of whole traces"));
         }
+        if options.labels.is_some() || options.label_by_file || options.classifier.is_some() {
+            return Err(Problem::NotForStream(
+                "a source with `labels`, `label_by_file` or `classifier`",
+            ));
+        }
         let mut options = options.clone();
         options.ignore_labels = !options.kind.is_some_and(Kind::is_stepwise);
         Ok(Self {
             options,
             syntax: None,
-            no_header: None,
             lines_tried: 0,
             text: Vec::new(),
             ends: Vec::new(),
@@ -63,22 +65,32 @@ impl Cells {
     /// Whether the line is a row, or its own fault. The outer error is that there is no header.
     pub fn read(&mut self, line: &str, number: usize) -> Result<Result<bool, Problem>, ReadError> {
         let line = line.trim_end_matches(['\n', '\r']);
-        if line.trim().is_empty() || line.starts_with("# ") && !self.awaits_header() {
+        if line.trim().is_empty() {
             return Ok(Ok(false));
         }
+        let is_comment = line.starts_with('#');
         if self.awaits_header() {
+            if line.contains('\r') {
+                return Err(Problem::NotForStream("text whose lines end in CR alone").into());
+            }
             match self.start(line) {
                 Ok(true) => return Ok(Ok(false)),
                 Ok(false) => {}
-                Err(error) => return self.pass_over(error, number),
+                Err(_) if is_comment => return Ok(Ok(false)),
+                Err(error) => return self.pass_over(*error.problem, number),
             }
         }
-        Ok(match &mut self.syntax {
+        let is_row = match &mut self.syntax {
             Some(Syntax::Table(table)) => table.split(line, &mut self.text, &mut self.ends),
             Some(Syntax::Json(records)) => records
                 .split(line, &mut self.text, &mut self.ends)
                 .map(|()| true),
             None => Ok(false),
+        };
+        Ok(if is_comment {
+            is_row.or(Ok(false))
+        } else {
+            is_row
         })
     }
 
@@ -107,23 +119,27 @@ impl Cells {
 
     fn pass_over(
         &mut self,
-        error: ReadError,
+        problem: Problem,
         number: usize,
     ) -> Result<Result<bool, Problem>, ReadError> {
-        self.no_header.get_or_insert(error.problem.at(number));
         self.lines_tried += 1;
-        if self.lines_tried > LINES_ABOVE_HEADER {
-            self.finish()?;
+        if self.lines_tried > LINES_BEFORE_EVENTS {
+            return Err(Problem::NoEventColumns.at(number));
         }
-        Ok(Err(Problem::NoHeaderYet))
+        Ok(Err(match problem {
+            Problem::UnknownColumns { names } | Problem::UnknownKeys { names } => {
+                Problem::NoEvent { names }
+            }
+            other => other,
+        }))
     }
 
     /// Fails if there were lines and none was a header.
-    pub fn finish(&mut self) -> Result<(), ReadError> {
-        match self.no_header.take() {
-            Some(error) if self.awaits_header() => Err(error),
-            _ => Ok(()),
+    pub fn finish(&self) -> Result<(), ReadError> {
+        if self.awaits_header() && self.lines_tried > 0 {
+            return Err(Problem::NoEventColumns.into());
         }
+        Ok(())
     }
 
     fn places(&self) -> Option<&Places> {

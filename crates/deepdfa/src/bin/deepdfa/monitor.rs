@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 use deepdfa::files::{EventStream, StreamLine};
-use deepdfa::{Closing, Monitor, MonitorOptions, Notice, Status};
+use deepdfa::{Closing, Kind, Monitor, MonitorOptions, Notice, Status};
 
 use crate::input::{self, ReadFlags};
 use crate::output::{is_dash, tell};
@@ -16,6 +16,12 @@ use crate::wording::count;
 
 /// How often idle cases are looked for while no event comes.
 const TICK: Duration = Duration::from_millis(50);
+/// A stream for a machine with outputs should show one within this many events.
+const EVENTS_BEFORE_OUTPUT: usize = 100;
+const NO_OUTPUTS: &str =
+    "no event has shown an output, so none was checked: --output-column says where they are";
+/// As seconds since 1970, a time past this is thousands of years away.
+const LATEST_SECONDS: f64 = 1e11;
 
 /// Watch the interleaved events of many cases, and print a JSON line as soon as one goes wrong
 #[derive(clap::Args)]
@@ -38,7 +44,7 @@ pub struct Args {
     /// A symbol that ends its case; repeat it for several
     #[arg(long, value_name = "SYMBOL", alias = "end", allow_hyphen_values = true)]
     end_symbol: Vec<String>,
-    /// End a case that has had no event for this long: by the clock, or by --time-column if that is given
+    /// End a case that has had no event for this long: by the clock, or by --time-column if that is given, which here orders nothing
     #[arg(long, value_name = "SECONDS", value_parser = crate::learn::seconds)]
     idle: Option<f64>,
     /// Judge the cases that are open when the stream ends as whole ones, and leave none pending
@@ -65,7 +71,9 @@ struct Watch<'m> {
 struct Printer {
     stdout: BufWriter<io::Stdout>,
     prints_all: bool,
-    has_forgotten: bool,
+    /// The time spent on writing, which a slow reader can make long and is no case's idling.
+    busy: Duration,
+    warned: Vec<&'static str>,
     failure: Option<io::Error>,
 }
 
@@ -77,7 +85,13 @@ pub fn run(args: &Args) -> Result<()> {
     } else {
         Box::new(File::open(&args.events).with_context(|| name.clone())?)
     };
-    let reading = model.read_options(args.read.options(None));
+    let mut reading = model.read_options(args.read.options(None));
+    if args.idle.is_none() && reading.time_column.take().is_some() {
+        tell(
+            "warning",
+            "events count in their order of arrival, so --time-column matters only with --idle",
+        );
+    }
     let stream =
         EventStream::new(source, &reading).map_err(|error| input::explained(&error, &name))?;
     let mut options = MonitorOptions::default();
@@ -91,7 +105,8 @@ pub fn run(args: &Args) -> Result<()> {
     let printer = Printer {
         stdout: BufWriter::new(io::stdout()),
         prints_all: args.all,
-        has_forgotten: false,
+        busy: Duration::ZERO,
+        warned: Vec::new(),
         failure: None,
     };
     let start = if reading.time_column.is_some() {
@@ -116,7 +131,7 @@ pub fn run(args: &Args) -> Result<()> {
                 }
             });
         }
-        follow(stream, watch, &name)
+        follow(stream, watch, args, model.automaton.kind())
     })?;
 
     let Watch {
@@ -132,7 +147,7 @@ pub fn run(args: &Args) -> Result<()> {
         (totals.pending, "pending"),
         (totals.unknown, "unknown"),
         (totals.forgotten, "forgotten"),
-        (skipped, "lines skipped"),
+        (skipped, "skipped"),
     ];
     let rest = rest
         .into_iter()
@@ -153,8 +168,10 @@ pub fn run(args: &Args) -> Result<()> {
 fn follow(
     mut stream: EventStream<impl Read>,
     shared: &Mutex<Watch<'_>>,
-    name: &str,
+    args: &Args,
+    kind: Kind,
 ) -> Result<usize> {
+    let (name, mut lacks_outputs) = (&input::name(&args.events), kind.is_stepwise());
     let (mut skipped, mut held) = (0, None::<MutexGuard<'_, Watch<'_>>>);
     loop {
         // All that has come is answered before waiting for more, and the wait is the clock's.
@@ -167,6 +184,9 @@ fn follow(
             .next_line()
             .map_err(|error| input::explained(&error, name))?
         else {
+            if lacks_outputs {
+                tell("warning", NO_OUTPUTS);
+            }
             return Ok(skipped);
         };
         let watch = match &mut held {
@@ -184,7 +204,20 @@ fn follow(
                     printer,
                     time,
                 } = &mut **watch;
-                time.0 = event.seconds.unwrap_or(time.0);
+                lacks_outputs &= event.output.is_none();
+                if monitor.totals().events == EVENTS_BEFORE_OUTPUT
+                    && std::mem::take(&mut lacks_outputs)
+                {
+                    tell("warning", NO_OUTPUTS);
+                }
+                if let Some((seconds, idle)) = event.seconds.zip(args.idle) {
+                    time.0 = seconds;
+                    if seconds > LATEST_SECONDS {
+                        printer.warn_once("a time that is a number counts as seconds, and these look like milliseconds or finer: give --idle in the same unit");
+                    } else if seconds < monitor.now() - idle {
+                        printer.warn_once("an event is more than --idle older than the stream's time, which never goes back: cases may end too early or too late");
+                    }
+                }
                 monitor.observe(&event, time.0, &mut |notice| printer.print(&notice));
             }
             StreamLine::Bad(error) => {
@@ -202,7 +235,8 @@ fn follow(
 impl Watch<'_> {
     fn wind(&mut self) {
         let now = Instant::now();
-        self.time = (self.time.0 + (now - self.time.1).as_secs_f64(), now);
+        let passed = (now - self.time.1).saturating_sub(std::mem::take(&mut self.printer.busy));
+        self.time = (self.time.0 + passed.as_secs_f64(), now);
     }
 
     fn tick(&mut self) {
@@ -216,23 +250,33 @@ impl Watch<'_> {
 
 impl Printer {
     fn print(&mut self, notice: &Notice<'_>) {
-        if notice.ended_by == Some(Closing::Limit)
-            && !std::mem::replace(&mut self.has_forgotten, true)
-        {
-            tell(
-                "warning",
-                "more cases are open than --max-cases allows: the longest idle are forgotten, and their later events open new cases",
-            );
+        if notice.ended_by == Some(Closing::Limit) {
+            self.warn_once("more cases are open than --max-cases allows: the longest idle are forgotten, and their later events open new cases");
         }
         if notice.status != Status::Ok || self.prints_all {
-            let written = serde_json::to_writer(&mut self.stdout, notice).map_err(io::Error::from);
-            if let Err(error) = written.and_then(|()| writeln!(self.stdout)) {
-                self.failure.get_or_insert(error);
-            }
+            self.write(|stdout| {
+                serde_json::to_writer(&mut *stdout, notice)
+                    .map_err(io::Error::from)
+                    .and_then(|()| writeln!(stdout))
+            });
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.failure.take().map_or_else(|| self.stdout.flush(), Err)
+        self.write(Write::flush);
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<io::Stdout>) -> io::Result<()>) {
+        let started = Instant::now();
+        self.failure = self.failure.take().or(write(&mut self.stdout).err());
+        self.busy += started.elapsed();
+    }
+
+    fn warn_once(&mut self, warning: &'static str) {
+        if !self.warned.contains(&warning) {
+            self.warned.push(warning);
+            tell("warning", warning);
+        }
     }
 }

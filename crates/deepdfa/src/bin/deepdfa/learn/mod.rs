@@ -119,11 +119,30 @@ fn command_for_pdfa() -> String {
     let mut given = std::env::args_os()
         .skip(1)
         .map(|word| word.to_string_lossy().into_owned());
-    let mut words = vec!["deepdfa".to_owned()];
+    let (mut words, methods) = (
+        vec!["deepdfa".to_owned()],
+        <MethodFlags as clap::Args>::augment_args(clap::Command::new("")),
+    );
+    let of_methods = |flag: &str| {
+        flag != "states"
+            && methods
+                .get_arguments()
+                .any(|own| own.get_long() == Some(flag))
+    };
     while let Some(word) = given.next() {
-        match word.split('=').next() {
-            Some("--kind" | "--method") if !word.contains('=') => drop(given.next()),
-            Some("--kind" | "--method" | "--trust-labels") => {}
+        let is_output = words
+            .last()
+            .is_some_and(|last| last == "-o" || last == "--output");
+        match word
+            .strip_prefix("--")
+            .and_then(|flag| flag.split('=').next())
+        {
+            Some(flag) if flag == "kind" || of_methods(flag) => {
+                if flag != "trust-labels" && !word.contains('=') {
+                    given.next();
+                }
+            }
+            _ if is_output && word.ends_with(".dot") => words.push(word.replace(".dot", ".json")),
             _ => words.push(word),
         }
     }
@@ -151,6 +170,7 @@ fn learn_and_save(args: &Args) -> Result<()> {
     reading.known_alphabet = Some(file.traces.alphabet().clone());
     reading.known_outputs = Some(file.traces.outputs().clone());
     reading.kind = Some(file.traces.kind());
+    reading.remembered = (file.traces.kind() == Kind::Pdfa).then(|| file.reading.clone());
     // One file is one class by name, so it must hold its own labels to be scored on.
     reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);

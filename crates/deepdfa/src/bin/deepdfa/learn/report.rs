@@ -69,7 +69,7 @@ impl Printed<'_> {
                 summary.add(
                     "",
                     format_args!(
-                        "{normal} traces cannot show a rate below 1 in {}; expect about that",
+                        "so few traces cannot show a rate below 1 in {}: expect about that",
                         normal + 1
                     ),
                 );
