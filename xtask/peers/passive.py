@@ -12,9 +12,12 @@ from typing import Any
 
 from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
 
+# AALpy's classes, which are not installed where this is checked.
+Machine = Any
+State = Any
 Trace = dict[str, Any]
 # For each input, the next state and the output of that step.
-Steps = dict[str, tuple[Any, str | None]]
+Steps = dict[str, tuple[State, str | None]]
 HEADER: dict[str, Any] = {"format": "deepdfa", "version": 1}
 # Around each trace of a Markov chain. No symbol is empty or only a space.
 START, END = "", " "
@@ -35,7 +38,7 @@ def examples(traces: list[Trace]) -> list[tuple[tuple[str, ...], str]]:
     return [pair for pair in dict.fromkeys(pairs) if pair[1] is not None]
 
 
-def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Any, float]:
+def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Machine, float]:
     """AALpy's automaton, and the seconds that it took."""
     if kind == "pdfa":
         words = [[START, *trace["trace"], END] for trace in traces]
@@ -57,7 +60,7 @@ def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Any
     return automaton, time.perf_counter() - started
 
 
-def steps(state: Any) -> Steps:
+def steps(state: State) -> Steps:
     """A stochastic state takes its likeliest transition on each input."""
     found: Steps = {}
     for symbol, target in state.transitions.items():
@@ -68,7 +71,7 @@ def steps(state: Any) -> Steps:
     return found
 
 
-def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]:
+def model_file(automaton: Machine, kind: str, traces: list[Trace]) -> dict[str, Any]:
     """A missing transition gets the best guess: a loop, with its input's commonest output."""
     seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for word, output in examples(traces):
@@ -78,7 +81,7 @@ def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]
     places = {output: place for place, output in enumerate(outputs)}
     numbers = {id(state): number for number, state in enumerate(automaton.states)}
 
-    def row(state: Any) -> list[tuple[Any, str | None]]:
+    def row(state: State) -> list[tuple[State, str | None]]:
         known = steps(state)
         usual = {symbol: next(iter(seen[symbol].most_common(1)), [None])[0] for symbol in alphabet}
         return [known.get(symbol, (state, usual[symbol])) for symbol in alphabet]
@@ -97,7 +100,7 @@ def model_file(automaton: Any, kind: str, traces: list[Trace]) -> dict[str, Any]
     return model | {"kind": "mealy", "transition_outputs": by_edge}
 
 
-def chain_file(chain: Any, traces: list[Trace]) -> dict[str, Any]:
+def chain_file(chain: Machine, traces: list[Trace]) -> dict[str, Any]:
     """Only the table counts. A missing transition leads to the first state of its symbol."""
     alphabet = sorted({symbol for trace in traces for symbol in trace["trace"]})
     numbers = {id(state): number for number, state in enumerate(chain.states)}
@@ -120,6 +123,8 @@ def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
     if request["kind"] == "dfa":
         sys.exit("AALpy is a method only for the kinds other than a DFA")
     resource.setrlimit(resource.RLIMIT_AS, (request["memory_limit_mb"] * 1_000_000,) * 2)
+    # Alergia recurses along a trace.
+    sys.setrecursionlimit(10_000)
     signal.signal(signal.SIGALRM, time_is_up)
     signal.setitimer(signal.ITIMER_REAL, request["time_limit"])
     started = time.perf_counter()
