@@ -13,6 +13,9 @@ pub trait MergeScore {
     /// The evidence.
     type Gain: Default + AddAssign;
 
+    /// Whether [`MergeScore::join_entrances`] is asked.
+    const HAS_ENTRANCES: bool = false;
+
     /// The label of two joined nodes and what that gains, or `None` if they conflict.
     fn join(&self, kept: Self::Label, folded: Self::Label) -> Option<(Self::Label, Self::Gain)>;
 
@@ -79,8 +82,9 @@ pub(crate) struct Merger<S: MergeScore> {
     table: Vec<NodeId>,
     /// For each entry of the table, the node that it first led to, which has its label.
     carriers: Vec<NodeId>,
-    /// A node that is kept, one to fold into it, the one that takes the folded label, and how deep they are.
-    pending: Vec<(NodeId, NodeId, Option<NodeId>, u32)>,
+    /// A node that is kept, one to fold into it, the one that takes the folded label or [`MISSING`], and
+    /// how deep they are.
+    pending: Vec<(NodeId, NodeId, NodeId, u32)>,
     changes: Vec<Change<S::Label>>,
     steps: u64,
 }
@@ -242,13 +246,16 @@ impl<S: MergeScore> Merger<S> {
         self.pending.clear();
         let on_transitions = self.scoring.on_transitions();
         self.pending
-            .push((red, blue, (!on_transitions).then_some(red), 0));
+            .push((red, blue, if on_transitions { MISSING } else { red }, 0));
         let mut score = S::Gain::default();
         while let Some((kept, folded, carrier, depth)) = self.pending.pop() {
             self.steps += 1;
             visit(kept);
             let (folded, mut gain) = (self.nodes[folded as usize], S::Gain::default());
-            if let (Some(theirs), Some(carrier)) = (folded.label, carrier) {
+            if let Some(theirs) = folded
+                .label
+                .filter(|_| !on_transitions || carrier != MISSING)
+            {
                 if is_trial && self.scoring.is_negligible(theirs, depth) {
                     continue;
                 }
@@ -267,17 +274,20 @@ impl<S: MergeScore> Merger<S> {
                     ..
                 } = self.nodes[child as usize];
                 if let Some(rival) = self.follow_or_adopt(kept, symbol, child) {
-                    let red = red_number(self.nodes[kept as usize]);
+                    let red = red_number(self.nodes[kept as usize])
+                        .filter(|_| on_transitions || S::HAS_ENTRANCES);
                     let entrance = red.map_or(rival, |red| {
                         self.carriers[red * self.symbols + usize::from(symbol)]
                     });
-                    if let (Some(ours), Some(theirs)) = (self.nodes[entrance as usize].label, label)
+                    if S::HAS_ENTRANCES
+                        && let (Some(ours), Some(theirs)) =
+                            (self.nodes[entrance as usize].label, label)
                         && let Some(joined) = self.scoring.join_entrances(ours, theirs)
                     {
                         gain += self.relabel(entrance, joined);
                     }
                     let carrier = if on_transitions { entrance } else { rival };
-                    self.pending.push((rival, child, Some(carrier), depth + 1));
+                    self.pending.push((rival, child, carrier, depth + 1));
                 }
                 child = next_sibling;
             }

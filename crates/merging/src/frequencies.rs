@@ -78,6 +78,7 @@ struct Frequencies {
 impl MergeScore for Frequencies {
     type Label = Flow;
     type Gain = f32;
+    const HAS_ENTRANCES: bool = true;
 
     #[inline]
     fn join(&self, kept: Flow, folded: Flow) -> Option<(Flow, f32)> {

@@ -104,6 +104,7 @@ impl Claim {
     }
 
     fn try_on(&self, runs: &Runs) -> Result<Case> {
+        let runs = &self.on_shared_targets(runs)?;
         let own = self.find(&self.method, runs)?;
         let (bound, rival) = match self.bound() {
             &Bound::Number(bound) => (Some(bound), None),
@@ -130,6 +131,23 @@ impl Claim {
             rival,
             margin: is_tested.then_some(margin),
         })
+    }
+
+    /// While runs are missing, two methods are compared only on the targets that both have met.
+    fn on_shared_targets(&self, runs: &Runs) -> Result<Runs> {
+        let (mut shared, Bound::Rival(rival)) = (runs.clone(), self.bound()) else {
+            return Ok(runs.clone());
+        };
+        for column in ["problem", "instance"] {
+            let made = |method: &str| shared.keep("method", |name| name == method)?.made();
+            let (own, theirs) = (made(&self.method)?, made(rival)?);
+            let (own, theirs) = (own.texts(column)?, theirs.texts(column)?);
+            let is_shared = |text: &str| own.contains(&text) && theirs.contains(&text);
+            if own.iter().any(|text| is_shared(text)) {
+                shared = shared.keep(column, is_shared)?;
+            }
+        }
+        Ok(shared)
     }
 
     fn find(&self, method: &str, case: &Runs) -> Result<Finding> {

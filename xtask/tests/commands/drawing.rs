@@ -219,6 +219,15 @@ fn no_claim_holds_on_refusals_alone() {
 }
 
 #[test]
+fn a_rival_is_met_only_on_the_targets_that_both_have_run() {
+    let lab = changed("D10", |run| run.instance = usize::from(run.repeat > 0));
+    assert_has(
+        &lab.read("results/tiny/README.md"),
+        &["| Beats SAT. | **holds** |", ": 100 against o.o.t."],
+    );
+}
+
+#[test]
 fn an_unfitted_networks_automaton_is_marked_and_not_averaged() {
     let lab = changed("D30", |run| {
         run.fitted = Some(run.repeat > 0);
