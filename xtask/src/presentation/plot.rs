@@ -10,6 +10,8 @@ use super::axis::Axis;
 use super::markup::wrapped;
 use super::measure::trimmed;
 
+const DIGIT_PIXELS: usize = 8;
+
 /// Okabe and Ito's palette for colour-blind readers, with a dark grey and an indigo for its black and
 /// its yellow.
 const COLOURS: [RGBColor; 8] = [
@@ -147,6 +149,18 @@ impl Plot {
             .x_label_area_size(42)
             .y_label_area_size(56)
             .build_cartesian_2d(Axis::of_places(self.places.len()), self.y_axis.clone())?;
+        // In a narrow panel, only every other number has room.
+        let longest = self.places.iter().map(String::len).max().unwrap_or(0);
+        let is_crowded = self.places.iter().all(|place| place.parse::<f64>().is_ok())
+            && DIGIT_PIXELS * longest * self.places.len()
+                > chart.plotting_area().dim_in_pixel().0 as usize;
+        let label = |place: usize| {
+            if is_crowded && place % 2 == 1 {
+                String::new()
+            } else {
+                self.places[place].clone()
+            }
+        };
         chart
             .configure_mesh()
             .disable_x_mesh()
@@ -156,7 +170,7 @@ impl Plot {
             .axis_desc_style((FONT, 16))
             .x_desc(&self.x_title)
             .y_desc(&self.y_title)
-            .x_label_formatter(&|&place| self.places[place as usize].clone())
+            .x_label_formatter(&|&place| label(place as usize))
             .y_label_formatter(&|&value| trimmed(value, 6))
             .draw()?;
 
