@@ -29,8 +29,8 @@ fn entries(folder: &Path) -> io::Result<BTreeSet<PathBuf>> {
 }
 
 fn absorb(path: &Path, hasher: &mut Xxh3) -> io::Result<()> {
-    // No run depends on a command.
-    if path.is_dir() && !path.ends_with("bin") {
+    // No run depends on the command or the binding.
+    if path.is_dir() && !path.ends_with("command") && !path.ends_with("python/src") {
         return entries(path)?.iter().try_for_each(|e| absorb(e, hasher));
     }
     if path.extension().is_some_and(|e| e == "rs" || e == "lock") {

@@ -4,7 +4,7 @@ use deepdfa_automata::{Automaton, Kind};
 
 use crate::{Traces, default_false_alarms, with_estimates};
 
-/// The minimal automaton, with its untaken transitions marked and a classifier's endings counted.
+/// The minimal automaton, with its untaken transitions marked and the labels that end in each state counted.
 /// The output of a Mealy transition or Moore state that never showed one becomes unknown. A probabilistic automaton
 /// gets its probabilities here, so its states are kept apart.
 pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton {
@@ -20,14 +20,8 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
     let (symbols, labels) = (minimal.alphabet().len(), minimal.outputs().len());
     let mut untaken = vec![true; minimal.state_count() * symbols];
     let mut silent = vec![kind.is_stepwise(); minimal.site_outputs().len()];
-    let mut endings = vec![
-        0;
-        if kind == Kind::Classifier {
-            minimal.state_count() * labels
-        } else {
-            0
-        }
-    ];
+    let has_labels = matches!(kind, Kind::Dfa | Kind::Classifier);
+    let mut endings = vec![0; usize::from(has_labels) * minimal.state_count() * labels];
     for index in traces.informative() {
         let (observed, mut state) = (traces.observed(index), minimal.initial());
         for (step, &symbol) in traces.word(index).iter().enumerate() {
@@ -42,7 +36,7 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
                 }] = false;
             }
         }
-        if let (Kind::Classifier, &[Some(label)]) = (kind, observed) {
+        if let (true, &[Some(label)]) = (has_labels, observed) {
             endings[state.index() * labels + usize::from(label)] += 1;
         }
     }
@@ -50,8 +44,7 @@ pub(crate) fn with_support(automaton: &Automaton, traces: &Traces) -> Automaton 
         .with_unknown_outputs(|site| silent[site])
         .with_untaken(untaken);
     match kind {
-        Kind::Dfa => marked,
-        Kind::Classifier => marked.with_endings(endings),
+        Kind::Dfa | Kind::Classifier => marked.with_endings(endings),
         Kind::Pdfa => with_estimates(marked, traces, default_false_alarms(traces.len())),
         // A state that only guesses led to is out of reach now.
         _ => marked.minimized(),

@@ -86,6 +86,33 @@ pub fn percent(share: f64) -> String {
     format!("{:.2}%", (share * 100.0).min(most))
 }
 
+/// Rewrites each `` `name` `` and `` `name = value` `` that `respell` knows. Quoted text is the user's own.
+pub fn with_options_respelled(
+    message: &str,
+    respell: impl Fn(&str, Option<&str>) -> Option<String>,
+) -> String {
+    let (mut shown, mut characters, mut is_quoted) = (String::new(), message.chars(), false);
+    while let Some(character) = characters.next() {
+        if character == '`'
+            && !is_quoted
+            && let Some((option, rest)) = characters.as_str().split_once('`')
+        {
+            let (name, value) = option.split_once(" = ").unzip();
+            shown +=
+                &respell(name.unwrap_or(option), value).unwrap_or_else(|| format!("`{option}`"));
+            characters = rest.chars();
+            continue;
+        }
+        shown.push(character);
+        match character {
+            '"' => is_quoted = !is_quoted,
+            '\\' if is_quoted => shown.extend(characters.next()),
+            _ => {}
+        }
+    }
+    shown
+}
+
 /// Named values, shown in two columns.
 #[derive(Default)]
 pub struct Summary(Vec<(&'static str, String)>);
@@ -93,6 +120,10 @@ pub struct Summary(Vec<(&'static str, String)>);
 impl Summary {
     pub fn add(&mut self, name: &'static str, value: impl Display) {
         self.0.push((name, value.to_string()));
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(name, value)| (*name, value.as_str()))
     }
 }
 

@@ -12,7 +12,8 @@ use crate::{Automaton, Kind, Model, Output, StateId, Symbol};
 const MAX_ARROWS: usize = 500;
 
 /// What [`Model::export`] writes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum ExportFormat {

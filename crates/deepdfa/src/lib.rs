@@ -24,6 +24,9 @@
 //! for progress and cancellation. Threads come from the current rayon pool. Each learner in
 //! [`methods`] can also be called alone, for a typed report.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 mod comparison;
 mod error;
 mod evaluation;
@@ -33,8 +36,10 @@ pub mod memory;
 pub mod methods;
 mod model_files;
 mod monitor;
+pub mod notes;
 mod prediction;
 mod stepping;
+mod summary;
 mod surprise;
 
 pub use comparison::{Difference, Incomparable};

@@ -55,7 +55,7 @@ impl<'m, 't> Predictions<'m, 't> {
         Some(self.automaton.first_untaken(self.traces.word(index))? + 1)
     }
 
-    /// Each class of a learned classifier, with its [probability](Automaton::label_probabilities).
+    /// Each class of a learned DFA or classifier, with its [probability](Automaton::label_probabilities).
     pub fn probabilities(&self, index: usize) -> Option<Vec<(&'m str, f64)>> {
         let end = self
             .automaton

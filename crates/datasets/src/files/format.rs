@@ -9,7 +9,8 @@ use super::{ReadOptions, abbadingo, json, pautomac, stamina};
 const SAMPLE: usize = 50;
 
 /// The layout of a trace file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Format {
     /// A header `N K`, then `label length symbol...` on each line.
@@ -23,6 +24,7 @@ pub enum Format {
     /// The XML event logs of process mining.
     Xes,
     /// JSON records, one on each line or in one array. Each is a trace or an event.
+    #[serde(rename = "jsonl")]
     JsonLines,
     /// A header `N K`, then `length symbol...` on each line.
     Pautomac,

@@ -269,7 +269,7 @@ pub(super) fn known(label: &str) -> Option<bool> {
     })
 }
 
-fn is_normal(label: &str) -> Option<bool> {
+pub(super) fn is_normal(label: &str) -> Option<bool> {
     let word = NORMALITY
         .iter()
         .find(|word| label.eq_ignore_ascii_case(word.0));

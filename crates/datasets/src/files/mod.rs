@@ -32,6 +32,7 @@ mod stream;
 mod table;
 mod text;
 mod time;
+pub mod values;
 mod warning;
 mod xes;
 

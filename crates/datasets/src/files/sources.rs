@@ -68,7 +68,7 @@ pub(super) fn parse(sources: &[Source<'_>], options: &ReadOptions) -> Result<Tra
 }
 
 /// Fails on an option that the kind would ignore.
-fn check_kind(options: &ReadOptions) -> Result<(), Problem> {
+pub(super) fn check_kind(options: &ReadOptions) -> Result<(), Problem> {
     let by_column = options.output_column.as_ref().map(|_| Kind::Mealy);
     let Some(kind) = options.kind.or(by_column) else {
         return Ok(());

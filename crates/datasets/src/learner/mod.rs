@@ -332,6 +332,20 @@ impl Progress {
     }
 }
 
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let total = self.total.map(|total| format!(" of {total}"));
+        write!(
+            f,
+            "{} {}{}  {}",
+            self.unit,
+            self.done,
+            total.unwrap_or_default(),
+            self.detail
+        )
+    }
+}
+
 /// [`Network::classify`], for a network whose `answers` needs traces in its own alphabet.
 pub fn classify_over(
     alphabet: &Alphabet,

@@ -25,10 +25,14 @@ fn traces_of(alphabet: &[&str], words: &[(&[u16], bool)]) -> Traces {
 #[test]
 fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
     let shell = Shell::new();
-    shell.write(
-        "traces",
-        "+ a\n+ a c a\n+ c\n- a a\n- c c a\n+ c a c\n- c a\n-\n? b\n",
-    );
+    // A rule so easy that L* ends before its time limit, which would make its answer vary.
+    let lines = (2..64_u32).map(|number| {
+        let word = format!("{number:b}")[1..]
+            .replace('0', " a")
+            .replace('1', " c");
+        format!("{}{word}\n", if word.ends_with('a') { '+' } else { '-' })
+    });
+    shell.write("traces", lines.collect::<String>() + "? b\n");
     let traces = read_path(shell.path("traces"), &ReadOptions::default())
         .unwrap()
         .traces;

@@ -95,9 +95,7 @@ impl<'a> Collector<'a> {
             Some(path) => error.in_file(path),
             None => error,
         })?;
-        let line = self.first_without_symbol.take();
-        self.warnings
-            .extend(line.map(|line| Warning::NoSymbol { line }));
+        self.note_missing_symbols();
         if let Some(path) = path.filter(|_| is_one_of_several) {
             for warning in &mut self.warnings[earlier..] {
                 *warning = Warning::InFile {
@@ -108,6 +106,13 @@ impl<'a> Collector<'a> {
             self.file_starts.push((traces, path.display().to_string()));
         }
         Ok(())
+    }
+
+    /// Warns once of all the events since the last call that had no symbol.
+    pub fn note_missing_symbols(&mut self) {
+        let line = self.first_without_symbol.take();
+        self.warnings
+            .extend(line.map(|line| Warning::NoSymbol { line }));
     }
 
     /// Files that are read together split as one file would: into words if any has whitespace.

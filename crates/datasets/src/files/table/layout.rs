@@ -234,7 +234,7 @@ fn given_number(role: Role, options: &ReadOptions) -> Option<usize> {
 }
 
 /// Settles the kind of table from the columns that each role has.
-fn assign(
+pub(in crate::files) fn assign(
     find: impl Fn(Role) -> Result<Place, Problem>,
     names: &[String],
     options: &ReadOptions,

@@ -8,6 +8,7 @@ mod recall;
 mod rows;
 
 pub(super) use label_table::join_labels;
+pub(super) use layout::assign;
 pub(super) use rows::trimmed;
 
 use super::cases::{Cases, unused_time};

@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use crate::{ExportFormat, Model, notes};
+use anyhow::{Context, Result};
+
+use crate::command::input;
+use crate::command::output::{Output, Outputs, in_flags, is_dash, tell};
+
+/// Write a model as a picture, as DOT for other tools, or as a transition table
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  deepdfa export model.json -o model.svg
+  deepdfa export model.json -o model.dot
+  deepdfa export model.json --to csv")]
+pub struct Args {
+    /// A model, as JSON or DOT
+    model: PathBuf,
+    /// The file to write, whose extension says what it holds, or - for standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    /// What to write, whatever the extension [default on standard output: dot]
+    #[arg(long, value_name = "KIND", alias = "format")]
+    to: Option<ExportFormat>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let by_name =
+        ExportFormat::of_path(&args.output).or(is_dash(&args.output).then_some(ExportFormat::Dot));
+    let format = args.to.or(by_name).with_context(|| {
+        format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .dot, .csv or .json, or give --to", args.output.display())
+    })?;
+    let model = input::load_model(&args.model)?;
+    write(
+        &model,
+        format,
+        &Outputs::apart_from([&args.model]).reserve(&args.output)?,
+    )
+}
+
+pub fn write(model: &Model, format: ExportFormat, output: &Output) -> Result<()> {
+    if let Some(warning) = notes::on_dot(model).filter(|_| format == ExportFormat::Dot) {
+        tell("warning", warning);
+    }
+    output.write(model.export(format).map_err(in_flags::<Args>)?)
+}

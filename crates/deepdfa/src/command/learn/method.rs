@@ -1,0 +1,68 @@
+//! From flags to the library's options.
+
+use crate::LearnOptions;
+use crate::methods::{METHODS, Method};
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
+
+// All but the skipped ones are the method's settings, by name.
+#[derive(clap::Args, Serialize)]
+#[command(next_help_heading = "Methods")]
+pub struct MethodFlags {
+    /// How to learn
+    #[arg(long, default_value = METHODS[0].name, value_parser = methods())]
+    #[serde(skip)]
+    method: Method,
+    /// The model's size for deepdfa [default: 100] and generator [10]; the most that auto, sat and edsm may return
+    #[arg(long, value_name = "N")]
+    states: Option<usize>,
+    /// deepdfa: train exactly this many epochs; lstar and generator: at most this many
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// Fit every trace, or fail and say why
+    #[arg(long)]
+    #[serde(skip)]
+    trust_labels: bool,
+    /// deepdfa and lstar: where to train; cuda needs a build with `--features cuda` [default: cpu]
+    #[arg(long, value_parser = ["cpu", "cuda"])]
+    device: Option<String>,
+    /// deepdfa and lstar: what computes the model on the CPU [default: fused]
+    #[arg(long, value_parser = ["fused", "candle"])]
+    backend: Option<String>,
+    /// deepdfa: the loss of the paper's text, or of its released code [default: paper]
+    #[arg(long, value_parser = ["paper", "released"])]
+    loss: Option<String>,
+    /// sat: how the question is put to the solver [default: counterexample-guided]
+    #[arg(long, value_parser = ["counterexample-guided", "breadth-first", "naive"])]
+    encoding: Option<String>,
+    /// lstar: the recurrent unit [default: gru]
+    #[arg(long, value_parser = ["gru", "lstm"])]
+    cell: Option<String>,
+    /// lstar: 1 or 2 layers [default: 1]
+    #[arg(long, value_name = "N")]
+    layers: Option<usize>,
+    /// lstar: the units in each layer [default: 30]
+    #[arg(long, value_name = "N")]
+    hidden: Option<usize>,
+    /// lstar: a time limit on extraction alone [default: 50]
+    #[arg(long, value_name = "SECONDS", value_parser = super::seconds)]
+    extraction_seconds: Option<f64>,
+}
+
+fn methods() -> impl TypedValueParser<Value = Method> {
+    let value = |method: &Method| PossibleValue::new(method.name).help(method.about);
+    PossibleValuesParser::new(METHODS.iter().map(value)).try_map(|name| Method::named(&name))
+}
+
+impl MethodFlags {
+    pub fn options(&self) -> Result<LearnOptions> {
+        let mut options = LearnOptions::default();
+        (options.method, options.trust_labels) = (self.method, self.trust_labels);
+        options.settings = serde_json::from_value(serde_json::to_value(self)?)?;
+        options.settings["encoding"] = self.encoding.as_ref().map(|e| e.replace('-', "_")).into();
+        // Every method runs there.
+        options.settings.retain(|_, value| value != "cpu");
+        Ok(options)
+    }
+}

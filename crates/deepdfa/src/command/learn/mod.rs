@@ -1,0 +1,319 @@
+mod method;
+mod report;
+mod watcher;
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::{ExportFormat, Fit, Kind, LearnError, LearnOptions, Run, Traces, WorkflowError};
+use anyhow::{Result, anyhow, bail};
+use rayon::ThreadPoolBuilder;
+
+use crate::command::input::{self, NoSecondClass, ReadFlags};
+use crate::command::inspect::Counts;
+use crate::command::output::{Outputs, in_flags, is_dash, print, print_to_stderr, tell};
+use crate::notes;
+use method::MethodFlags;
+use report::Printed;
+use watcher::Watcher;
+
+const MEGABYTE: usize = 1_000_000;
+const MAX_THREADS: u64 = 1024;
+
+/// Learn an automaton from traces with labels or outputs, or from normal traces alone
+#[derive(clap::Args)]
+#[command(
+    allow_negative_numbers = true,
+    after_help = "\
+Examples:
+  deepdfa learn log.csv -o model.json --suspects suspects.csv
+  deepdfa learn log.xes -o model.json --holdout 0.2 --time-limit 60
+  deepdfa learn rewards.jsonl -o model.json --kind moore
+  deepdfa learn normal.csv -o model.json --kind pdfa --false-alarms 0.01
+  deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
+
+Ctrl-C saves the best automaton so far. A second Ctrl-C exits at once."
+)]
+pub struct Args {
+    /// Traces, or - for standard input
+    #[arg(required = true)]
+    traces: Vec<PathBuf>,
+    /// The model file; .dot writes DOT [default: model.json, or model-2.json and so on if it exists]
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// What to learn; pdfa needs no labels [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
+    #[arg(long, value_parser = input::kinds())]
+    kind: Option<Kind>,
+    /// pdfa: the share of new normal traces that may raise an alarm [default: 0.001, and up to 0.01 below 5000 traces]
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    false_alarms: Option<f64>,
+    /// Also score on this file, which the learner does not see
+    #[arg(long, value_name = "TRACES")]
+    dev: Option<PathBuf>,
+    /// Keep this share of the distinct traces, such as 0.2, from the learner, and score on them
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    holdout: Option<f64>,
+    /// List the training labels or outputs that the model disputes, as CSV
+    #[arg(long, value_name = "FILE")]
+    suspects: Option<PathBuf>,
+    /// The same seed gives the same model at any thread count, unless the run is cut short
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(1..=MAX_THREADS))]
+    threads: Option<usize>,
+    /// Stop learning after this long, and save the best automaton so far
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<f64>,
+    /// The memory that the learner may plan to use, in megabytes, or with MB or GB; the system's caps lower it
+    #[arg(long, value_name = "SIZE", default_value = "4GB", value_parser = bytes)]
+    memory_limit: usize,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    method: MethodFlags,
+    #[command(flatten)]
+    read: ReadFlags,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|&s| s > 0.0 && s < 1.0);
+    share.ok_or("give a share above 0 and below 1, such as 0.2")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|rate| (0.0..1.0).contains(rate));
+    rate.ok_or("give a share from 0 and below 1, such as 0.01 for 1%")
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let is_usable = |&s: &f64| Duration::try_from_secs_f64(s).is_ok_and(|limit| !limit.is_zero());
+    let seconds = text.parse().ok().filter(is_usable);
+    seconds.ok_or("give a number of seconds above 0")
+}
+
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_lowercase();
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let megabytes = match (number.trim().parse::<f64>(), &text[number.len()..]) {
+        (Ok(size), "" | "m" | "mb") if size > 0.0 => size,
+        (Ok(size), "g" | "gb") if size > 0.0 => size * 1000.0,
+        _ => return Err("give a size above 0, such as 500 (megabytes) or 2GB"),
+    };
+    Ok((megabytes * MEGABYTE as f64) as usize)
+}
+
+/// `words` are the arguments as they were given.
+pub fn run(args: &Args, words: &[OsString]) -> Result<()> {
+    learn_and_save(args, words).map_err(|error| match error.downcast() {
+        Ok(NoSecondClass(message)) => anyhow!(
+            "{message}. If these traces are normal behaviour, learn what is normal with: {}",
+            command_for_pdfa(words)
+        ),
+        Err(error) => error,
+    })
+}
+
+/// The command as it was given, but for its kind and for what only the other kinds take.
+fn command_for_pdfa(given: &[OsString]) -> String {
+    let mut given = given.iter().map(|word| word.to_string_lossy().into_owned());
+    let (mut words, methods) = (
+        vec!["deepdfa".to_owned()],
+        <MethodFlags as clap::Args>::augment_args(clap::Command::new("")),
+    );
+    let of_methods = |flag: &str| {
+        flag != "states"
+            && methods
+                .get_arguments()
+                .any(|own| own.get_long() == Some(flag))
+    };
+    while let Some(word) = given.next() {
+        let is_output = words
+            .last()
+            .is_some_and(|last| last == "-o" || last == "--output");
+        match word
+            .strip_prefix("--")
+            .and_then(|flag| flag.split('=').next())
+        {
+            Some(flag) if flag == "kind" || of_methods(flag) => {
+                if flag != "trust-labels" && !word.contains('=') {
+                    given.next();
+                }
+            }
+            _ if is_output && word.ends_with(".dot") => words.push(word.replace(".dot", ".json")),
+            _ => words.push(word),
+        }
+    }
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default() + " --kind pdfa"
+}
+
+fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
+    let mut options = args.method.options()?;
+    (options.holdout, options.false_alarms) = (args.holdout, args.false_alarms);
+    options.learner().map_err(in_flags::<Args>)?;
+    if cfg!(feature = "candle") && options.settings["backend"] == "candle" {
+        restart_for_candle(words);
+    }
+    let model_path = args.output.clone().unwrap_or_else(unused_model_path);
+    let model_format = model_format(&model_path, args.kind)?;
+    let mut outputs =
+        Outputs::apart_from(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
+    let model_output = outputs.reserve(&model_path)?;
+    let suspects_output = args.suspects.as_ref().map(|path| outputs.reserve(path));
+    let suspects_output = suspects_output.transpose()?;
+
+    // Both files are read first, so that a bad one is found before training.
+    let mut reading = args.read.options(args.kind);
+    let file = input::read_labelled(&args.traces, &reading)?;
+    reading.known_alphabet = Some(file.traces.alphabet().clone());
+    reading.known_outputs = Some(file.traces.outputs().clone());
+    reading.kind = Some(file.traces.kind());
+    reading.remembered = (file.traces.kind() == Kind::Pdfa).then(|| file.reading.clone());
+    // One file is one class by name, so it must hold its own labels to be scored on.
+    reading.label_by_file = false;
+    let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
+    let dev = args.dev.as_deref().map(read_dev).transpose()?;
+    let format = input::describe_format(&file);
+    options.reading = file.reading;
+    let fit = args.learn(file.traces, &options)?;
+
+    let mut written = [&model_output].into_iter().chain(&suspects_output);
+    if let Some(interruption) = fit.report.interruption
+        && fit.report.found_nothing()
+        && let Some(kept) = written.find(|output| output.would_replace())
+    {
+        let (cause, kept) = (
+            in_flags::<Args>(notes::cause(interruption)),
+            kept.path.display(),
+        );
+        bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
+    }
+    crate::command::export::write(&fit.model, model_format, &model_output)?;
+    let mut suspect_count = None;
+    if let Some(output) = &suspects_output {
+        let suspects = fit.model.suspects(&fit.training);
+        output.write(report::suspects_csv(&suspects, &fit.training)?)?;
+        suspect_count = Some(suspects.len());
+    }
+    for warning in fit.report.warnings() {
+        tell("warning", in_flags::<Args>(warning));
+    }
+    for (traces, source) in [(&dev, "--dev"), (&fit.holdout, "--holdout")] {
+        if let Some(traces) = traces {
+            input::warn_of_mismatch(&fit.model, traces, source);
+        }
+    }
+    let printed = Printed {
+        model: model_path.display().to_string(),
+        format,
+        conflicts: Counts::of(&fit.training).conflicts,
+        dev: dev.map(|dev| fit.evaluate(&dev)),
+        suspects: args.suspects.as_ref().map(|p| p.display().to_string()),
+        suspect_count,
+        report: &fit.report,
+    };
+    let text = if args.json {
+        serde_json::to_string_pretty(&printed)? + "\n"
+    } else {
+        printed.summary().to_string()
+    };
+    if is_dash(&model_path) || args.suspects.as_deref().is_some_and(is_dash) {
+        print_to_stderr(&text);
+        return Ok(());
+    }
+    Ok(print(text)?)
+}
+
+impl Args {
+    fn learn(&self, traces: Traces, options: &LearnOptions) -> Result<Fit> {
+        let (has_beliefs, method) = (traces.has_beliefs(), options.method);
+        if has_beliefs && traces.kind() != Kind::Dfa {
+            tell(
+                "note",
+                "only a DFA trains on beliefs, so they are rounded to their likeliest symbols",
+            );
+        } else if has_beliefs && method.reads_beliefs {
+            let note = "training uses the beliefs; to score the automaton they are rounded";
+            tell("note", note);
+        } else if has_beliefs {
+            let note = "needs symbols, so beliefs are rounded to their likeliest ones";
+            tell("note", format_args!("{} {note}", method.name));
+        }
+        if let Some(warning) = notes::on_anomalies_left_out(&traces) {
+            tell("warning", in_flags::<Self>(warning));
+        }
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = crate::command::caps::room_for_threads(self.threads.unwrap_or(cores))?;
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let watcher = Watcher::start()?;
+        let mut run = Run::new(self.seed)
+            .with_observer(&watcher)
+            .with_memory_limit(self.memory_limit);
+        if let Some(seconds) = self.time_limit {
+            run = run.with_time_limit(Duration::from_secs_f64(seconds));
+        }
+        let name = input::name(&self.traces);
+        let fit = pool.install(|| crate::learn(traces, options, &run));
+        fit.map_err(|error| match error {
+            WorkflowError::Learn(LearnError::Interrupted(interruption)) => {
+                let cause = in_flags::<Args>(notes::cause(interruption));
+                anyhow!("{cause}, before there was an automaton to save")
+            }
+            WorkflowError::Learn(
+                LearnError::Contradiction { .. } | LearnError::OutputsDiffer { .. },
+            ) => {
+                let rounding = has_beliefs.then_some("after rounding beliefs, ");
+                let rounding = rounding.unwrap_or_default();
+                let advice = "without --trust-labels, the default method allows for wrong labels";
+                anyhow!("{name}: {rounding}{error}; {advice}")
+            }
+            WorkflowError::Learn(LearnError::OneClass { .. } | LearnError::OneOutput { .. }) => {
+                NoSecondClass(format!("{name}: {error}")).into()
+            }
+            WorkflowError::Misfit { .. } => {
+                anyhow!("nothing was saved: {}", in_flags::<Self>(error))
+            }
+            _ => in_flags::<Self>(error),
+        })
+    }
+}
+
+/// Unless this variable is set, each candle matmul re-reads /proc/cpuinfo, and a process cannot
+/// safely set its own. If the restart fails, the work is only slower.
+fn restart_for_candle(words: &[OsString]) {
+    #[cfg(unix)]
+    if let (None, Ok(program)) = (
+        std::env::var_os("RAYON_NUM_THREADS"),
+        std::env::current_exe(),
+    ) {
+        let mut command = std::process::Command::new(program);
+        command.args(words);
+        command.env("RAYON_NUM_THREADS", "1");
+        let _failure = std::os::unix::process::CommandExt::exec(&mut command);
+    }
+}
+
+fn unused_model_path() -> PathBuf {
+    let (mut path, mut number) = (PathBuf::from("model.json"), 1);
+    while path.exists() {
+        number += 1;
+        path = format!("model-{number}.json").into();
+    }
+    path
+}
+
+fn model_format(path: &Path, kind: Option<Kind>) -> Result<ExportFormat> {
+    match ExportFormat::of_path(path).unwrap_or(ExportFormat::Json) {
+        ExportFormat::Dot if kind == Some(Kind::Pdfa) => {
+            bail!("a probabilistic automaton is saved as .json, since DOT lacks its threshold")
+        }
+        format @ (ExportFormat::Json | ExportFormat::Dot) => Ok(format),
+        _ => bail!(
+            "a model is saved as .json or .dot; `deepdfa export` makes {} from it",
+            path.display()
+        ),
+    }
+}

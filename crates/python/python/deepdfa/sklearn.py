@@ -1,0 +1,158 @@
+"""Estimators for scikit-learn. `X` has an item or a row for each trace, in any form of `learn`."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from deepdfa._learning import learn
+from deepdfa._model import Model
+from deepdfa._options import ReadOptions
+
+__all__ = ["AnomalyDetector", "AutomatonClassifier"]
+
+
+class _Learner(BaseEstimator):
+    """Its parameters are the arguments of `learn`."""
+
+    options: Mapping[str, Any] | None
+    model_: Model
+
+    def _fit(self, X: Any, labels: Any, **fixed: Any) -> None:
+        arguments = self.get_params(deep=False)
+        arguments |= arguments.pop("options") or {}
+        self.model_ = learn(X, labels, **arguments, **fixed, progress=False)
+
+    def _ask(self, method: str, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        options = (self.options or {}).items()
+        reading = {name: value for name, value in options if name in ReadOptions.__annotations__}
+        answers: NDArray[Any] = getattr(self.model_, method)(X, **reading)
+        if hasattr(X, "columns") and len(answers) != len(X):
+            raise ValueError("`X` needs a row for each trace: `deepdfa.read` groups events by case")
+        return answers
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.categorical = True
+        tags.input_tags.one_d_array = tags.input_tags.three_d_array = True
+        return tags
+
+
+class AutomatonClassifier(ClassifierMixin, _Learner):
+    """Classifies traces with a DFA or, for more than two classes, a classifying automaton.
+
+    The parameters are those of `deepdfa.learn`, and `options` is a dict of any others.
+
+    Attributes:
+        model_: The `deepdfa.Model`.
+        classes_: The labels, sorted.
+        class_prior_: Their shares, which stand in where the model knows no class.
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "auto",
+        states: int | None = None,
+        trust_labels: bool = False,
+        seed: int = 0,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        padding: Any = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.method = method
+        self.states = states
+        self.trust_labels = trust_labels
+        self.seed = seed
+        self.time_limit = time_limit
+        self.threads = threads
+        self.padding = padding
+        self.options = options
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learns the automaton."""
+        labels = column_or_1d(y, warn=True)
+        check_classification_targets(labels)
+        classes, counts = np.unique(labels, return_counts=True)
+        if len(classes) > 2 and (self.options or {}).get("positive") is not None:
+            raise ValueError("with `positive`, `y` can have only two classes")
+        self._fit(X, labels)
+        self.classes_, self.class_prior_ = classes, counts / counts.sum()
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each trace."""
+        answers = self._ask("predict", X).tolist()
+        positions, commonest = self._positions(), self.class_prior_.argmax()
+        found = np.array([positions.get(answer, commonest) for answer in answers], dtype=int)
+        return self.classes_.take(found)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """A row for each trace, with a probability for each of `classes_`."""
+        own, positions = self._ask("predict_proba", X), self._positions()
+        rows = np.zeros((len(own), len(self.classes_)))
+        rows[:, [positions[label] for label in self.model_.classes]] = own
+        rows[np.isnan(own[:, 0])] = self.class_prior_
+        return rows
+
+    def _positions(self) -> dict[Any, int]:
+        return {label: position for position, label in enumerate(self.classes_.tolist())}
+
+
+class AnomalyDetector(OutlierMixin, _Learner):
+    """Finds traces with a step that a probabilistic automaton of normal ones does not expect.
+
+    The parameters are those of `deepdfa.learn`, and `options` is a dict of any others.
+
+    Attributes:
+        model_: The `deepdfa.Model`.
+        offset_: The score below which a trace is anomalous.
+    """
+
+    def __init__(
+        self,
+        *,
+        false_alarms: float | None = None,
+        states: int | None = None,
+        seed: int = 0,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        padding: Any = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.false_alarms = false_alarms
+        self.states = states
+        self.seed = seed
+        self.time_limit = time_limit
+        self.threads = threads
+        self.padding = padding
+        self.options = options
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns what is normal. `y` is ignored, as in scikit-learn's own detectors."""
+        self._fit(X, None, kind="pdfa")
+        assert self.model_.threshold is not None
+        self.offset_ = -self.model_.threshold
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.int_]:
+        """1 for a normal trace, and -1 for an anomalous one."""
+        return np.where(self._ask("predict", X) == self.model_.classes[1], 1, -1)
+
+    def score_samples(self, X: Any) -> NDArray[np.float64]:
+        """The log probability of each trace's least likely step. Lower is more anomalous."""
+        return -self._ask("surprise", X)
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:
+        """The score less `offset_`, which is negative for an anomalous trace."""
+        return self.score_samples(X) - self.offset_
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log probability of the traces, by which to choose among settings."""
+        return float(self._ask("log_probability", X).mean())

@@ -1,0 +1,217 @@
+"""The paper's layer for PyTorch: an automaton whose transitions are learned by gradient descent."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
+
+import torch
+from torch import Tensor, nn
+
+from deepdfa import _native
+from deepdfa._model import AS_JSON, Model, with_values
+from deepdfa._recurrence import grouping, mixing
+from deepdfa._values import Coded, as_list, name_of, plain
+
+__all__ = ["DeepDFA"]
+
+START_DEVIATION = 0.1
+# Added to each transition's probability, since products of far smaller numbers are very slow.
+LEAST_PROBABILITY = 2.0**-50
+
+
+class DeepDFA(nn.Module):
+    """A probabilistic relaxation of an automaton (Umili and Capobianco, ECAI 2024).
+
+    Args:
+        symbols: Their number, or the symbols themselves.
+        states: Several times those of the automaton that is sought works best.
+        outputs: The number of classes or outputs, or their values. A DFA needs none.
+        kind: By default `dfa`, or `classifier` if `outputs` is given.
+        temperature: Divides the logits. Lower it while training, towards a crisp automaton.
+
+    Attributes:
+        alphabet: The symbol that each number, or each column of a belief, stands for.
+        classes: The label or output that each column of the result stands for.
+        transition_logits: By symbol, state and next state. State 0 is the initial one.
+        output_logits: By state, with the output before that, and in a Mealy machine the symbol.
+    """
+
+    def __init__(
+        self,
+        symbols: int | Sequence[Any],
+        states: int = 100,
+        outputs: int | Sequence[Any] | None = None,
+        *,
+        kind: Literal["dfa", "classifier", "moore", "mealy"] | None = None,
+        temperature: float = 1.0,
+        device: torch.device | str | None = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__()
+        self.kind = kind or ("dfa" if outputs is None else "classifier")
+        self.alphabet = _different(symbols, "symbols")
+        self.classes = [False, True] if outputs is None else _different(outputs, "outputs")
+        self.states, self.temperature = states, temperature
+        width, count = len(self.alphabet), len(self.classes)
+        heads = {"dfa": (), "classifier": (count,), "moore": (count,), "mealy": (width, count)}
+        if self.kind not in heads:
+            raise ValueError(f"`kind` must be one of {list(heads)}, not {self.kind!r}")
+        if (count != 2) if self.kind == "dfa" else (outputs is None):
+            raise ValueError("a DFA has two `outputs`, and any other kind must be given its own")
+        if states < 1:
+            raise ValueError(f"`states` must be 1 or more, not {states}")
+        like: dict[str, Any] = {"device": device, "dtype": dtype}
+        self.transition_logits = nn.Parameter(torch.empty(width, states, states, **like))
+        self.output_logits = nn.Parameter(torch.empty(*heads[self.kind], states, **like))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """Draws the weights as the paper does, from PyTorch's generator."""
+        for logits in self.parameters():
+            nn.init.normal_(logits, std=START_DEVIATION)
+
+    @classmethod
+    def from_model(
+        cls, model: Model, states: int | None = None, *, sharpness: float = 10.0, **options: Any
+    ) -> Self:
+        """A layer that starts as this model does, with any further `states` at random.
+
+        Each of the model's choices gets odds of about e to the `sharpness`. Lower it to train on.
+        """
+        if model.kind == "pdfa":
+            raise ValueError("the layer has no form for a probabilistic automaton")
+        table = json.loads(model._native.minimized().export(None, AS_JSON)[0])
+        needed = len(table["transitions"])
+        if states is not None and states < needed:
+            raise ValueError(f"`states` must be at least the model's {needed}, not {states}")
+        layer = cls(model.alphabet, states or needed, model.classes, kind=model.kind, **options)
+        with torch.no_grad():
+            targets = torch.tensor(table["transitions"]).T
+            symbols, sources = torch.arange(len(targets)).unsqueeze(1), torch.arange(needed)
+            layer.transition_logits[symbols, sources, targets] += sharpness + math.log(layer.states)
+            layer._favour_outputs(table, sharpness)
+        return layer
+
+    def _favour_outputs(self, table: dict[str, Any], sharpness: float) -> None:
+        if self.kind == "dfa":
+            signs = self.output_logits.new_tensor(table["accepting"]) * 2 - 1
+            self.output_logits[: len(signs)] += sharpness * signs
+            return
+        rows = table.get("transition_outputs") or [[output] for output in table["state_outputs"]]
+        logits = self.output_logits.view(-1, len(self.classes), self.states)
+        for state, row in enumerate(rows):
+            for group, output in enumerate(row):
+                if output is not None:
+                    logits[group, output, state] += sharpness + math.log(len(self.classes))
+
+    def to_model(self) -> Model:
+        """The minimal automaton of the likeliest transitions and outputs."""
+        if not all(logits.isfinite().all() for logits in self.parameters()):
+            raise ValueError("the weights are not finite: training has diverged")
+        symbols = {str(name_of(symbol)): symbol for symbol in self.alphabet}
+        answers = {str(name_of(label)): label for label in self.classes}
+        table: dict[str, Any] = {"format": "deepdfa", "version": 1, "kind": self.kind, "initial": 0}
+        table["alphabet"] = list(symbols)
+        table["transitions"] = self.transition_logits.argmax(2).T.tolist()
+        if self.kind == "dfa":
+            table["accepting"] = (self.output_logits > 0).tolist()
+            answers = dict(zip(["reject", "accept"], self.classes, strict=True))
+        else:
+            key = "transition_outputs" if self.kind == "mealy" else "state_outputs"
+            table["outputs"], table[key] = list(answers), self.output_logits.argmax(-2).t().tolist()
+        return with_values(_native.Model(json.dumps(table)).minimized(), symbols, answers, None)
+
+    def encode(self, traces: Iterable[Iterable[Any]]) -> Tensor:
+        """A batch for `forward`, from sequences of the alphabet's symbols. -1 pads it."""
+        positions = {name_of(symbol): position for position, symbol in enumerate(self.alphabet)}
+        try:
+            words = [[positions[name_of(plain(symbol))] for symbol in trace] for trace in traces]
+        except KeyError as symbol:
+            raise ValueError(f"`traces` has the symbol {symbol}, which the layer lacks") from None
+        width, device = max(map(len, words), default=0), self.transition_logits.device
+        rows = [word + [-1] * (width - len(word)) for word in words]
+        return torch.tensor(rows, dtype=torch.long, device=device).view(len(rows), width)
+
+    def forward(self, traces: Tensor, lengths: Tensor | Sequence[int] | None = None) -> Tensor:
+        """Probabilities, and not logits.
+
+        Args:
+            traces: Positions in the alphabet as (traces, steps), or beliefs as (traces, steps,
+                symbols), each of which sums to 1.
+            lengths: The steps that count. Without it, a trace ends at its first negative symbol,
+                or its first belief of zeros.
+
+        Returns:
+            A DFA's chance of accepting as (traces,), a classifier's as (traces, classes), and
+            otherwise (traces, steps, outputs), where all outputs of a padded step are alike.
+        """
+        if not self.temperature > 0:
+            raise ValueError(f"`temperature` must be above 0, not {self.temperature}")
+        is_event = self._events(traces, lengths)
+        matrices = (self.transition_logits / self.temperature).softmax(2) + LEAST_PROBABILITY
+        is_stepwise, are_beliefs = self.kind in ("moore", "mealy"), traces.dim() == 3
+        # Grouping reads sizes back from the device, which would stall a GPU at every batch.
+        is_grouped = not are_beliefs and traces.device.type == "cpu"
+        if self.kind == "mealy" or not is_grouped:
+            beliefs = self._beliefs(traces, is_event).to(matrices.dtype)
+        if is_grouped:
+            states = grouping(matrices, traces.long(), is_event, is_stepwise)
+        else:
+            states = mixing(matrices, beliefs, is_event, is_stepwise)
+
+        logits = self.output_logits / self.temperature
+        if self.kind == "dfa":
+            chances = states @ logits.sigmoid()
+        elif self.kind == "mealy":
+            by_symbol = torch.einsum("btq,soq->btso", states[:, :-1], logits.softmax(1))
+            chances = (by_symbol * beliefs.unsqueeze(3)).sum(2)
+        else:
+            chances = (states[:, 1:] if is_stepwise else states) @ logits.softmax(0).T
+        if is_stepwise:
+            chances = chances.where(is_event.unsqueeze(2), 1 / len(self.classes))
+        # Rounding can pass 1, which PyTorch's losses refuse.
+        return chances - (chances.detach() - 1).clamp(min=0)
+
+    def _events(self, traces: Tensor, lengths: Tensor | Sequence[int] | None) -> Tensor:
+        """Which steps count. Values are checked only where that stalls no device."""
+        width, is_checked = len(self.alphabet), traces.device.type == "cpu"
+        are_beliefs = traces.dim() == 3 and traces.shape[2] == width
+        if not are_beliefs and (traces.dim() != 2 or traces.is_floating_point()):
+            raise ValueError(
+                f"`traces` must be whole numbers as (traces, steps), or beliefs as (traces, steps, "
+                f"{width}), and not {traces.dtype} as {tuple(traces.shape)}"
+            )
+        if lengths is None:
+            is_filled = (traces != 0).any(2) if are_beliefs else traces >= 0
+            is_event = (~is_filled).cumsum(1) == 0
+            if is_checked and not is_event.equal(is_filled):
+                raise ValueError("`traces` has padding before an event: it belongs at the end")
+        else:
+            lengths, steps = torch.as_tensor(lengths, device=traces.device), traces.shape[1]
+            if lengths.shape != traces.shape[:1] or (
+                is_checked and ((lengths < 0) | (lengths > steps)).any()
+            ):
+                raise ValueError(f"`lengths` needs a number from 0 to {steps} for each trace")
+            is_event = torch.arange(steps, device=traces.device) < lengths.unsqueeze(1)
+        if is_checked and not are_beliefs and (((traces < 0) | (traces >= width)) & is_event).any():
+            raise ValueError(f"`traces` has a symbol outside 0 to {width - 1}: see `encode`")
+        return is_event
+
+    def _beliefs(self, traces: Tensor, is_event: Tensor) -> Tensor:
+        if traces.dim() == 3:
+            return traces.where(is_event.unsqueeze(2), 0)
+        return nn.functional.one_hot(traces.long().where(is_event, 0), len(self.alphabet))
+
+    def extra_repr(self) -> str:
+        size = f"symbols={len(self.alphabet)}, states={self.states}"
+        return f"{size}, kind={self.kind!r}, temperature={self.temperature}"
+
+
+def _different(values: int | Sequence[Any], argument: str) -> list[Any]:
+    values = plain(values)
+    listed = as_list(range(values) if isinstance(values, int) else list(values), argument)
+    different = Coded.of(listed, argument).by_name
+    if not 0 < len(listed) == len(different):
+        raise ValueError(f"`{argument}` must be a number above 0, or values that all differ")
+    return list(different.values())
