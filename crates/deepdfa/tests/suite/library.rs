@@ -32,7 +32,7 @@ fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
             .replace('1', " c");
         format!("{}{word}\n", if word.ends_with('a') { '+' } else { '-' })
     });
-    shell.write("traces", lines.collect::<String>() + "? b\n");
+    shell.write("traces", &(lines.collect::<String>() + "? b\n"));
     let traces = read_path(shell.path("traces"), &ReadOptions::default())
         .unwrap()
         .traces;
