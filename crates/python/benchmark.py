@@ -41,7 +41,9 @@ def main(command: str) -> None:
         file.write_text("\n".join(map(json.dumps, records)))
         works: dict[str, Callable[[], object]] = {
             "starting Python": lambda: run(sys.executable, "-c", "pass"),
-            "starting it and importing deepdfa": lambda: run(sys.executable, "-c", "import deepdfa"),
+            "starting it and importing deepdfa": lambda: run(
+                sys.executable, "-c", "import deepdfa"
+            ),
             "learning 100,000 traces from lists": lambda: deepdfa.learn(traces, labels),
             "learning them with the command": lambda: run(command, "learn", file, "-o", saved),
             "predicting a million traces of 30 from an array": lambda: model.predict(array),

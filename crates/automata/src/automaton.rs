@@ -23,6 +23,8 @@ pub struct Automaton {
     pub(crate) untaken: Vec<bool>,
     /// The training traces that ended in each state, by label. Empty if that is not known.
     pub(crate) endings: Vec<u64>,
+    /// How often the training traces took each transition. Empty if that is not known.
+    pub(crate) uses: Vec<u64>,
     pub(crate) chances: Chances,
 }
 
@@ -91,6 +93,7 @@ impl Automaton {
             site_outputs,
             untaken: Vec::new(),
             endings: Vec::new(),
+            uses: Vec::new(),
             chances: Chances::uniform(kind, states, symbols),
         })
     }
@@ -124,6 +127,22 @@ impl Automaton {
     pub fn with_endings(self, endings: Vec<u64>) -> Self {
         assert_eq!(endings.len(), self.state_count() * self.outputs.len());
         Self { endings, ..self }
+    }
+
+    /// Records how often the training traces took each transition. Panics if that is not the size.
+    pub fn with_uses(self, uses: Vec<u64>) -> Self {
+        assert_eq!(uses.len(), self.transitions.len());
+        Self { uses, ..self }
+    }
+
+    /// Whether it knows its [`Automaton::uses`], as one that was learned does.
+    pub fn has_uses(&self) -> bool {
+        !self.uses.is_empty()
+    }
+
+    /// How often the training traces took this transition.
+    pub fn uses(&self, state: StateId, symbol: Symbol) -> Option<u64> {
+        self.uses.get(self.edge(state, symbol)).copied()
     }
 
     /// What it gives along a word.
@@ -309,6 +328,7 @@ impl Automaton {
                 .filter(|all| all.contains(&true))
                 .unwrap_or_default(),
             endings: self.endings.clone(),
+            uses: Vec::new(),
         }
     }
 }

@@ -21,7 +21,7 @@ impl AsRef<Automaton> for Dfa {
 impl Automaton {
     /// The language alone, if this is a DFA.
     pub fn into_dfa(mut self) -> Option<Dfa> {
-        (self.untaken, self.endings) = Default::default();
+        (self.untaken, self.endings, self.uses) = Default::default();
         (self.kind == Kind::Dfa).then_some(Dfa(self))
     }
 

@@ -19,7 +19,9 @@ mod kind;
 mod minimize;
 mod model_file;
 mod pfa;
+mod picture;
 mod probabilities;
+mod regex;
 mod targets;
 
 pub use alphabet::{Alphabet, Symbol};
@@ -30,5 +32,7 @@ pub use error::AutomatonError;
 pub use kind::Kind;
 pub use model_file::ModelFileError;
 pub use pfa::Pfa;
+pub use picture::Picture;
 pub use probabilities::{Likelihood, Next};
+pub use regex::{Regex, RegexError};
 pub use targets::{Tomita, random_target, uniform_target};

@@ -13,7 +13,7 @@ impl Dfa {
 
 impl Automaton {
     /// As [`Dfa::minimized`], for any kind. States stay apart unless the same transitions of theirs
-    /// are untaken, and the counts of endings are dropped.
+    /// are untaken, and the counts of endings and uses are dropped.
     pub fn minimized(&self) -> Self {
         let partition = equivalent_states(self);
         self.by_blocks(|state| partition.block_of[state.index()])
@@ -64,6 +64,7 @@ impl Automaton {
                 .copied()
                 .collect(),
             endings: Vec::new(),
+            uses: Vec::new(),
         }
     }
 

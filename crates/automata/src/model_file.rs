@@ -59,6 +59,8 @@ struct Table {
     untaken: Option<Vec<Vec<usize>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     endings: Option<Vec<Vec<u64>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uses: Option<Vec<Vec<u64>>>,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     learned: Value,
 }
@@ -143,6 +145,9 @@ impl Automaton {
         if let Some(rows) = table.endings {
             automaton = automaton.with_endings(flat("endings", &rows, states, labels)?);
         }
+        if let Some(rows) = table.uses {
+            automaton = automaton.with_uses(flat("uses", &rows, states, symbols)?);
+        }
         if kind == Kind::Pdfa {
             let rows = table.probabilities.ok_or(missing("probabilities"))?;
             automaton =
@@ -184,6 +189,7 @@ impl Automaton {
             threshold: self.threshold(),
             untaken: (!self.untaken.is_empty()).then(|| states.map(untaken).collect()),
             endings: (!self.endings.is_empty()).then(|| self.rows(&self.endings)),
+            uses: self.has_uses().then(|| self.rows(&self.uses)),
             learned: learned.clone(),
         };
         let header = Header {
@@ -204,7 +210,7 @@ impl Automaton {
 
 /// The first release ignored these keys, so a DFA's file may use them for something else.
 fn without_foreign_keys(text: &str, kind: Kind) -> Option<Table> {
-    const LATER_KEYS: [&str; 7] = [
+    const LATER_KEYS: [&str; 8] = [
         "outputs",
         "state_outputs",
         "transition_outputs",
@@ -212,6 +218,7 @@ fn without_foreign_keys(text: &str, kind: Kind) -> Option<Table> {
         "threshold",
         "untaken",
         "endings",
+        "uses",
     ];
     let mut keys: Map<_, _> = serde_json::from_str(text)
         .ok()

@@ -108,7 +108,7 @@ fn a_picture_joins_edges_and_hides_the_sink() {
     let alphabet = Alphabet::new(["a", "b", "c"]).unwrap();
     let dfa = Dfa::new(alphabet, 0, vec![true, false], vec![0, 0, 1, 1, 1, 1]).unwrap();
     let picture = dfa.to_picture_dot();
-    assert!(picture.contains("s0 -> s0 [label=\"a, b\"]") && !picture.contains("s1"));
+    assert!(picture.contains("s0 -> s0 [label=\"  a, b  \"") && !picture.contains("s1"));
 }
 
 #[test]

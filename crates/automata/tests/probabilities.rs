@@ -70,8 +70,8 @@ fn a_picture_has_the_chances_and_fades_a_rare_arrow() {
     assert_eq!(
         arrows,
         [
-            r#"s0 -> s0 [label=" a: 0.5% ", color=gray80, fontcolor=gray60];"#,
-            r#"s0 -> s1 [label=" b: 100% "];"#
+            r#"s0 -> s0 [label="  a: 0.5%  ", penwidth=1.0, color=gray80, fontcolor=gray60];"#,
+            r#"s0 -> s1 [label="  b: 100%  ", penwidth=1.0];"#
         ]
     );
 }

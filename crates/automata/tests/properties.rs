@@ -1,6 +1,6 @@
-//! Seeded properties of minimisation, equivalence, PFAs and the model file.
+//! Seeded properties of minimisation, equivalence, PFAs, regular expressions and the model file.
 
-use deepdfa_automata::{Alphabet, Dfa, Pfa, Symbol, Tomita, random_target};
+use deepdfa_automata::{Alphabet, Dfa, Pfa, RegexError, Symbol, Tomita, random_target};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -265,4 +265,52 @@ __start0 -> s0;
 }
 "#;
     assert_eq!(dfa.to_dot(), expected);
+}
+
+#[test]
+fn a_regular_expression_matches_the_words_that_its_dfa_accepts() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    let alphabets = [
+        ["a", "b", "7"],
+        ["-", "^", "\n"],
+        ["]", "é", " "],
+        ["a", "aa", "a.b"],
+        ["log in", "log", "(in|$)\\"],
+    ];
+    let words = words_up_to(5, 3);
+    for names in alphabets.iter().cycle().take(150) {
+        let dfa = any_dfa(rng, 3, 5);
+        let accepting = dfa.states().map(|state| dfa.is_accepting(state)).collect();
+        let targets = dfa
+            .states()
+            .flat_map(|state| dfa.successors(state))
+            .map(|next| next.index());
+        let alphabet = Alphabet::new(names.map(String::from)).unwrap();
+        let dfa = Dfa::new(
+            alphabet,
+            dfa.initial().index(),
+            accepting,
+            targets.collect(),
+        )
+        .unwrap();
+        let found = dfa.to_regex().unwrap();
+        let regex = regex::Regex::new(&found.pattern).unwrap();
+        let separator = String::from_iter(found.separator);
+        for word in &words {
+            let text = Vec::from_iter(word.iter().map(|&symbol| dfa.alphabet().name(symbol)))
+                .join(&separator);
+            assert_eq!(
+                regex.is_match(&text),
+                dfa.accepts(word),
+                "{found:?} on {text:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_endless_regular_expression_is_refused() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    let dfa = random_target(300, Alphabet::numbered(3).unwrap(), rng).unwrap();
+    assert_eq!(dfa.to_regex(), Err(RegexError::TooLong));
 }

@@ -1,4 +1,4 @@
-use deepdfa_automata::Output;
+use deepdfa_automata::{Output, Symbol};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_distr::StandardNormal;
@@ -17,6 +17,10 @@ pub enum NoiseError {
     Variance(f64),
     #[error("the share of steps to drop must be from 0 to 1, not {0}")]
     Dropped(f64),
+    #[error("the share of events to garble must be from 0 to 1, not {0}")]
+    Garbled(f64),
+    #[error("events can be garbled only where a trace has one label")]
+    GarbledOutputs,
 }
 
 /// Far past the point where no trace of the symbols is left.
@@ -65,13 +69,48 @@ impl Traces {
                 observed = kept.iter().map(|&step| observed[step]).collect();
             }
             let word: Vec<_> = kept.iter().map(|&step| word[step]).collect();
-            let pushed = logged
-                .push(&word, None)
-                .and_then(|()| logged.set_observed(index, &observed));
-            pushed.expect("the alphabets are the same");
-            logged.set_origin(index, self.origin(index).clone());
+            logged.push_in_place_of(self, index, &word, &observed);
         }
         Ok(logged)
+    }
+
+    /// The traces as a log has them that, by this chance for each event, drops it, puts a random one
+    /// before it, or swaps it with the one before. Labels stay, and beliefs are rounded.
+    pub fn with_garbled_events(&self, chance: f64, rng: &mut impl Rng) -> Result<Self, NoiseError> {
+        if !(0.0..=1.0).contains(&chance) {
+            return Err(NoiseError::Garbled(chance));
+        }
+        if self.kind().is_stepwise() {
+            return Err(NoiseError::GarbledOutputs);
+        }
+        let mut logged = self.none_over(self.alphabet());
+        for index in 0..self.len() {
+            let mut word = Vec::new();
+            for &symbol in self.word(index) {
+                match rng.random_bool(chance).then(|| rng.random_range(0..3)) {
+                    None => word.push(symbol),
+                    Some(0) => {}
+                    Some(1) => word.extend([rng.random_range(self.alphabet().symbols()), symbol]),
+                    Some(_) => word.insert(word.len().saturating_sub(1), symbol),
+                }
+            }
+            logged.push_in_place_of(self, index, &word, self.observed(index));
+        }
+        Ok(logged)
+    }
+
+    fn push_in_place_of(
+        &mut self,
+        original: &Self,
+        index: usize,
+        word: &[Symbol],
+        observed: &[Option<Output>],
+    ) {
+        let pushed = self
+            .push(word, None)
+            .and_then(|()| self.set_observed(index, observed));
+        pushed.expect("the alphabets are the same");
+        self.set_origin(index, original.origin(index).clone());
     }
 
     /// Beliefs made by adding Gaussian noise to each one-hot symbol, clipping at 0 and rescaling.

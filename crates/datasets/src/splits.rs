@@ -14,6 +14,31 @@ impl Traces {
     /// The share is of each class's distinct words, and all copies of a word go to one side: a
     /// repeat of a training trace would flatter the score. The order of the traces plays no part.
     pub fn hold_out(&self, share: f64, rng: &mut impl Rng) -> (Self, Self) {
+        let mut is_held = vec![false; self.len()];
+        for class in self.shuffled_classes(rng) {
+            let held = (share * class.len() as f64).round() as usize;
+            for indices in &class[..held.min(class.len().saturating_sub(1))] {
+                indices.iter().for_each(|&index| is_held[index] = true);
+            }
+        }
+        let (held, training): (Vec<_>, Vec<_>) =
+            self.informative().partition(|&index| is_held[index]);
+        (self.select(training), self.select(held))
+    }
+
+    /// The positions of the informative traces, dealt into this many parts as [`Traces::hold_out`]
+    /// would: evenly by class, and all copies of a word together. Fewer if the words run out.
+    pub fn folds(&self, count: usize, rng: &mut impl Rng) -> Vec<Vec<usize>> {
+        let words = self.shuffled_classes(rng).concat();
+        let mut folds = vec![Vec::new(); count.min(words.len())];
+        for (fold, copies) in (0..folds.len()).cycle().zip(words) {
+            folds[fold].extend(copies);
+        }
+        folds
+    }
+
+    /// For each class and each of its distinct words, the positions of the copies.
+    fn shuffled_classes(&self, rng: &mut impl Rng) -> Vec<Vec<Vec<usize>>> {
         let mut copies = BTreeMap::<_, Vec<_>>::new();
         for index in self.informative() {
             copies.entry(self.word(index)).or_default().push(index);
@@ -28,18 +53,9 @@ impl Traces {
                 .or_default()
                 .push(indices);
         }
-
-        let mut is_held = vec![false; self.len()];
-        for mut class in classes.into_values().rev() {
-            class.shuffle(rng);
-            let held = (share * class.len() as f64).round() as usize;
-            for indices in &class[..held.min(class.len().saturating_sub(1))] {
-                indices.iter().for_each(|&index| is_held[index] = true);
-            }
-        }
-        let (held, training): (Vec<_>, Vec<_>) =
-            self.informative().partition(|&index| is_held[index]);
-        (self.select(training), self.select(held))
+        let mut classes = Vec::from_iter(classes.into_values().rev());
+        classes.iter_mut().for_each(|class| class.shuffle(rng));
+        classes
     }
 
     /// The positions of the informative traces whose words `seen` lacks, matching symbols by name.

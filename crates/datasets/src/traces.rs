@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use deepdfa_automata::{Alphabet, Automaton, Kind, Output, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, AutomatonError, Kind, Output, Symbol};
 
 use crate::Observations;
 
@@ -281,6 +281,21 @@ impl Traces {
             positions.push(index);
         }
         (spelled, positions)
+    }
+
+    /// The same traces, with an automaton's symbols and outputs added to those that they can name.
+    pub fn with_names_of(&self, automaton: &Automaton) -> Result<Self, AutomatonError> {
+        let union = |ours: &Alphabet, theirs: &Alphabet| {
+            let mut union = ours.clone();
+            theirs
+                .names()
+                .iter()
+                .try_for_each(|name| union.intern(name).map(drop))
+                .map(|()| union)
+        };
+        let (mut traces, _) = self.over(&union(&self.alphabet, automaton.alphabet())?);
+        traces.observations.outputs = union(self.outputs(), automaton.outputs())?;
+        Ok(traces)
     }
 
     /// The same traces with each belief rounded to its nearest symbol.

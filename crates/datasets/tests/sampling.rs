@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
 use deepdfa_datasets::{
-    Score, Traces, classify, sample_balanced, sample_by_length, sample_by_word,
+    Sampler, SamplingError, Score, Traces, classify, sample_balanced, sample_by_length,
+    sample_by_word,
 };
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -148,4 +149,40 @@ fn scores_count_labelled_traces_and_match_symbols_by_name() {
     assert_eq!(counts, [2, 1, 1, 0]);
     assert_eq!(score.accuracy(), 0.75);
     assert!((score.balanced_accuracy() - 5.0 / 6.0).abs() < 1e-12);
+}
+
+#[test]
+fn walks_are_accepted_or_nearly_so() {
+    let (target, rng) = (
+        Tomita::new(2).unwrap().dfa(),
+        &mut ChaCha8Rng::seed_from_u64(0),
+    );
+    let traces = Sampler::Walks.draw(&target, 1..=30, Some(12), rng).unwrap();
+    assert_eq!(traces.len(), 12);
+    assert!(traces.labelled().filter(|example| example.label).count() >= 6);
+    assert!(traces.labelled().any(|example| !example.label));
+    let too_many = Sampler::Walks.draw(&target, 1..=6, Some(100), rng);
+    assert!(matches!(
+        too_many,
+        Err(SamplingError::TooFewWalks { wanted: 100, .. })
+    ));
+}
+
+#[test]
+fn garbling_changes_its_share_of_events_and_no_label() {
+    let (target, rng) = (
+        Tomita::new(5).unwrap().dfa(),
+        &mut ChaCha8Rng::seed_from_u64(0),
+    );
+    let clean = Sampler::ByLength
+        .draw(&target, 20..=20, Some(3000), rng)
+        .unwrap();
+    let garbled = clean.with_garbled_events(0.003, rng).unwrap();
+    let of_length = |length| {
+        (0..3000)
+            .filter(|&index| garbled.word(index).len() == length)
+            .count()
+    };
+    assert!((35..85).contains(&of_length(19)) && (35..85).contains(&of_length(21)));
+    assert!((0..3000).all(|index| garbled.label(index) == clean.label(index)));
 }

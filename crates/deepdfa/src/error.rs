@@ -25,6 +25,8 @@ pub enum WorkflowError {
     Setting(#[from] SettingError),
     #[error("there are too few distinct traces to hold out a share of {0}")]
     TooFewTraces(f64),
+    #[error("there are too few distinct traces, or too few of a class, for `folds = {0}`")]
+    TooFewForFolds(usize),
     #[error(
         "with `trust_labels` every trace must fit, and the best automaton gets {errors} wrong ({why})"
     )]

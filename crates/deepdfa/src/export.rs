@@ -6,7 +6,7 @@ use std::process::Command;
 
 use deepdfa_datasets::wording::cell;
 
-use crate::{Automaton, Kind, Model, Output, StateId, Symbol};
+use crate::{Automaton, Kind, Model, Output, Picture, RegexError, StateId, Symbol};
 
 /// Past this, Graphviz takes minutes over a picture that nobody could read.
 const MAX_ARROWS: usize = 500;
@@ -32,6 +32,20 @@ pub enum ExportFormat {
     Csv,
     /// A model file
     Json,
+    /// The picture as a Mermaid flowchart, for Markdown
+    Mermaid,
+    /// A regular expression for a DFA
+    Regex,
+}
+
+/// What [`Model::export_thinned`] gives.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The contents of the file.
+    pub contents: Vec<u8>,
+    /// What its reader needs to know: what a picture hides, or how to spell traces for a regular expression.
+    pub note: Option<String>,
 }
 
 impl ExportFormat {
@@ -45,19 +59,21 @@ impl ExportFormat {
             "dot" | "gv" => Self::Dot,
             "csv" => Self::Csv,
             "json" => Self::Json,
+            "mmd" | "mermaid" => Self::Mermaid,
+            "regex" => Self::Regex,
             _ => return None,
         })
     }
 }
 
-/// Why a picture could not be drawn.
+/// Why a model could not be exported.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum ExportError {
     #[error(
         "the picture would have {0} arrows, past the limit of {MAX_ARROWS}: \
-         export a table (.csv), or use `to = picture` and lay it out with Graphviz's `sfdp`"
+         thin it with `min_count`, export a table (.csv), or use `to = picture` and lay it out with Graphviz's `sfdp`"
     )]
     TooLarge(usize),
     #[error(
@@ -67,6 +83,16 @@ pub enum ExportError {
     NoGraphviz,
     #[error("Graphviz failed: {0}")]
     Graphviz(String),
+    #[error("only a DFA has a regular expression, and this is a {}", .0.title())]
+    NotADfa(Kind),
+    #[error(transparent)]
+    Regex(#[from] RegexError),
+    #[error("`min_count` applies only to pictures and Mermaid")]
+    NotAPicture,
+    #[error(
+        "`min_count` needs counts, which this model lacks: learn it again, or continue from it"
+    )]
+    NoCounts,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -74,16 +100,49 @@ pub enum ExportError {
 impl Model {
     /// The contents of a file in this format.
     pub fn export(&self, to: ExportFormat) -> Result<Vec<u8>, ExportError> {
-        let automaton = &self.automaton;
-        Ok(match to {
-            ExportFormat::Svg => draw(automaton, "svg")?,
-            ExportFormat::Png => draw(automaton, "png")?,
-            ExportFormat::Pdf => draw(automaton, "pdf")?,
-            ExportFormat::Picture => automaton.to_picture_dot().into(),
+        Ok(self.export_thinned(to, None)?.contents)
+    }
+
+    /// The same, where a picture leaves out the arrows that training traces took fewer than `min_count` times.
+    pub fn export_thinned(
+        &self,
+        to: ExportFormat,
+        min_count: Option<u64>,
+    ) -> Result<Exported, ExportError> {
+        let (automaton, mut note) = (&self.automaton, None);
+        let mut picture = || {
+            if min_count.is_some() && !automaton.has_uses() {
+                return Err(ExportError::NoCounts);
+            }
+            let picture = automaton.picture(min_count.unwrap_or(0));
+            note = picture.thinning().map(str::to_owned);
+            Ok(picture)
+        };
+        let contents = match to {
+            ExportFormat::Svg => draw(&picture()?, "svg")?,
+            ExportFormat::Png => draw(&picture()?, "png")?,
+            ExportFormat::Pdf => draw(&picture()?, "pdf")?,
+            ExportFormat::Picture => picture()?.to_dot().into(),
+            ExportFormat::Mermaid => picture()?.to_mermaid().into(),
+            _ if min_count.is_some() => return Err(ExportError::NotAPicture),
             ExportFormat::Dot => automaton.to_dot().into(),
             ExportFormat::Csv => transition_table(automaton).map_err(io::Error::from)?,
             ExportFormat::Json => automaton.to_json(&self.learned).into(),
-        })
+            ExportFormat::Regex => {
+                let dfa = automaton.clone().into_dfa();
+                let regex = dfa
+                    .ok_or(ExportError::NotADfa(automaton.kind()))?
+                    .to_regex()?;
+                note = (regex.separator).map(|mark| {
+                    format!(
+                        "it matches a trace's symbols joined by {:?}",
+                        mark.to_string()
+                    )
+                });
+                (regex.pattern + "\n").into()
+            }
+        };
+        Ok(Exported { contents, note })
     }
 
     /// The symbols and outputs that AALpy misreads or refuses in [`ExportFormat::Dot`], valid as that is.
@@ -115,14 +174,12 @@ impl Model {
     }
 }
 
-fn draw(automaton: &Automaton, format: &str) -> Result<Vec<u8>, ExportError> {
-    let picture = automaton.to_picture_dot();
-    let arrows = picture.lines().filter(|line| line.contains(" -> ")).count();
-    if arrows > MAX_ARROWS {
-        return Err(ExportError::TooLarge(arrows));
+fn draw(picture: &Picture, format: &str) -> Result<Vec<u8>, ExportError> {
+    if picture.arrow_count() > MAX_ARROWS {
+        return Err(ExportError::TooLarge(picture.arrow_count()));
     }
     let mut source = tempfile::tempfile()?;
-    source.write_all(picture.as_bytes())?;
+    source.write_all(picture.to_dot().as_bytes())?;
     source.rewind()?;
     // The limit bounds the layout's search, which small automata never reach.
     let mut dot = Command::new("dot");

@@ -9,10 +9,14 @@ use crate::learner::{
     Interruption, Network, SettingError, require_consistent_labels, require_two_outputs,
 };
 use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
-use crate::{Evaluation, Kind, Learner, Model, Run, Score, Traces, WorkflowError, memory};
+use crate::{
+    Changes, CrossValidation, Evaluation, Kind, Learner, Model, Run, Score, Traces, WorkflowError,
+    memory,
+};
 
 /// A random stream of the seed that no learner reaches.
 const HOLDOUT_STREAM: u64 = u64::MAX;
+const MAX_FOLDS: usize = 1000;
 
 /// What to ask of [`learn`]. The default needs no tuning.
 #[derive(Debug, Clone)]
@@ -26,6 +30,10 @@ pub struct LearnOptions {
     pub trust_labels: bool,
     /// Keep this share of the traces from the learner, by [`Traces::hold_out`], and score on them.
     pub holdout: Option<f64>,
+    /// Also cross-validate on this many folds of the training traces. Each has the whole time limit.
+    pub folds: Option<usize>,
+    /// An earlier or hand-drawn model for the default learner to start from.
+    pub from: Option<Model>,
     /// The share of new normal traces for which a probabilistic automaton may raise an alarm. Without
     /// it, [`default_false_alarms`].
     pub false_alarms: Option<f64>,
@@ -40,6 +48,8 @@ impl Default for LearnOptions {
             settings: Settings::new(),
             trust_labels: false,
             holdout: None,
+            folds: None,
+            from: None,
             false_alarms: None,
             reading: Reading::default(),
         }
@@ -51,13 +61,25 @@ impl LearnOptions {
     pub fn learner(&self) -> Result<AnyLearner, WorkflowError> {
         SettingError::check("holdout", self.holdout.unwrap_or(0.0), 0.0..=1.0)?;
         SettingError::check("false_alarms", self.false_alarms.unwrap_or(0.0), 0.0..=1.0)?;
+        SettingError::check("folds", self.folds.unwrap_or(2), 2..=MAX_FOLDS)?;
         let mut settings = self.settings.clone();
         if self.trust_labels
             && let Some(key) = self.method.key_for("trust_labels")?
         {
             settings.insert(key, true.into());
         }
-        self.method.learner(&settings)
+        let (learner, default) = (self.method.learner(&settings)?, METHODS[0].name);
+        match &self.from {
+            None => Ok(learner),
+            Some(earlier) if self.method.name == default => {
+                learner.starting_from(earlier.automaton.clone())
+            }
+            Some(_) => Err(WorkflowError::Inapplicable {
+                setting: "from".to_owned(),
+                method: self.method.name,
+                others: vec![default],
+            }),
+        }
     }
 }
 
@@ -105,6 +127,12 @@ pub struct Report {
     pub training: Evaluation,
     /// The score on the held-out traces.
     pub holdout: Option<Evaluation>,
+    /// See [`LearnOptions::folds`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cross_validation: Option<CrossValidation>,
+    /// See [`LearnOptions::from`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Changes>,
     /// The run's seed.
     pub seed: u64,
     /// The wall time until the learner stopped.
@@ -173,12 +201,19 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     }
     let allowed = memory::left().map_or(usize::MAX, |left| left / 4 * 3);
     let run = run.with_memory_limit(run.memory_limit().min(allowed));
+    let folds = options
+        .folds
+        .map(|count| CrossValidation::plan(&training, count, &run))
+        .transpose()?;
+    let estimated = |automaton, training: &Traces| {
+        Model::from(match options.false_alarms {
+            Some(rate) => with_estimates(automaton, training, rate),
+            None => automaton,
+        })
+    };
     let learned = learner.learn_automaton(&training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
-    let mut model = Model::from(match options.false_alarms {
-        Some(rate) => with_estimates(learned.automaton, &training, rate),
-        None => learned.automaton,
-    });
+    let mut model = estimated(learned.automaton, &training);
     let usual_rate =
         || default_false_alarms(training.labelled().filter(|trace| trace.label).count());
     let false_alarms = options
@@ -200,7 +235,7 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     // Past the time limit, scoring a network would keep the caller waiting.
     let network = learned.network.filter(|_| run.check().is_ok());
     let score = |traces| evaluate(&model, network.as_deref(), traces);
-    let report = Report {
+    let mut report = Report {
         method: options.method.name,
         kind,
         states: model.automaton.state_count(),
@@ -214,6 +249,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
             && !(options.method.reads_beliefs && kind == Kind::Dfa),
         training: score(&training),
         holdout: holdout.as_ref().map(score),
+        cross_validation: None,
+        changes: (options.from.as_ref())
+            .map(|earlier| Changes::between(earlier, &model, &training)),
         seed: run.seed(),
         seconds,
         interruption,
@@ -224,6 +262,13 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     if options.trust_labels && errors > 0 {
         let why = interruption.map_or(report.details.ending, |cause| cause.to_string());
         return Err(WorkflowError::Misfit { errors, why });
+    }
+    if let Some(folds) = folds {
+        let learn = |training: &Traces, run: &Run<'_>| {
+            let learned = learner.learn_automaton(training, run)?;
+            Ok((estimated(learned.automaton, training), learned.interruption))
+        };
+        report.cross_validation = CrossValidation::of(&model, &training, &folds, learn, &run)?;
     }
     Ok(Fit {
         model,

@@ -24,10 +24,13 @@
 //! for progress and cancellation. Threads come from the current rayon pool. Each learner in
 //! [`methods`] can also be called alone, for a typed report.
 
+mod changes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod command;
 mod comparison;
+mod cross_validation;
+mod edits;
 mod error;
 mod evaluation;
 mod export;
@@ -42,18 +45,21 @@ mod stepping;
 mod summary;
 mod surprise;
 
+pub use changes::Changes;
 pub use comparison::{Difference, Incomparable};
+pub use cross_validation::{CrossValidation, Spread};
 pub use deepdfa_automata::{
     Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, Likelihood,
-    ModelFileError, Next, Output, StateId, Symbol,
+    ModelFileError, Next, Output, Picture, Regex, RegexError, StateId, Symbol,
 };
 pub use deepdfa_datasets::learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
 pub use deepdfa_datasets::{
     ConfusionCell, Detection, Example, Origin, Score, TraceError, Traces, classify, files, learner,
 };
+pub use edits::Edit;
 pub use error::WorkflowError;
 pub use evaluation::{Evaluation, Suspect};
-pub use export::{ExportError, ExportFormat};
+pub use export::{ExportError, ExportFormat, Exported};
 pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
 pub use model_files::{LoadError, Model, load_model, save_model, write_atomically};
 pub use monitor::{Closing, Monitor, MonitorOptions, MonitorTotals, Notice, Status};

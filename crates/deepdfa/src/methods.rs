@@ -13,7 +13,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::learner::{Conclusion, SettingError, require_both_classes};
-use crate::{LearnError, Learned, LearnedAutomaton, Learner, Run, Traces, WorkflowError};
+use crate::{
+    Automaton, LearnError, Learned, LearnedAutomaton, Learner, Run, Traces, WorkflowError,
+};
 
 /// Every method, from the default one. The command and experiment files know only this list.
 #[rustfmt::skip]
@@ -119,7 +121,7 @@ pub struct AnyReport {
 
 impl AnyLearner {
     fn new<S: DeserializeOwned + Serialize, L>(
-        new: fn(S) -> Result<L, SettingError>,
+        new: impl FnOnce(S) -> Result<L, SettingError>,
         settings: Settings,
     ) -> Result<Self, WorkflowError>
     where
@@ -147,6 +149,15 @@ impl AnyLearner {
             settings_json,
             learn,
         })
+    }
+
+    /// The default learner with these settings, [starting from](Auto::starting_from) an automaton.
+    pub(crate) fn starting_from(&self, earlier: Automaton) -> Result<Self, WorkflowError> {
+        let settings = serde_json::from_value(self.settings()).map_err(LearnError::backend)?;
+        Self::new(
+            |settings| Ok(Auto::new(settings)?.starting_from(earlier)),
+            settings,
+        )
     }
 
     pub(crate) fn settings(&self) -> Value {

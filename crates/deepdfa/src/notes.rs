@@ -44,7 +44,9 @@ pub fn on_rare_classes(classes: &[String]) -> Option<String> {
 
 /// Of traces that show no label or output.
 pub fn on_unobserved(traces: &Traces) -> Option<String> {
-    let left_out = match traces.len() - traces.informative().count() {
+    // A trace with no steps has no output to show.
+    let is_silent = |&index: &usize| matches!(traces.observed(index), [None, rest @ ..] if rest.iter().all(Option::is_none));
+    let left_out = match (0..traces.len()).filter(is_silent).count() {
         0 => return None,
         silent if traces.kind().is_stepwise() => count(silent, "trace") + " with no outputs",
         unlabelled => count(unlabelled, "unlabelled trace"),

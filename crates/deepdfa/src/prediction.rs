@@ -1,10 +1,12 @@
 //! What a model makes of traces, and why.
 
+use std::sync::OnceLock;
+
 use deepdfa_datasets::{Observations, answers};
 use serde::Serialize;
 
 use crate::stepping::{Fault, Stepper};
-use crate::{Automaton, Kind, Model, StateId, Surprise, Traces};
+use crate::{Automaton, Edit, Kind, Model, StateId, Surprise, Symbol, Traces, edits};
 
 /// A model's answers for some traces. Each method takes a trace's position.
 pub struct Predictions<'m, 't> {
@@ -14,6 +16,7 @@ pub struct Predictions<'m, 't> {
     steps: Stepper<'m>,
     traces: &'t Traces,
     answers: Observations,
+    ways_on: OnceLock<Vec<Vec<(StateId, Symbol, u64)>>>,
 }
 
 /// How a model came to its answer for one trace.
@@ -25,6 +28,9 @@ pub struct Explanation {
     pub path: Vec<usize>,
     /// Why the trace is rejected or anomalous, or has an output that is not known. Otherwise empty.
     pub reason: String,
+    /// The fewest edits that would make it pass, if a DFA rejects it only for where it ends.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
 }
 
 impl Model {
@@ -38,6 +44,7 @@ impl Model {
             steps: Stepper::new(model),
             traces,
             answers: answers(model, traces),
+            ways_on: OnceLock::new(),
         }
     }
 }
@@ -91,11 +98,39 @@ impl<'m, 't> Predictions<'m, 't> {
             let (next, fault) = self.steps.step(state, steps, name);
             path.extend(next.map(StateId::index));
             if let Some(Fault::Violation(reason) | Fault::Unknown(reason)) = fault {
-                return Explanation { path, reason };
+                return Explanation {
+                    path,
+                    reason,
+                    edits: Vec::new(),
+                };
             }
             state = next.unwrap_or(state);
         }
-        let reason = self.steps.fault_of_ending(state, steps).unwrap_or_default();
-        Explanation { path, reason }
+        let (fault, model) = (self.steps.fault_of_ending(state, steps), self.model);
+        let names = Vec::from_iter(self.traces.names(index));
+        let mended = || {
+            let word = Vec::from_iter(
+                names
+                    .iter()
+                    .filter_map(|name| model.alphabet().symbol(name)),
+            );
+            edits::fewest_edits(
+                model,
+                self.ways_on.get_or_init(|| edits::ways_on(model)),
+                &word,
+            )
+        };
+        let edits = (fault.is_some() && model.kind() == Kind::Dfa)
+            .then(mended)
+            .flatten();
+        let reason = edits
+            .as_ref()
+            .map(|edits| edits::in_words(edits, &names))
+            .or(fault);
+        Explanation {
+            path,
+            reason: reason.unwrap_or_default(),
+            edits: edits.unwrap_or_default(),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use deepdfa_datasets::wording::{Summary, count, percent};
 
-use crate::{Evaluation, Kind, Report, notes};
+use crate::{Changes, Evaluation, Kind, Report, notes};
 
 impl Report {
     /// A few lines for a person. `conflicts` counts the words that have different labels or outputs.
@@ -30,6 +30,21 @@ impl Report {
         summary.add("training", &self.training);
         for (name, evaluation) in [("dev", dev), ("held out", self.holdout.as_ref())] {
             evaluation.inspect(|evaluation| summary.add(name, evaluation));
+        }
+        if let Some(found) = &self.cross_validation {
+            summary.add("folds", format_args!("{}, with {found}", found.folds));
+            let sizes = Vec::from_iter(found.states.iter().map(usize::to_string)).join(", ");
+            let (identical, agreeing) = (found.identical, found.agreeing);
+            summary.add("", format_args!("{identical} learned this very model, and {agreeing} one that answers these traces alike; states: {sizes}"));
+            if found.cut_short > 0 {
+                summary.add(
+                    "",
+                    format_args!("{} reached the time limit", found.cut_short),
+                );
+            }
+        }
+        for (position, line) in self.changes.iter().flat_map(Changes::lines).enumerate() {
+            summary.add(if position == 0 { "changed" } else { "" }, line);
         }
         if let Some((rate, nats)) = self.false_alarms.zip(self.threshold) {
             let (rate_shown, odds) = (percent(rate), nats.exp());

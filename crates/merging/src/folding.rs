@@ -40,6 +40,11 @@ pub trait MergeScore {
         true
     }
 
+    /// Whether a trial may end, having gained this in all.
+    fn is_hopeless(&self, _so_far: &Self::Gain) -> bool {
+        false
+    }
+
     /// Whether a trial need not look at a node that lies this far below the blue one, nor under it.
     fn is_negligible(&self, _label: Self::Label, _depth: u32) -> bool {
         false
@@ -93,8 +98,21 @@ pub(crate) struct Merger<S: MergeScore> {
 enum Change<Label> {
     Labelled(NodeId, Option<Label>),
     Filled(Edge),
-    Adopted { parent: NodeId, old_sibling: NodeId },
+    Adopted {
+        parent: NodeId,
+        old_sibling: NodeId,
+    },
+    Redirected(Edge, NodeId),
+    Counted(NodeId, u32),
+    Promoted {
+        old_child: NodeId,
+        old_sibling: NodeId,
+    },
 }
+
+/// A moment to which a [`Merger`] can go back.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark(usize);
 
 impl<S: MergeScore> Merger<S> {
     /// A tree whose root is the only red state.
@@ -117,6 +135,10 @@ impl<S: MergeScore> Merger<S> {
 
     pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub(crate) fn label_count(&self) -> usize {
+        self.label_counts[ROOT as usize] as usize
     }
 
     pub(crate) fn red_count(&self) -> usize {
@@ -156,9 +178,24 @@ impl<S: MergeScore> Merger<S> {
 
     /// What a merge would gain, or `None` if it conflicts.
     pub(crate) fn score(&mut self, red: usize, blue: Edge) -> Option<S::Gain> {
-        let blue_node = self.table[blue];
+        let mark = self.mark();
         let score = self.fold(red, blue, true, |_| {});
-        while let Some(change) = self.changes.pop() {
+        self.undo(mark);
+        score
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.changes.len())
+    }
+
+    /// Frees what going back would take. Earlier marks are void.
+    pub(crate) fn forget(&mut self) {
+        self.changes.clear();
+    }
+
+    #[inline]
+    pub(crate) fn undo(&mut self, mark: Mark) {
+        for change in self.changes.drain(mark.0..).rev() {
             match change {
                 Change::Labelled(node, old) => self.nodes[node as usize].label = old,
                 Change::Filled(edge) => self.table[edge] = MISSING,
@@ -170,35 +207,50 @@ impl<S: MergeScore> Merger<S> {
                     self.nodes[parent as usize].first_child =
                         std::mem::replace(&mut self.nodes[child].next_sibling, old_sibling);
                 }
+                Change::Redirected(edge, old) => self.table[edge] = old,
+                Change::Counted(node, old) => self.label_counts[node as usize] = old,
+                Change::Promoted {
+                    old_child,
+                    old_sibling,
+                } => {
+                    let node = self.reds.pop().expect("it was promoted") as usize;
+                    self.nodes[node].first_child = old_child;
+                    self.nodes[node].next_sibling = old_sibling;
+                    self.table.truncate(self.reds.len() * self.symbols);
+                    self.carriers.truncate(self.table.len());
+                }
             }
         }
-        self.table[blue] = blue_node;
-        score
     }
 
-    /// Makes a merge that has a score, and returns the edges to nodes that it made blue.
-    pub(crate) fn merge(&mut self, red: usize, blue: Edge) -> Vec<Edge> {
-        let mut grown = Vec::new();
-        let trial_steps = self.steps;
+    /// Makes a merge that has a score. Returns the edges to nodes that it made blue, and the nodes visited.
+    pub(crate) fn merge(&mut self, red: usize, blue: Edge) -> (Vec<Edge>, u64) {
+        let (mut grown, mark, trial_steps) = (Vec::new(), self.mark(), self.steps);
         self.fold(red, blue, false, |node| grown.push(node));
-        self.steps = trial_steps;
+        let steps = std::mem::replace(&mut self.steps, trial_steps) - trial_steps;
         // A node was first visited before any visit to its children.
         for &node in grown.iter().rev() {
             if red_number(self.nodes[node as usize]).is_none() {
                 let below = children(&self.nodes, node).map(|c| self.label_counts[c as usize]);
                 let own = u32::from(self.nodes[node as usize].label.is_some());
-                self.label_counts[node as usize] = own + below.sum::<u32>();
+                let count = own + below.sum::<u32>();
+                let old = std::mem::replace(&mut self.label_counts[node as usize], count);
+                if old != count {
+                    self.changes.push(Change::Counted(node, old));
+                }
             }
         }
-        let filled = self.changes.drain(..).filter_map(|change| match change {
-            Change::Filled(edge) => Some(edge),
-            _ => None,
-        });
-        filled.collect()
+        let filled = self.changes[mark.0..]
+            .iter()
+            .filter_map(|change| match *change {
+                Change::Filled(edge) => Some(edge),
+                _ => None,
+            });
+        (filled.collect(), steps)
     }
 
-    /// The red states, once nothing is blue.
-    pub(crate) fn finish(self, merges: usize) -> Merged<S::Label> {
+    /// The red states. An edge to a blue node is undecided.
+    pub(crate) fn finish(&self, merges: usize) -> Merged<S::Label> {
         let state = |&node: &NodeId| Some(red_number(*self.nodes.get(node as usize)?)? as u32);
         let label = |&node: &NodeId| self.nodes.get(node as usize)?.label;
         let filled = |(&next, carrier)| if next == MISSING { &MISSING } else { carrier };
@@ -227,8 +279,15 @@ impl<S: MergeScore> Merger<S> {
             self.table[row + usize::from(self.nodes[child as usize].symbol)] = child;
         }
         self.carriers.extend(&self.table[row..]);
-        self.nodes[node as usize].first_child = self.reds.len() as NodeId;
-        self.nodes[node as usize].next_sibling = MISSING;
+        let Node {
+            first_child,
+            next_sibling,
+            ..
+        } = &mut self.nodes[node as usize];
+        self.changes.push(Change::Promoted {
+            old_child: std::mem::replace(first_child, self.reds.len() as NodeId),
+            old_sibling: std::mem::replace(next_sibling, MISSING),
+        });
         self.reds.push(node);
     }
 
@@ -242,7 +301,8 @@ impl<S: MergeScore> Merger<S> {
         mut visit: impl FnMut(NodeId),
     ) -> Option<S::Gain> {
         let red = self.reds[red];
-        let blue = std::mem::replace(&mut self.table[blue], red);
+        let (edge, blue) = (blue, std::mem::replace(&mut self.table[blue], red));
+        self.changes.push(Change::Redirected(edge, blue));
         self.pending.clear();
         let on_transitions = self.scoring.on_transitions();
         self.pending
@@ -295,6 +355,9 @@ impl<S: MergeScore> Merger<S> {
                 return None;
             }
             score += gain;
+            if is_trial && self.scoring.is_hopeless(&score) {
+                return None;
+            }
         }
         Some(score)
     }

@@ -3,14 +3,13 @@
 //! Each distribution has a Dirichlet prior, and is integrated out. What is left is a sum of terms for
 //! each state's total and for each transition's count, so a fold can add them up as it goes.
 
+use deepdfa_automata::Kind;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{LearnError, Run};
+use deepdfa_datasets::learner::{Interruption, Run};
 
-use crate::busiest_first::{
-    BYTES_PER_NODE, LEAST_GAIN, LikelihoodScore, MOST_LOSS, merge_busiest_first,
-};
+use crate::beam::{BYTES_PER_NODE, Beam, Breadth, HOPELESS, LikelihoodScore, MOST_LOSS};
 use crate::prefix_tree::{PrefixTree, ROOT};
-use crate::{Caps, MergeScore, NoisyMerge};
+use crate::{Folding, MergeScore};
 
 /// The prior's weight for each next step. It is small, since a state allows only some of them.
 pub const PRIOR_PER_STEP: f64 = 0.1;
@@ -24,14 +23,21 @@ const TRACES_FOR_A_STATE: u32 = 20;
 /// Counts below this have their terms in a table.
 const TABLED: u32 = 1 << 14;
 
-/// The transition table of a probabilistic automaton for distinct traces, each seen `copies` times.
-pub fn merge_by_frequencies(
-    traces: &Traces,
+/// What a merge loses where an accepted and a rejected trace come to end in one state.
+const CONFLICT: f32 = 5.0;
+
+/// Finds the transition table by which distinct traces were walked, each `copies` times. One that a DFA
+/// rejects is no walk, and only speaks against states in which walks end. Where no walk goes is undecided.
+pub fn merge_by_frequencies<'a>(
+    traces: &'a Traces,
     copies: &[u32],
-    caps: Caps,
+    breadth: Breadth,
+    most_states: Option<usize>,
     run: &Run<'_>,
-) -> Result<NoisyMerge, LearnError> {
-    let words = (0..traces.len()).map(|index| (traces.word(index), copies[index]));
+) -> Result<Folding<'a>, Interruption> {
+    let is_pdfa = traces.kind() == Kind::Pdfa;
+    let walks = |index| copies[index] * u32::from(is_pdfa || traces.label(index) == Some(true));
+    let words = (0..traces.len()).map(|index| (traces.word(index), walks(index)));
     let tree = PrefixTree::of_words(words.collect(), BYTES_PER_NODE, run)?;
     let ends = |node: usize| tree.nodes[node].label.unwrap_or(0);
     let mut visits: Vec<_> = (0..tree.nodes.len()).map(ends).collect();
@@ -43,6 +49,7 @@ pub fn merge_by_frequencies(
             entered: visits,
             visits,
             ends: ends(node),
+            rejects: tree.nodes[node].label == Some(0),
         })
     };
     let tree = tree.with_labels(visits.iter().enumerate().map(flow).collect());
@@ -51,12 +58,10 @@ pub fn merge_by_frequencies(
         step: Rising::new(PRIOR_PER_STEP),
         total: Rising::new(PRIOR_PER_STEP * (symbols + 1) as f64),
         has_vetoes: true,
+        is_greedy: breadth == Breadth::Greedy,
     };
-    NoisyMerge::of(
-        &merge_busiest_first(tree, symbols, score, caps, run)?,
-        traces,
-        |_| None,
-    )
+    let beam = Beam::new(tree, symbols, score, breadth, most_states);
+    Ok(Folding::new(beam, traces, move |_| (!is_pdfa).then_some(0)))
 }
 
 /// The traces through one node.
@@ -67,12 +72,16 @@ struct Flow {
     /// By any way.
     visits: u32,
     ends: u32,
+    /// Whether a rejected trace ends here.
+    rejects: bool,
 }
 
 struct Frequencies {
     step: Rising,
     total: Rising,
     has_vetoes: bool,
+    /// A beam can afford to weigh a few traces, and to give them a state.
+    is_greedy: bool,
 }
 
 impl MergeScore for Frequencies {
@@ -85,13 +94,17 @@ impl MergeScore for Frequencies {
         let (visits, ends) = (kept.visits + folded.visits, kept.ends + folded.ends);
         let gain = self.step.joined(kept.ends, folded.ends)
             - self.total.joined(kept.visits, folded.visits);
+        let conflicts = |one: Flow, other: Flow| one.rejects && other.ends > 0;
+        let loss = CONFLICT * f32::from(conflicts(kept, folded) || conflicts(folded, kept));
+        let rejects = ends == 0 && (kept.rejects || folded.rejects);
         Some((
             Flow {
                 visits,
                 ends,
+                rejects,
                 ..kept
             },
-            gain as f32,
+            gain as f32 - loss,
         ))
     }
 
@@ -114,7 +127,12 @@ impl MergeScore for Frequencies {
 
     #[inline]
     fn is_negligible(&self, flow: Flow, depth: u32) -> bool {
-        flow.visits < FEW_TRACES && depth >= NEAR || depth >= FAR
+        self.is_greedy && flow.visits < FEW_TRACES && depth >= NEAR || depth >= FAR
+    }
+
+    #[inline]
+    fn is_hopeless(&self, &so_far: &f32) -> bool {
+        !self.is_greedy && so_far < HOPELESS
     }
 }
 
@@ -123,13 +141,9 @@ impl LikelihoodScore for Frequencies {
         root.map_or(0, |flow| flow.visits)
     }
 
-    fn least_gain(&mut self, traces: u32, is_full: bool) -> f32 {
-        self.has_vetoes = traces >= TRACES_FOR_A_STATE && !is_full;
-        if self.has_vetoes {
-            LEAST_GAIN
-        } else {
-            f32::NEG_INFINITY
-        }
+    fn may_promote(&mut self, traces: u32, is_full: bool) -> bool {
+        self.has_vetoes = self.is_greedy && traces >= TRACES_FOR_A_STATE && !is_full;
+        self.has_vetoes || !(self.is_greedy || is_full)
     }
 }
 

@@ -107,7 +107,8 @@ impl<'a, S: MergeScore<Gain = u32>> Fringe<'a, S> {
 
     fn merge(&mut self, choice: Choice) {
         let edge = self.blues.remove(choice.blue.0).edge;
-        let edges = self.merger.merge(choice.red.0 as usize, edge);
+        let (edges, _) = self.merger.merge(choice.red.0 as usize, edge);
+        self.merger.forget();
         self.add_blues(edges);
     }
 

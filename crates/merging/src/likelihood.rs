@@ -7,7 +7,8 @@
 use deepdfa_automata::{Output, Symbol};
 
 use crate::MergeScore;
-use crate::busiest_first::{LikelihoodScore, MOST_LOSS};
+use crate::beam::{LikelihoodScore, MOST_LOSS};
+use crate::margin::Margins;
 
 /// What was seen at one site. Outputs beyond the two commonest hardly move its likelihood.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,6 +60,12 @@ impl Likelihood {
             is_exact: noise == 0.0,
             on_transitions,
         }
+    }
+
+    /// The same score in a quicker form, if there are two outputs and one prior.
+    pub fn by_margins(&self) -> Option<Margins> {
+        (self.log_priors.len() == 2 && !self.on_transitions)
+            .then(|| Margins::new(&self.log_priors, self.nats_per_vote, self.is_exact))
     }
 
     /// `counts` may list an output once only.

@@ -1,13 +1,13 @@
 //! State merging that allows for wrong labels and outputs, for every kind of automaton.
 
-use deepdfa_automata::{Automaton, Kind, Output, Symbol};
+use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Run};
+use deepdfa_datasets::learner::{Interruption, Run};
 
-use crate::Caps;
-use crate::busiest_first::{BYTES_PER_NODE, merge_busiest_first};
-use crate::folding::Merged;
+use crate::Folding;
+use crate::beam::{BYTES_PER_NODE, Beam, Breadth};
 use crate::likelihood::{Likelihood, Votes};
+use crate::margin::Margins;
 use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
 
 /// The noise that is assumed before any is seen, with the weight of this many observations.
@@ -19,16 +19,6 @@ pub struct NoisyMerging<'a> {
     tree: PrefixTree<()>,
     /// In order of node, then of output, with how often each was seen.
     seen: Vec<(NodeId, Output, u32)>,
-}
-
-/// What merging by likelihood gives.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct NoisyMerge {
-    /// The states that were left. What no trace decides loops, with the first output.
-    pub automaton: Automaton,
-    /// The nodes that trial merges visited.
-    pub steps: u64,
 }
 
 impl<'a> NoisyMerging<'a> {
@@ -96,56 +86,51 @@ impl<'a> NoisyMerging<'a> {
         (noise * repeats as f64 + guess * weight) / (repeats as f64 + weight)
     }
 
-    /// Merges as if this share of the observations were wrong. With 0 the result fits every trace.
-    pub fn merge(&self, noise: f64, caps: Caps, run: &Run<'_>) -> Result<NoisyMerge, LearnError> {
-        let (tree, score) = self.voted(noise);
-        let merged = merge_busiest_first(tree, self.traces.alphabet().len(), score, caps, run)?;
-        NoisyMerge::of(&merged, self.traces, |votes| {
+    /// Begins to merge as if this share of the observations were wrong. With 0, a complete result
+    /// fits every trace.
+    pub fn begin(&self, noise: f64, breadth: Breadth, most_states: Option<usize>) -> Folding<'a> {
+        let (score, symbols) = (self.likelihood(noise), self.traces.alphabet().len());
+        if let Some(margins) = score.by_margins() {
+            let tree = self.labelled(|_, counts| Margins::label(counts));
+            let beam = Beam::new(tree, symbols, margins, breadth, most_states);
+            return Folding::new(beam, self.traces, |margin| Some((margin > Some(0)).into()));
+        }
+        let tree = self.labelled(|node, counts| score.votes(self.group(node), counts));
+        let beam = Beam::new(tree, symbols, score, breadth, most_states);
+        Folding::new(beam, self.traces, |votes| {
             Some(votes.map_or(0, Votes::leader))
         })
     }
 
-    fn voted(&self, noise: f64) -> (PrefixTree<Votes>, Likelihood) {
+    fn group(&self, node: NodeId) -> Symbol {
+        if self.traces.kind() == Kind::Mealy {
+            self.tree.nodes[node as usize].symbol
+        } else {
+            0
+        }
+    }
+
+    fn likelihood(&self, noise: f64) -> Likelihood {
         let (kind, outputs) = (self.traces.kind(), self.traces.outputs().len());
-        let group = |node: NodeId| -> Symbol {
-            if kind == Kind::Mealy {
-                self.tree.nodes[node as usize].symbol
-            } else {
-                0
-            }
-        };
         let mut counts = vec![0.0; kind.sites_per_state(self.traces.alphabet().len()) * outputs];
         for &(node, output, count) in &self.seen {
-            counts[usize::from(group(node)) * outputs + usize::from(output)] += f64::from(count);
+            counts[usize::from(self.group(node)) * outputs + usize::from(output)] +=
+                f64::from(count);
         }
         // At chance, a vote would count for nothing.
         let noise = noise.min(0.9 * (1.0 - (outputs as f64).recip()));
-        let score = Likelihood::new(&counts, outputs, noise, kind == Kind::Mealy);
-        let mut votes = vec![None; self.tree.nodes.len()];
-        for node in self.by_node() {
-            let counts = node.iter().map(|&(_, output, count)| (output, count));
-            votes[node[0].0 as usize] = Some(score.votes(group(node[0].0), counts));
-        }
-        (self.tree.with_labels(votes), score)
+        Likelihood::new(&counts, outputs, noise, kind == Kind::Mealy)
     }
-}
 
-impl NoisyMerge {
-    pub(crate) fn of<Label: Copy>(
-        merged: &Merged<Label>,
-        traces: &Traces,
-        output: impl Fn(Option<Label>) -> Option<Output>,
-    ) -> Result<Self, LearnError> {
-        let (alphabet, outputs) = (traces.alphabet().clone(), traces.outputs().clone());
-        let target = |(edge, next): (usize, &Option<u32>)| {
-            next.map_or(edge / alphabet.len(), |next| next as usize)
-        };
-        let targets = merged.transitions.iter().enumerate().map(target).collect();
-        let sites = merged.labels.iter().copied().map(output).collect();
-        let automaton = Automaton::new(traces.kind(), alphabet, 0, targets, outputs, sites);
-        Ok(Self {
-            automaton: automaton.map_err(LearnError::backend)?,
-            steps: merged.steps,
-        })
+    fn labelled<Label: Copy>(
+        &self,
+        label: impl Fn(NodeId, &mut dyn Iterator<Item = (Output, u32)>) -> Label,
+    ) -> PrefixTree<Label> {
+        let mut labels = vec![None; self.tree.nodes.len()];
+        for node in self.by_node() {
+            let mut counts = node.iter().map(|&(_, output, count)| (output, count));
+            labels[node[0].0 as usize] = Some(label(node[0].0, &mut counts));
+        }
+        self.tree.with_labels(labels)
     }
 }

@@ -1,9 +1,9 @@
 //! Merging under noise, for each kind.
 
-use deepdfa_automata::{Alphabet, Automaton, Kind, uniform_target};
+use deepdfa_automata::{Alphabet, Automaton, Kind, random_target, uniform_target};
 use deepdfa_datasets::learner::Run;
-use deepdfa_datasets::{Confusion, Sampler, Traces};
-use deepdfa_merging::{Caps, NoisyMerging};
+use deepdfa_datasets::{Confusion, Sampler, Traces, sample_by_word};
+use deepdfa_merging::{Breadth, NoisyMerging};
 
 fn log(kind: Kind, seed: u64, noise: f64) -> (Automaton, Traces) {
     let (rng, numbered) = (&mut Run::new(seed).rng(0), |size| {
@@ -41,7 +41,8 @@ fn most_targets_are_found_in_spite_of_noise() {
             let (target, traces) = log(kind, seed, 0.05);
             let merging = NoisyMerging::new(&traces, run).unwrap();
             let merged = merging
-                .merge(merging.estimated_noise(), Caps::default(), run)
+                .begin(merging.estimated_noise(), Breadth::Greedy, None)
+                .finish(run)
                 .unwrap();
             Confusion::of(&merged.automaton, &traces.answered_by(&target)).trace_accuracy() > least
         };
@@ -58,7 +59,45 @@ fn with_no_noise_every_trace_fits() {
         let few = traces.select((0..traces.len()).step_by(100));
         let merged = NoisyMerging::new(&few, run)
             .unwrap()
-            .merge(0.0, Caps::default(), run);
+            .begin(0.0, Breadth::Greedy, None)
+            .finish(run);
         assert_eq!(Confusion::of(&merged.unwrap().automaton, &few).errors(), 0);
     }
+}
+
+#[test]
+fn pausing_changes_nothing() {
+    let (run, (_, traces)) = (&Run::new(0), log(Kind::Classifier, 2, 0.05));
+    let merging = NoisyMerging::new(&traces, run).unwrap();
+    let begin = || merging.begin(0.05, Breadth::Beam(4), None);
+    let (mut folding, mut pauses) = (begin(), 0);
+    let paused = loop {
+        match folding.advance(500, run).unwrap() {
+            (Some(folded), _) => break folded,
+            (None, _) => pauses += 1,
+        }
+    };
+    assert!(pauses > 10);
+    assert_eq!(paused.automaton, begin().finish(run).unwrap().automaton);
+}
+
+#[test]
+fn a_beam_finds_sparse_targets_that_one_order_of_merges_misses() {
+    let run = &Run::new(0);
+    let found_by = |width| {
+        let is_found = |&seed: &u64| {
+            let rng = &mut Run::new(seed).rng(0);
+            let target = random_target(32, Alphabet::numbered(2).unwrap(), rng).unwrap();
+            let traces = sample_by_word(&target, 0..=13, 600, rng).unwrap();
+            let folding =
+                NoisyMerging::new(&traces, run)
+                    .unwrap()
+                    .begin(0.0, Breadth::Beam(width), None);
+            let folded = folding.finish(run).unwrap();
+            folded.is_complete && folded.automaton.state_count() <= target.state_count() + 1
+        };
+        (0..10).filter(is_found).count()
+    };
+    let (narrow, wide) = (found_by(1), found_by(64));
+    assert!(wide >= narrow + 2, "{narrow}, {wide}");
 }

@@ -55,8 +55,10 @@ pub fn of_loading(error: LoadError) -> PyErr {
 
 pub fn of_export(error: ExportError) -> PyErr {
     match error {
-        ExportError::TooLarge(_) => invalid(error),
-        error => PyRuntimeError::new_err(error.to_string()),
+        ExportError::NoGraphviz | ExportError::Graphviz(_) | ExportError::Io(_) => {
+            PyRuntimeError::new_err(error.to_string())
+        }
+        error => invalid(error),
     }
 }
 

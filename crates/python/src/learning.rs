@@ -44,6 +44,7 @@ pub fn learn(
     py: Python<'_>,
     traces: &Traces,
     options: &str,
+    earlier: Option<&Model>,
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<(Model, String, String, Vec<String>)> {
     let mut given = Arguments::parse(options)?;
@@ -57,6 +58,7 @@ pub fn learn(
         .unwrap_or(std::thread::available_parallelism().map_or(1, usize::from));
     SettingError::check("threads", threads, 1..=MAX_THREADS).map_err(invalid)?;
     let mut options = learn_options(given)?;
+    options.from = earlier.map(|earlier| earlier.0.clone());
     options.reading = traces.reading.clone();
 
     let (traces, watcher) = (traces.traces.clone(), Arc::new(Watcher::default()));
@@ -117,6 +119,7 @@ fn learn_options(mut given: Arguments) -> PyResult<LearnOptions> {
     }
     options.trust_labels = given.flag("trust_labels")?;
     options.holdout = given.take("holdout")?;
+    options.folds = given.take("folds")?;
     options.false_alarms = given.take("false_alarms")?;
     options.settings = given.0;
     Ok(options)

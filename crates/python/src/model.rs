@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use deepdfa::{Automaton, ExportFormat, notes, write_atomically};
+use deepdfa::{Automaton, ExportFormat, Exported, notes, write_atomically};
 use deepdfa_datasets::{answers, likelihoods};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -58,20 +58,30 @@ impl Model {
         path: Option<PathBuf>,
         options: &str,
     ) -> PyResult<(Vec<u8>, Option<String>)> {
-        let to = Arguments::parse(options)?
+        let mut given = Arguments::parse(options)?;
+        let min_count = given.take("min_count")?;
+        let to = given
             .take("to")?
             .or_else(|| ExportFormat::of_path(path.as_ref()?));
         let to = to.ok_or_else(|| {
-            invalid("give `to`, or a `path` that ends in .svg, .png, .pdf, .dot, .csv or .json")
+            invalid(
+                "give `to`, or a `path` that ends in .svg, .png, .pdf, .mmd, .dot, .csv or .json",
+            )
         })?;
         detached(py, || {
-            let contents = self.0.export(to).map_err(of_export)?;
+            let Exported { contents, note, .. } =
+                self.0.export_thinned(to, min_count).map_err(of_export)?;
             if let Some(path) = path {
                 write_atomically(&path, &contents).map_err(|error| of_file(&error, &path))?;
             }
             Ok((
                 contents,
-                notes::on_dot(&self.0).filter(|_| to == ExportFormat::Dot),
+                match to {
+                    ExportFormat::Dot => notes::on_dot(&self.0),
+                    // A picture says itself what it hides, and a space is what the manual promises.
+                    ExportFormat::Regex => note.filter(|note| !note.ends_with("\" \"")),
+                    _ => None,
+                },
             ))
         })
     }

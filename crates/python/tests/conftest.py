@@ -22,7 +22,7 @@ def counters(word, symbol="a"):
 
 
 def command(*words):
-    return subprocess.run([COMMAND, *words], capture_output=True, text=True)
+    return subprocess.run([COMMAND, *words], capture_output=True, text=True, check=False)
 
 
 def table_of(model):

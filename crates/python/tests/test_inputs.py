@@ -22,7 +22,12 @@ def one_hot(word):
 
 def events_of(words, labels):
     rows = [
-        (f"c{case}", symbol, pd.Timestamp("2024-03-31 00:55", tz="UTC") + pd.Timedelta(minutes=step), label)
+        (
+            f"c{case}",
+            symbol,
+            pd.Timestamp("2024-03-31 00:55", tz="UTC") + pd.Timedelta(minutes=step),
+            label,
+        )
         for case, (word, label) in enumerate(zip(words, labels, strict=True))
         for step, symbol in enumerate(word)
     ]
@@ -174,7 +179,10 @@ def test_outputs_in_each_form(words, models):
         (np.array(padded(words, "")), np.array(padded(outputs, -1))),
     ]:
         assert deepdfa.learn(traces, outputs=beside).predict(words) == outputs
-    strings = ["?" + "".join(map(str, row[1:])) if len(row) > 5 else "".join(map(str, row)) for row in outputs]
+    strings = [
+        "?" + "".join(map(str, row[1:])) if len(row) > 5 else "".join(map(str, row))
+        for row in outputs
+    ]
     assert deepdfa.learn(["".join(word) for word in words], outputs=strings) == models["mealy"]
 
 

@@ -1,6 +1,7 @@
 import copy
 import pickle
-import xml.etree.ElementTree as ElementTree
+import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -61,10 +62,14 @@ def test_a_wrong_output_is_found_at_its_step(models):
 def test_an_unknown_symbol_is_warned_of(models):
     with pytest.warns(UserWarning, match="outside the model's alphabet: z"):
         assert models["dfa"].predict(["aaz"]).tolist() == [False]
-        assert models["classifier"].predict(["z", "a"]).tolist() == [None, 1]
-        assert np.isnan(models["classifier"].predict_proba(["z"])).all()
-        assert models["mealy"].predict(["aza"]) == [[1, None, None]]
-        assert "z" in models["dfa"].explain(["z"])[0].reason
+
+
+@pytest.mark.filterwarnings("ignore:.*outside the model's alphabet")
+def test_an_unknown_symbol_leaves_the_answer_unknown(models):
+    assert models["classifier"].predict(["z", "a"]).tolist() == [None, 1]
+    assert np.isnan(models["classifier"].predict_proba(["z"])).all()
+    assert models["mealy"].predict(["aza"]) == [[1, None, None]]
+    assert "z" in models["dfa"].explain(["z"])[0].reason
 
 
 def test_no_traces_give_no_answers(models):
@@ -113,8 +118,34 @@ def test_aalpy_gets_the_same_probabilities(models):
     for symbol in ["connect", "login", "quit", "end"]:
         ((state, step),) = [pair for pair in state.transitions if pair[0].output == symbol]
         chance *= step
-    assert np.log(chance) == pytest.approx(models["pdfa"].log_probability(["connect login quit"])[0])
+    assert np.log(chance) == pytest.approx(
+        models["pdfa"].log_probability(["connect login quit"])[0]
+    )
 
 
 def test_a_drawn_model_loads_and_agrees_with_the_learned_one():
     assert deepdfa.load(SAMPLES / "protocol.dot") == deepdfa.learn(SAMPLES / "sessions.csv")
+
+
+def test_folds_are_reported(words, parity):
+    found = deepdfa.learn(words, parity, folds=3).report["cross_validation"]
+    assert (found["accuracy"]["each"], found["identical"]) == ([1, 1, 1], 3)
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+def test_an_earlier_model_stands_where_few_traces_agree_with_it(kind, models):
+    earlier, few = models[kind], [a * "a" + b * "b" for a in (1, 2, 3) for b in range(3)]
+    model = deepdfa.learn(few, earlier.predict(few), start_from=earlier)
+    assert (model, model.classes) == (earlier, earlier.classes)
+    assert model.report["changes"]["difference"] is None
+
+
+def test_a_regular_expression_works_in_python(models, words, parity):
+    pattern = re.compile(models["dfa"].export(to="regex"))
+    assert [bool(pattern.fullmatch("".join(word))) for word in words] == parity
+    with pytest.raises(ValueError, match="only a DFA"):
+        models["mealy"].export(to="regex")
+
+
+def test_a_thinned_picture_says_what_it_hides(models):
+    assert "Hidden" in models["pdfa"].export(to="mermaid", min_count=100)

@@ -20,7 +20,9 @@ CRATE = Path(__file__).parents[1]
 
 
 def python(*words, **options):
-    result = subprocess.run([sys.executable, *words], capture_output=True, text=True, **options)
+    result = subprocess.run(
+        [sys.executable, *words], capture_output=True, text=True, check=False, **options
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -88,7 +90,9 @@ def test_the_command_keeps_its_exit_statuses():
 def test_ctrl_c_ends_the_command():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     default = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen([COMMAND, "monitor", SAMPLES / "protocol.dot"], **pipes, **default) as run:
+    with subprocess.Popen(
+        [COMMAND, "monitor", SAMPLES / "protocol.dot"], **pipes, **default
+    ) as run:
         print("case,event\n1,close", file=run.stdin, flush=True)
         assert "violated" in run.stdout.readline()
         run.send_signal(signal.SIGINT)

@@ -64,6 +64,7 @@ def test_a_trace_with_no_known_class_gets_the_prior():
     classifier = AutomatonClassifier().fit(WORDS, LABELS)
     with pytest.warns(UserWarning, match="alphabet"):
         assert classifier.predict(["z"]).tolist() == [max(LABELS, key=LABELS.count)]
+    with pytest.warns(UserWarning, match="alphabet"):
         assert (classifier.predict_proba(["z"]) == classifier.class_prior_).all()
 
 

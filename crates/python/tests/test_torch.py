@@ -3,8 +3,8 @@ import pytest
 import torch
 from conftest import random_words
 
-from deepdfa._reading import read_source
 from deepdfa import _native
+from deepdfa._reading import read_source
 from deepdfa.torch import DeepDFA
 
 KINDS = ["dfa", "classifier", "moore", "mealy"]
@@ -28,7 +28,9 @@ def test_values_and_gradients_are_those_of_the_rust_model(kind, form):
     if form == "beliefs":
         # Only a DFA trains on beliefs in Rust, so the other kinds get certain ones.
         certain = torch.nn.functional.one_hot(batch.clamp(min=0), 3).float()
-        batch = (torch.rand(certain.shape).softmax(2) if kind == "dfa" else certain) * is_event[..., None]
+        batch = (torch.rand(certain.shape).softmax(2) if kind == "dfa" else certain) * is_event[
+            ..., None
+        ]
         traces = batch.numpy() if kind == "dfa" else WORDS
     result = layer(batch)
     if is_stepwise:
@@ -96,7 +98,9 @@ def test_training_from_random_weights_gives_the_minimal_automaton(words):
     optimizer, batch = torch.optim.Adam(layer.parameters(), lr=0.1), layer.encode(words)
     for _ in range(200):
         optimizer.zero_grad()
-        torch.nn.functional.binary_cross_entropy(layer(batch), torch.tensor(labels).float()).backward()
+        torch.nn.functional.binary_cross_entropy(
+            layer(batch), torch.tensor(labels).float()
+        ).backward()
         optimizer.step()
         layer.temperature *= 0.99
     assert layer.to_model().states == 2

@@ -38,6 +38,16 @@ impl Candidate {
         )
     }
 
+    /// The same, but unused edges stay as they are.
+    pub fn relabelled(mut machine: Machine, words: Words<'_>, labels: LabelCode) -> Self {
+        let tally = machine.visit_counts(words).tally;
+        for (site, output) in machine.outputs.iter_mut().enumerate() {
+            *output = tally.plurality(site, *output);
+        }
+        let errors = tally.errors(&machine.outputs) as f64;
+        Self::scored(machine.minimized(words.traces()), errors, labels)
+    }
+
     pub fn scored(machine: Machine, errors: f64, labels: LabelCode) -> Self {
         let machine_bits = MachineCode::fit(&machine, |_| true).total_bits;
         Self {

@@ -15,7 +15,8 @@ pub(crate) type Work = u64;
 /// About a second of one core.
 pub(crate) const SECOND: f64 = 1e9;
 
-/// The starts that run side by side. It is fixed, so that the thread count changes no result.
+/// The starts that run side by side at first. More follow with the work done and not with the
+/// threads, so that those change no result.
 pub(crate) const SLOTS: usize = 4;
 /// Models are whole vectors wide.
 pub(crate) const STATE_STEP: usize = 16;
@@ -50,8 +51,20 @@ impl<'a> Context<'a> {
         }
     }
 
+    pub fn with_sample(&self, sample: DistinctTraces) -> Self {
+        Self::new(sample, self.settings, self.run)
+    }
+
     pub fn uses(&self, ingredient: Ingredient) -> bool {
         !self.settings.without.contains(&ingredient)
+    }
+
+    /// Whether to weigh classes: where one is usual, a sketch of the rule makes more errors than no rule.
+    pub fn has_rare_classes(&self) -> bool {
+        const RARE_SHARE: f64 = 0.25;
+        self.baseline.errors < RARE_SHARE * self.labels().labels
+            && !self.sample.traces.kind().is_stepwise()
+            && self.uses(Ingredient::Balancing)
     }
 
     pub fn most_states(&self) -> usize {

@@ -6,6 +6,8 @@ use deepdfa_datasets::Traces;
 pub(crate) struct DistinctTraces {
     pub traces: Traces,
     weights: Vec<u32>,
+    /// Whether more copies back each than back most. Empty if that is not known.
+    is_repeated: Vec<bool>,
     /// What a probabilistic automaton observes: each word's symbols and then its end.
     next_steps: Vec<Option<Output>>,
     /// Running totals, from nothing.
@@ -30,7 +32,67 @@ pub(crate) struct Words<'a> {
 impl DistinctTraces {
     pub fn new(traces: &Traces) -> Self {
         let (traces, margins) = traces.by_majority();
-        Self::weighted(traces, weights(&margins))
+        let mut sorted = margins.clone();
+        sorted.sort_unstable();
+        let usual = sorted.get(sorted.len() / 2).unwrap_or(&1);
+        // Copies of a trace often copy its label too, so they are not independent votes. A trace gains
+        // a little weight for being repeated more than most, and none when the whole file is.
+        let weight = |margin| 1 + usize::max(margin / usual, 1).ilog(4);
+        Self {
+            is_repeated: margins.iter().map(|margin| margin > usual).collect(),
+            ..Self::weighted(traces, margins.iter().map(weight).collect())
+        }
+    }
+
+    /// Traces with about this many steps: half in the shortest, which merging needs, and half in an
+    /// even share of the rest.
+    pub fn part(&self, steps: u64) -> Self {
+        let count = self.traces.len();
+        let steps_before = |index: usize| self.totals[index].length + index as u64;
+        let shortest = (0..count)
+            .take_while(|&index| steps_before(index) < steps / 2)
+            .count();
+        let stride = (steps_before(count) - steps_before(shortest)).div_ceil(steps / 2);
+        let chosen = (0..shortest).chain((shortest..count).step_by(stride.max(1) as usize));
+        self.chosen(chosen, |_| 1)
+    }
+
+    /// A few of the traces with the commonest label for each of the others, which weigh as much together.
+    pub fn balanced(&self, commonest: Output) -> Self {
+        const USUAL_PER_RARE: usize = 3;
+        let is_usual = |index: usize| self.traces.observed(index)[0] == Some(commonest);
+        let count = self.traces.len();
+        let usual = (0..count).filter(|&index| is_usual(index)).count();
+        let stride = (usual / (USUAL_PER_RARE * (count - usual)).max(1)).max(1);
+        let mut ranks = 0..;
+        let is_kept = |&index: &usize| {
+            !is_usual(index) || ranks.next().is_some_and(|rank| rank % stride == 0)
+        };
+        let factor = (usual / stride / (count - usual).max(1)).max(1) as u32;
+        let chosen = Vec::from_iter((0..count).filter(is_kept));
+        self.chosen(
+            chosen.into_iter(),
+            |index| if is_usual(index) { 1 } else { factor },
+        )
+    }
+
+    fn chosen(
+        &self,
+        chosen: impl Iterator<Item = usize> + Clone,
+        factor: impl Fn(usize) -> u32,
+    ) -> Self {
+        let weights = chosen
+            .clone()
+            .map(|index| factor(index) * self.weights[index])
+            .collect();
+
+        Self {
+            is_repeated: chosen
+                .clone()
+                .map(|index| self.all().is_repeated(index))
+                .collect(),
+            ..Self::weighted(self.traces.select(chosen), weights)
+        }
     }
 
     /// The traces must be distinct and in order already.
@@ -38,6 +100,7 @@ impl DistinctTraces {
         let mut sample = Self {
             traces,
             weights,
+            is_repeated: Vec::new(),
             next_steps: Vec::new(),
             totals: vec![Totals::default()],
         };
@@ -75,18 +138,6 @@ impl DistinctTraces {
     }
 }
 
-/// Copies of a trace often copy its label too, so they are not independent votes. A trace gains a
-/// little weight for being repeated more than most, and none when the whole file is.
-fn weights(margins: &[usize]) -> Vec<u32> {
-    let mut sorted = margins.to_vec();
-    sorted.sort_unstable();
-    let usual = sorted.get(sorted.len() / 2).unwrap_or(&1);
-    margins
-        .iter()
-        .map(|margin| 1 + (margin / usual).max(1).ilog(4))
-        .collect()
-}
-
 impl<'a> Words<'a> {
     pub fn len(self) -> usize {
         self.count
@@ -115,6 +166,10 @@ impl<'a> Words<'a> {
     #[inline]
     pub fn weight(self, index: usize) -> u32 {
         self.sample.weights[index]
+    }
+
+    pub fn is_repeated(self, index: usize) -> bool {
+        self.sample.is_repeated.get(index) == Some(&true)
     }
 
     /// The labels or outputs that they show.

@@ -31,6 +31,8 @@ pub(crate) struct Hyperparameters {
     pub ramp_steps: f32,
     pub loop_bias: bool,
     pub short_first: bool,
+    /// It sees no more of the commonest class than of the next, or rare ones would give no gradient.
+    pub is_balanced: bool,
 }
 
 fn log_uniform(low: f64, high: f64, rng: &mut ChaCha8Rng) -> f64 {
@@ -63,6 +65,7 @@ impl Hyperparameters {
             ramp_steps: log_uniform(300.0, 1200.0, rng) as f32,
             loop_bias: loop_bias && context.uses(Ingredient::LoopBias),
             short_first: number.is_multiple_of(2) && context.uses(Ingredient::ShortFirst),
+            is_balanced: number % 4 != 3 && context.has_rare_classes(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The default learner: DeepDFA starts, repair and choice by description length.
+//! The default learner: state merging and DeepDFA starts, repair, and choice by description length.
 //!
 //! ```
 //! use deepdfa_automata::Tomita;
@@ -17,9 +17,14 @@
 
 mod candidate;
 mod context;
+mod counters;
 mod description_length;
+mod disputes;
 mod distinct_traces;
+mod exact_fit;
+mod garbling;
 mod hyperparameters;
+mod ladder;
 mod learner;
 mod machine;
 mod merging;
@@ -27,12 +32,16 @@ mod repair;
 mod report;
 mod search;
 mod settings;
+mod sharpening;
 mod slots;
+mod stages;
 mod start;
 mod stopping;
+mod symbol_groups;
 mod tally;
 mod unlabelled;
 mod verdict;
+mod walks;
 
 pub use learner::Auto;
 pub use report::{AutoReport, Doubt, Stop, Verdict};

@@ -56,6 +56,21 @@ impl Machine {
         }
     }
 
+    /// An automaton's states and transitions, in the symbols and outputs of these traces. A new symbol
+    /// leads where [`Automaton::over`] sends it, and an output that they lack becomes their first.
+    pub fn translated(automaton: &Automaton, traces: &Traces) -> Self {
+        let automaton = automaton.over(traces.alphabet());
+        let mut machine = Self::from_automaton(&automaton);
+        for output in &mut machine.outputs {
+            let name = automaton.outputs().name(*output);
+            *output = traces.outputs().symbol(name).unwrap_or(0);
+        }
+        Self {
+            choices: choices(traces.kind(), traces.alphabet(), traces.outputs()),
+            ..machine
+        }
+    }
+
     pub fn one_state(traces: &Traces) -> Self {
         let (kind, symbols) = (traces.kind(), traces.alphabet().len());
         Self {
@@ -205,6 +220,28 @@ impl Machine {
         let weighted =
             |index| self.errors_in(words.traces(), index) * u64::from(words.weight(index));
         (0..words.len()).map(weighted).sum()
+    }
+
+    /// The share of the words, judged on a few thousand, for which another machine answers otherwise.
+    pub fn disagreement(&self, other: &Self, words: Words<'_>) -> f64 {
+        const TRACES: usize = 4000;
+        if self == other {
+            return 0.0;
+        }
+        let chosen = (0..words.len()).step_by(words.len().div_ceil(TRACES).max(1));
+        let mut answers = [Vec::new(), Vec::new()];
+        let differs = |&index: &usize| {
+            for (machine, answers) in [self, other].into_iter().zip(&mut answers) {
+                answers.clear();
+                machine.observe(
+                    words.word(index),
+                    |_| {},
+                    |at| answers.push(machine.outputs[at.site]),
+                );
+            }
+            answers[0] != answers[1]
+        };
+        chosen.clone().filter(differs).count() as f64 / chosen.len() as f64
     }
 
     /// The same machine with every way into `state` leading to `target`.

@@ -1,174 +1,221 @@
-//! State merging as one more source of candidates.
+//! State merging as a source of candidates: lanes of attempts, each under its own view of the labels.
 
 use deepdfa_automata::Kind;
-use deepdfa_datasets::learner::{LearnError, Learner, Run};
-use deepdfa_merging::{Caps, Edsm, EdsmSettings, NoisyMerging};
+use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Run};
+use deepdfa_merging::{Breadth, Edsm, EdsmSettings, Folding, NoisyMerging, merge_by_frequencies};
 
 use crate::candidate::Candidate;
 use crate::context::{Context, Work};
 use crate::machine::Machine;
 use crate::repair::repaired;
+use crate::{Ingredient, walks};
 
-/// The work of building the prefix tree, for each step of the traces.
-const TREE_WORK: Work = 20;
-/// The work of one node visited by a trial merge: by EDSM, and with likelihoods.
-const STEP_WORK: Work = 12;
-const NOISY_STEP_WORK: Work = 60;
-/// EDSM's first budget, and that of merging under noise for each step of the traces.
-const FIRST_BUDGET: Work = 50_000_000;
-const FIRST_NOISY_BUDGET: Work = 10_000;
-/// Merging under noise is tried at these multiples of the estimated share of wrong labels.
+/// The work of copying the prefix tree, for each step of the traces.
+const TREE_WORK: Work = 10;
+/// The work of one node visited by a trial merge: with two outputs, and with more.
+const STEP_WORK: Work = 25;
+const WIDE_STEP_WORK: Work = 60;
+/// Greedy merging is tried at these multiples of the share of wrong labels that repeats show.
 const NOISE_FACTORS: [f64; 3] = [1.0, 2.0, 0.5];
+/// Where each trace has one label, nothing shows the noise beforehand, so attempts take turns with these.
+const NOISE_GUESSES: [f64; 2] = [0.1, 0.22];
+/// Each beam is this many times as wide as the last.
+const WIDENING: usize = 4;
 
-/// A machine, unless finding one would pass the budget, and the work done.
-type Attempt = (Option<Machine>, Work);
+/// The prefix tree that the lanes copy, unless there is no room for it.
+pub(crate) fn prefix_tree<'a>(context: &'a Context<'_>) -> Option<NoisyMerging<'a>> {
+    let tree = || NoisyMerging::new(&context.sample.traces, &lane_run(context)).ok();
+    context.uses(Ingredient::Edsm).then(tree).flatten()
+}
 
-/// A machine that fits every trace.
+/// A share of the labels that is wrong under any automaton, by two standard errors.
+pub(crate) fn least_noise(tree: &NoisyMerging<'_>) -> f64 {
+    let (noise, repeats) = tree.noise_in_repeats();
+    (noise - 2.0 * (noise / repeats.max(1) as f64).sqrt()).max(0.0)
+}
+
+fn lane_run<'a>(context: &Context<'a>) -> Run<'a> {
+    context.run.with_memory_limit(context.spare_memory() / 4)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum View {
+    /// Every label is right.
+    Exact,
+    /// Some are wrong.
+    Noisy,
+    /// The accepted traces are walks through the automaton, so their own frequencies show its states.
+    Walks,
+}
+
+pub(crate) struct Lane<'a> {
+    pub view: View,
+    /// The shortest description that it has found.
+    pub best: Candidate,
+    /// What describes the accepted traces best too, in the view of walks.
+    pub walked: Option<Candidate>,
+    /// The attempts that have ended.
+    pub attempts: usize,
+    tree: &'a NoisyMerging<'a>,
+    folding: Option<Folding<'a>>,
+    pub is_done: bool,
+}
+
+impl<'a> Lane<'a> {
+    pub fn all(context: &Context<'_>, tree: &'a NoisyMerging<'a>) -> Vec<Self> {
+        let views: &[View] = match context.sample.traces.kind() {
+            Kind::Dfa => &[View::Exact, View::Noisy, View::Walks],
+            Kind::Classifier => &[View::Exact, View::Noisy],
+            _ => &[View::Noisy],
+        };
+        let lane = |&view| Self {
+            view,
+            best: context.baseline.clone(),
+            walked: None,
+            attempts: 0,
+            tree,
+            folding: None,
+            is_done: false,
+        };
+        views.iter().map(lane).collect()
+    }
+
+    /// Works for about `quota`, or until an attempt ends. Returns the work done.
+    pub fn advance(&mut self, context: &'a Context<'_>, quota: Work, leader: &Candidate) -> Work {
+        let (mut work, run) = (0, lane_run(context));
+        let step_work = match context.baseline.machine.choices {
+            2 if self.view != View::Walks => STEP_WORK,
+            _ => WIDE_STEP_WORK,
+        };
+        if self.folding.is_none() && !self.is_done {
+            work += TREE_WORK * context.sample.all().steps();
+            self.folding = self.begin(context, leader, &run);
+        }
+        let advanced = (self.folding.as_mut()).map(|it| it.advance(quota / step_work, &run));
+        // Out of attempts, time or memory: the starts go on.
+        let Some(Ok((folded, steps))) = advanced else {
+            (self.folding, self.is_done) = (None, true);
+            return work;
+        };
+        work += step_work * steps;
+        if let Some(folded) = folded {
+            (self.folding, self.attempts) = (None, self.attempts + 1);
+            let mut machine = Machine::from_automaton(&folded.automaton);
+            if self.view == View::Walks {
+                let walked = walks::candidate(context, &folded, &mut work);
+                machine = walked.machine.clone();
+                let bits = walks::joint_bits(context, &walked);
+                if self
+                    .walked
+                    .as_ref()
+                    .is_none_or(|old| bits < walks::joint_bits(context, old))
+                {
+                    self.walked = Some(walked);
+                }
+            }
+            if Candidate::scored(machine.clone(), 0.0, context.labels()).bits
+                < context.baseline.bits
+            {
+                let found = repaired(context, machine, self.goal(context, leader), &mut work);
+                if found.bits < self.best.bits && found.machine.states() <= context.most_states() {
+                    self.best = found;
+                }
+            }
+        }
+        work
+    }
+
+    /// What repair has to be on course for.
+    fn goal(&self, context: &Context<'_>, leader: &Candidate) -> f64 {
+        if context.sample.traces.kind().is_stepwise() {
+            f64::INFINITY
+        } else {
+            leader.bits
+        }
+    }
+
+    fn begin(
+        &self,
+        context: &'a Context<'_>,
+        leader: &Candidate,
+        run: &Run<'_>,
+    ) -> Option<Folding<'a>> {
+        let (traces, attempt) = (&context.sample.traces, self.attempts);
+        let beam = |round: usize| {
+            let width = WIDENING.checked_pow(round as u32)?;
+            (round == 0 || context.uses(Ingredient::Beam)).then_some(Breadth::Beam(width))
+        };
+        let (noise, breadth) = match self.view {
+            View::Exact => (0.0, beam(attempt)?),
+            View::Walks => {
+                let breadth = beam(attempt).filter(|_| context.uses(Ingredient::Walks))?;
+                return merge_by_frequencies(traces, context.sample.weights(), breadth, None, run)
+                    .ok();
+            }
+            View::Noisy if traces.kind().is_stepwise() => {
+                let factor = NOISE_FACTORS.get(attempt)?;
+                (factor * self.tree.estimated_noise(), Breadth::Greedy)
+            }
+            View::Noisy => {
+                let turns = NOISE_GUESSES.len();
+                // An automaton that explains the labels bounds the noise by its errors.
+                let bound = (leader.errors / context.labels().labels).max(0.02);
+                let guess = NOISE_GUESSES[attempt % turns].min(bound);
+                match attempt / turns {
+                    0 => (guess, Breadth::Greedy),
+                    round => (guess, beam(round)?),
+                }
+            }
+        };
+        Some(self.tree.begin(noise, breadth, None))
+    }
+}
+
+/// A machine that fits every trace, unless finding one would pass the budget or the most states.
 pub(crate) fn merge_exactly(
     context: &Context<'_>,
     budget: Option<Work>,
-    run: &Run<'_>,
-) -> Result<Attempt, LearnError> {
-    let traces = &context.sample.traces;
+) -> Result<Option<Machine>, LearnError> {
+    let (traces, run) = (&context.sample.traces, context.run);
     if traces.kind() != Kind::Dfa {
-        return merge_under_noise(context, &NoisyMerging::new(traces, run)?, 0.0, budget, run);
+        let tree = NoisyMerging::new(traces, run)?;
+        let mut budget = budget.unwrap_or(Work::MAX);
+        return Ok(fit_within(
+            &tree,
+            Breadth::Greedy,
+            context.settings.states,
+            &mut budget,
+            run,
+        )?);
     }
     let mut settings = EdsmSettings::default();
     settings.max_steps = budget.map(|work| work / STEP_WORK);
     settings.max_states = context.settings.states;
-    let edsm = Edsm::new(settings).map_err(LearnError::backend)?;
-    let merged = edsm.learn(traces, run).map(|learned| {
-        // The sample may have lost a symbol with the traces whose labels tie.
-        let mut dfa = learned.dfa;
-        if dfa.alphabet() != traces.alphabet() {
-            dfa = dfa.over(traces.alphabet()).minimized();
-        }
-        (
-            Machine::from_automaton(dfa.as_ref()),
-            STEP_WORK * learned.report.steps,
-        )
-    });
-    charged(context, merged, budget)
+    let mut dfa = match Edsm::new(settings)
+        .map_err(LearnError::backend)?
+        .learn(traces, run)
+    {
+        Err(LearnError::NoFit { .. }) => return Ok(None),
+        learned => learned?.dfa,
+    };
+    // The sample may have lost a symbol with the traces whose labels tie.
+    if dfa.alphabet() != traces.alphabet() {
+        dfa = dfa.over(traces.alphabet()).minimized();
+    }
+    Ok(Some(Machine::from_automaton(dfa.as_ref())))
 }
 
-fn merge_under_noise(
-    context: &Context<'_>,
-    merging: &NoisyMerging<'_>,
-    noise: f64,
-    budget: Option<Work>,
+/// The same by likelihood. Takes its work off the budget.
+pub(crate) fn fit_within(
+    tree: &NoisyMerging<'_>,
+    breadth: Breadth,
+    most_states: Option<usize>,
+    budget: &mut Work,
     run: &Run<'_>,
-) -> Result<Attempt, LearnError> {
-    let mut caps = Caps::default();
-    caps.steps = budget.map(|work| work / NOISY_STEP_WORK);
-    // Repair can still shrink a machine that need not fit every trace.
-    caps.states = context.settings.states.filter(|_| noise == 0.0);
-    let merged = merging.merge(noise, caps, run);
-    let merged = merged.map(|merged| {
-        (
-            Machine::from_automaton(&merged.automaton),
-            NOISY_STEP_WORK * merged.steps,
-        )
-    });
-    charged(context, merged, budget)
-}
-
-fn charged(
-    context: &Context<'_>,
-    merged: Result<(Machine, Work), LearnError>,
-    budget: Option<Work>,
-) -> Result<Attempt, LearnError> {
-    let tree_work = TREE_WORK * context.sample.all().steps();
-    match merged {
-        Ok((machine, work)) => Ok((Some(machine), tree_work + work)),
-        Err(LearnError::NoFit { .. }) => Ok((None, tree_work + budget.unwrap_or(0))),
-        Err(error) => Err(error),
-    }
-}
-
-/// Tries merging with a growing budget. It is quick where labels are dense, and hopeless where they
-/// are sparse and noisy, so it only ever gets a share of the work. A DFA is merged by EDSM, and the
-/// other kinds under noise.
-pub(crate) struct Merging<'a> {
-    noisy: Option<NoisyMerging<'a>>,
-    budget: Work,
-    /// The work of the search from which the next attempt is due.
-    due: Work,
-    /// The attempts that have given a machine, and how many are to.
-    made: usize,
-    planned: usize,
-}
-
-impl<'a> Merging<'a> {
-    pub fn new(context: &'a Context<'_>) -> Self {
-        let (traces, run) = (&context.sample.traces, limited_run(context));
-        let is_dfa = traces.kind() == Kind::Dfa;
-        let noisy = (!is_dfa)
-            .then(|| NoisyMerging::new(traces, &run).ok())
-            .flatten();
-        let (budget, due, planned) = match noisy {
-            Some(_) => (
-                FIRST_BUDGET.max(FIRST_NOISY_BUDGET * context.sample.all().observations()),
-                0,
-                NOISE_FACTORS.len(),
-            ),
-            None => (FIRST_BUDGET, 4 * FIRST_BUDGET, usize::from(is_dfa)),
-        };
-        Self {
-            noisy,
-            budget,
-            due,
-            made: 0,
-            planned: if context.uses(crate::Ingredient::Edsm) {
-                planned
-            } else {
-                0
-            },
-        }
-    }
-
-    /// A share of the labels that is wrong under any automaton, by two standard errors.
-    pub fn least_noise(&self) -> f64 {
-        let (noise, repeats) = self
-            .noisy
-            .as_ref()
-            .map_or((0.0, 0), NoisyMerging::noise_in_repeats);
-        (noise - 2.0 * (noise / repeats.max(1) as f64).sqrt()).max(0.0)
-    }
-
-    /// Its candidate, if it has one now, and the work done.
-    pub fn attempt_if_due(
-        &mut self,
-        context: &Context<'_>,
-        work_so_far: Work,
-    ) -> (Option<Candidate>, Work) {
-        if self.made >= self.planned || work_so_far < self.due {
-            return (None, 0);
-        }
-        let (budget, run) = (Some(self.budget), limited_run(context));
-        let outcome = match &self.noisy {
-            Some(noisy) => {
-                let noise = NOISE_FACTORS[self.made] * noisy.estimated_noise();
-                merge_under_noise(context, noisy, noise, budget, &run)
-            }
-            None => merge_exactly(context, budget, &run),
-        };
-        match outcome {
-            Ok((Some(_), _)) => self.made += 1,
-            Ok((None, _)) => (self.budget, self.due) = (4 * self.budget, 16 * self.budget),
-            // It fails on beliefs that round to a contradiction, or for memory: the starts go on.
-            Err(_) => self.planned = 0,
-        }
-        let (machine, mut work) = outcome.unwrap_or_default();
-        let compresses = |machine: &Machine| {
-            Candidate::scored(machine.clone(), 0.0, context.labels()).bits < context.baseline.bits
-        };
-        let repair = |machine| repaired(context, machine, f64::INFINITY, &mut work);
-        (machine.filter(compresses).map(repair), work)
-    }
-}
-
-fn limited_run<'a>(context: &Context<'a>) -> Run<'a> {
-    context
-        .run
-        .with_memory_limit(context.spare_memory() / 4 * 3)
+) -> Result<Option<Machine>, Interruption> {
+    let mut folding = tree.begin(0.0, breadth, most_states);
+    let (folded, steps) = folding.advance(*budget / WIDE_STEP_WORK, run)?;
+    *budget = budget.saturating_sub(WIDE_STEP_WORK * steps);
+    let fit = folded.filter(|folded| folded.is_complete);
+    Ok(fit.map(|folded| Machine::from_automaton(&folded.automaton)))
 }

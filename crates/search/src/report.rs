@@ -28,6 +28,12 @@ pub struct AutoReport {
     pub agreeing_starts: usize,
     /// The transitions that too few traces take to be sure of.
     pub thin_transitions: usize,
+    /// The share of new traces from the same source that it would get wrong for want of evidence on its
+    /// transitions. A rule that it misses comes on top. `None` if the traces are too few to say.
+    pub expected_error: Option<f64>,
+    /// With [`Doubt::SharedRun`], the symbols that disputed traces have in a row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shared_run: Option<Vec<String>>,
     /// Of a probabilistic automaton: whether whole traces recur more than their steps explain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub has_replays: Option<bool>,
@@ -83,7 +89,7 @@ pub enum Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Trusted => "trusted: the answer is confirmed, and the traces back every transition",
+            Self::Trusted => "trusted: it should hold on new traces from the same source",
             Self::Doubtful => "doubtful: check it on held-out traces before relying on it",
             Self::Estimated => "estimated: check its false alarms on other normal traces before relying on it",
             Self::NoStructure => {
@@ -98,11 +104,11 @@ impl fmt::Display for Verdict {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Doubt {
-    /// An automaton of this size would fit as many random labels.
+    /// The labels barely pay for an automaton of this size.
     FewTraces,
     /// Only one attempt reached it.
     Unconfirmed,
-    /// Some transitions rest on few traces or none.
+    /// Transitions that rest on few traces or none would make errors on new ones.
     ThinTransitions,
     /// The disputed labels are not spread like noise.
     ClusteredErrors,
@@ -114,20 +120,35 @@ pub enum Doubt {
     StateLimit,
     /// The search did not finish.
     CutShort,
+    /// Long traces are disputed more often than short ones.
+    LongTraces,
+    /// Disputed traces have the same symbols in a row.
+    SharedRun,
+    /// Accepted traces seem to have events lost, added or swapped.
+    GarbledEvents,
+    /// The states count, and the traces would allow the count to go on.
+    OpenCount,
+    /// Beliefs leave most of the labels open under this automaton.
+    UncertainSymbols,
 }
 
 impl fmt::Display for Doubt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::FewTraces => "there are too few traces to tell this fit from chance; add more",
+            Self::FewTraces => "the traces are too few to pin down an automaton of this size; add more",
             Self::Unconfirmed => "no second start reached this automaton; compare it with another seed's",
-            Self::ThinTransitions => "few traces or none take some transitions, which are guesses; add varied traces",
+            Self::ThinTransitions => "new traces will often take transitions that few or none took here; add varied traces",
             Self::ClusteredErrors => {
                 "the disputed labels cluster, so the automaton may miss a rule or the noise is uneven; read the suspects"
             }
             Self::ManyDisputed => "over a quarter of the labels are disputed; unless the data is that noisy, a larger automaton was missed",
             Self::CloseRival => "another automaton explains the labels nearly as well; add more traces",
             Self::StateLimit => "the limit on states may keep out a better automaton; raise it",
+            Self::LongTraces => "long traces are disputed most, so events may be lost or extra, or the rule may count, which no automaton can; read the suspects",
+            Self::SharedRun => "disputed traces share a run of symbols, which points to a rule and not to noise; read the suspects",
+            Self::GarbledEvents => "accepted traces seem to have lost, extra or swapped events, so the rare steps that this explains were left out; read the suspects",
+            Self::OpenCount => "the states count one symbol against another, and no trace shows where the count ends; if it has no end, longer traces will be misjudged",
+            Self::UncertainSymbols => "the symbols are so uncertain that most labels stay open; check it on traces whose symbols are known",
             Self::CutShort => "the search was cut short; give it more time",
         })
     }

@@ -32,6 +32,18 @@ pub enum Ingredient {
     Splitting,
     /// Training again from copies of the best automaton.
     Retraining,
-    /// State merging as one more source of candidates: EDSM for a DFA, and otherwise under noise.
+    /// All state merging.
     Edsm,
+    /// Searching over orders of merges.
+    Beam,
+    /// Merging by the frequencies of the accepted traces.
+    Walks,
+    /// Trying automata that count round a cycle.
+    Counters,
+    /// Training some models on equal numbers of each class.
+    Balancing,
+    /// Learning first with symbols that act alike as one.
+    SymbolGroups,
+    /// Searching a sample of many traces first.
+    Sampling,
 }

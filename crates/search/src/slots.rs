@@ -22,6 +22,8 @@ const WIDE_ALPHABET: f64 = 64.0;
 const STATES_PER_ROOT_TRACE: f64 = 3.0;
 /// Only a large best automaton justifies a larger model.
 const MOST_BLIND_STATES: f64 = 256.0;
+/// The slots double at each of these seconds of work, so that a long search can use many cores.
+const MORE_SLOTS: [f64; 2] = [16.0, 64.0];
 
 pub(crate) struct Slots<'a> {
     context: &'a Context<'a>,
@@ -69,8 +71,20 @@ impl<'a> Slots<'a> {
         let behind = best.bits + self.context.significant_bits(best.bits);
         let can_retrain = self.context.uses(Ingredient::Retraining)
             && (2..self.largest_model).contains(&best.machine.states());
-        for slot in 0..SLOTS {
-            let follows = can_retrain && slot >= SLOTS / 2;
+        // More slots share the memory that was planned for the first.
+        let size = *self
+            .sizes(best.machine.states(), true, work)
+            .end()
+            .max(self.sizes(best.machine.states(), false, work).end());
+        let has_room = |doublings: &usize| size << doublings <= self.largest_model;
+        let due = MORE_SLOTS
+            .iter()
+            .filter(|&&seconds| work as f64 >= seconds * SECOND)
+            .count();
+        let slots = SLOTS << (0..=due).rfind(has_room).unwrap_or(0);
+        self.running.truncate(slots);
+        for slot in 0..slots {
+            let follows = can_retrain && slot % SLOTS >= SLOTS / 2;
             let goes_on =
                 |start: &Start| !start.is_done() && (!follows || start.least_bits() <= behind);
             if self.running.get(slot).is_some_and(goes_on) {

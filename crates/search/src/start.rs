@@ -123,6 +123,12 @@ impl Start {
         self.source_bits.is_none()
     }
 
+    /// Whether its best is not merely what it was given.
+    pub fn has_own_result(&self) -> bool {
+        self.source_bits
+            .is_none_or(|bits| self.best.bits < bits - 1.0)
+    }
+
     /// The shortest description that it has found or was given.
     pub fn least_bits(&self) -> f64 {
         self.source_bits
@@ -166,6 +172,9 @@ impl Start {
         if self.unused.len() <= self.hyperparameters.batch / 2 {
             self.unused = (0..self.active as usize).collect();
             self.unused.shuffle(&mut self.rng);
+            if self.hyperparameters.is_balanced {
+                self.thin_the_commonest_class(traces);
+            }
         }
         let (mut members, mut events) = (Vec::with_capacity(self.hyperparameters.batch), 0);
         while members.len() < self.hyperparameters.batch
@@ -196,6 +205,23 @@ impl Start {
             + output_work(traces, events, states);
         self.work_until_repair = self.work_until_repair.saturating_sub(work);
         Ok(work)
+    }
+
+    /// Leaves it as many of this epoch's traces as the next class has.
+    fn thin_the_commonest_class(&mut self, traces: &Traces) {
+        let class = |index: usize| traces.observed(index)[0].map_or(0, usize::from);
+        let mut counts = vec![0; traces.outputs().len()];
+        self.unused
+            .iter()
+            .for_each(|&index| counts[class(index)] += 1);
+        let mut sorted = counts.clone();
+        sorted.sort_unstable();
+        let most = sorted[sorted.len() - 2].max(self.hyperparameters.batch / 2);
+        self.unused.retain(|&index| {
+            counts[class(index)] -= 1;
+            counts[class(index)] < most
+        });
+        self.unused.shuffle(&mut self.rng);
     }
 
     fn repair(&mut self, context: &Context<'_>) -> Result<Work, LearnError> {

@@ -1,10 +1,20 @@
 //! When the search ends by itself.
 
 use crate::Stop;
+use crate::candidate::Candidate;
 use crate::context::{Context, SECOND, Work};
 
-/// The most work for a sample of ordinary size, in seconds of one core.
-const MOST_WORK: f64 = 64.0;
+/// The longest wait for progress on a sample of ordinary size, in seconds of one core.
+const LONGEST_WAIT: f64 = 64.0;
+/// A search that keeps making progress ends after this many of those.
+const MOST_WAITS: f64 = 3.0;
+/// A time limit of more seconds than this lengthens the waits for an open question in proportion.
+const ORDINARY_LIMIT: f64 = 60.0;
+/// The wait where no automaton beats chance and the labels show no pattern.
+const HOPELESS_WAIT: f64 = 12.0;
+/// An exact fit that leaves less than this share of the bits is beyond doubt, and the wait falls
+/// with this power of the share.
+const OVERWHELMING: (f64, i32) = (0.25, 4);
 /// Samples with this many steps are of ordinary size. Others get work in proportion.
 const ORDINARY_STEPS: (f64, f64) = (15_000.0, 1_000_000.0);
 /// Even a handful of traces needs enough work for a few starts to finish.
@@ -23,6 +33,14 @@ const CLUSTERED_POWER: i32 = 1;
 const UNCONFIRMED_POWER: i32 = 2;
 const CONFIRMED_POWER: i32 = 6;
 
+/// Under this share, there is no wait at all.
+const BEYOND_DOUBT: f64 = 0.1;
+
+/// Whether a candidate fits so many labels with so few bits that a search could add nothing.
+pub(crate) fn is_overwhelming(context: &Context<'_>, best: &Candidate) -> bool {
+    best.errors == 0.0 && best.bits < BEYOND_DOUBT * context.baseline.bits
+}
+
 /// The facts that the rule goes by.
 pub(crate) struct SearchState {
     pub work: Work,
@@ -33,8 +51,10 @@ pub(crate) struct SearchState {
     pub whole_share: f64,
     /// The same for only the part of it that states labels.
     pub unexplained: f64,
+    pub is_exact: bool,
     pub is_confirmed: bool,
-    pub errors_cluster: bool,
+    /// Whether the disputed labels have something in common.
+    pub has_pattern: bool,
 }
 
 /// Waits for progress at least as long as the last took to come, and longer the more there is
@@ -51,15 +71,37 @@ pub(crate) fn stop(context: &Context<'_>, state: &SearchState) -> Option<Stop> {
     let (work, at_progress) = (state.work as f64, state.work_at_progress as f64);
     let unsure = (TINY_ONE_IN * state.whole_share * UNCONFIRMED_WAIT)
         .clamp(CONFIRMED_WAIT, UNCONFIRMED_WAIT);
-    let (stop, least, power) = match (state.errors_cluster, state.is_confirmed) {
+    let (stop, least, power) = match (state.has_pattern, state.is_confirmed) {
         (true, _) => (Stop::NoProgress, unsure, CLUSTERED_POWER),
         (false, false) => (Stop::NoProgress, unsure, UNCONFIRMED_POWER),
         (false, true) => (Stop::Agreement, CONFIRMED_WAIT, CONFIRMED_POWER),
     };
-    let wait = least + MOST_WORK * state.unexplained.powi(power);
-    let patience = scale * (wait / labels_per_trace).max(CONFIRMED_WAIT);
-    if work - at_progress >= patience.max(at_progress) {
+    if state.is_exact && state.whole_share < OVERWHELMING.0 {
+        let wait = LONGEST_WAIT
+            * (state.whole_share.powi(OVERWHELMING.1) - BEYOND_DOUBT.powi(OVERWHELMING.1));
+        return (work - at_progress >= scale * wait).then_some(Stop::Agreement);
+    }
+    if state.whole_share >= 1.0 && !state.has_pattern && work >= HOPELESS_WAIT * scale.min(SECOND) {
+        return Some(Stop::NoProgress);
+    }
+    let limit = context
+        .run
+        .time_limit()
+        .map_or(0.0, |limit| limit.as_secs_f64());
+    let effort = match stop {
+        Stop::Agreement => 1.0,
+        _ => (limit / ORDINARY_LIMIT).max(1.0),
+    };
+    let wait = (least + LONGEST_WAIT * state.unexplained.powi(power)).min(LONGEST_WAIT);
+    let patience = effort * scale * (wait / labels_per_trace).max(CONFIRMED_WAIT);
+    let as_long_again = if stop == Stop::Agreement {
+        at_progress / 4.0
+    } else {
+        at_progress
+    };
+    if work - at_progress >= patience.max(as_long_again) {
         return Some(stop);
     }
-    (work >= scale * MOST_WORK / labels_per_trace).then_some(Stop::WorkLimit)
+    let most = effort * scale * MOST_WAITS * LONGEST_WAIT / labels_per_trace;
+    (work >= most).then_some(Stop::WorkLimit)
 }

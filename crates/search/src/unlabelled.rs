@@ -5,9 +5,10 @@
 //! one reading counts every copy, the other only distinct traces, and the shorter description of
 //! the merged automaton decides which is repaired.
 
+use deepdfa_automata::Automaton;
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{Interruption, LearnError, Progress, Run};
-use deepdfa_merging::{Caps, merge_by_frequencies};
+use deepdfa_merging::{Breadth, merge_by_frequencies};
 
 use crate::candidate::Candidate;
 use crate::context::Context;
@@ -23,6 +24,7 @@ const HOPELESS: f64 = 1.5;
 /// The traces are the normal ones.
 pub(crate) fn search(
     traces: &Traces,
+    earlier: Option<&Automaton>,
     settings: &AutoSettings,
     run: &Run<'_>,
 ) -> Result<(Machine, AutoReport), LearnError> {
@@ -51,12 +53,15 @@ pub(crate) fn search(
     let context = if has_replays { &once } else { &counted };
     let detail = format!("repairing {} states", sketch.states());
     run.report(Progress::new("start", 1, None, detail));
-    let repaired = repaired(context, sketch, f64::INFINITY, &mut 0);
-    let best = if repaired.bits < context.baseline.bits {
-        repaired
-    } else {
-        context.baseline.clone()
-    };
+    let sketches = earlier
+        .map(|earlier| Machine::translated(earlier, traces))
+        .into_iter()
+        .chain([sketch]);
+    let repaired = sketches.map(|sketch| repaired(context, sketch, f64::INFINITY, &mut 0));
+    let allowed = repaired.filter(|found| found.machine.states() <= context.most_states());
+    let shorter =
+        |best: Candidate, next: Candidate| if next.bits < best.bits { next } else { best };
+    let best = allowed.fold(context.baseline.clone(), shorter);
     let stop = Stop::of_interruption(run.check().err()).unwrap_or(Stop::Converged);
     // A poor automaton makes any repeats look like replays.
     let is_hampered = stop != Stop::Converged || settings.states == Some(best.machine.states());
@@ -70,14 +75,20 @@ fn scored(machine: &Machine, context: &Context<'_>) -> Candidate {
 
 /// One state, if it is cut short.
 fn merged(context: &Context<'_>) -> Result<Machine, LearnError> {
-    let (sample, mut caps) = (&context.sample, Caps::default());
-    caps.states = context.settings.states;
-    match merge_by_frequencies(&sample.traces, sample.weights(), caps, context.run) {
+    let (sample, run) = (&context.sample, context.run);
+    let folding = merge_by_frequencies(
+        &sample.traces,
+        sample.weights(),
+        Breadth::Greedy,
+        context.settings.states,
+        run,
+    );
+    match folding.and_then(|folding| folding.finish(run)) {
         Ok(merged) => Ok(Machine::from_automaton(&merged.automaton)),
-        Err(LearnError::Interrupted(Interruption::OutOfTime | Interruption::Cancelled)) => {
+        Err(Interruption::OutOfTime | Interruption::Cancelled) => {
             Ok(context.baseline.machine.clone())
         }
-        Err(error) => Err(error),
+        Err(error) => Err(error.into()),
     }
 }
 

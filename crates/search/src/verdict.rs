@@ -4,12 +4,15 @@ use deepdfa_datasets::Traces;
 
 use crate::candidate::Candidate;
 use crate::context::Context;
-use crate::description_length::adaptive_bits;
+use crate::disputes::Pattern;
 use crate::machine::Machine;
-use crate::{AutoReport, Doubt, Stop, Verdict};
+use crate::repair::Repair;
+use crate::{AutoReport, Doubt, Stop, Verdict, ladder};
 
 /// Evidence counts from this many bits: odds of a thousand to one.
-const CONVINCING_BITS: f64 = 10.0;
+pub(crate) const CONVINCING_BITS: f64 = 10.0;
+/// Under that, these many still hint at a rule that few traces show.
+const HINTING_BITS: f64 = 2.0;
 /// A rival within this many bits is nearly as likely.
 const RIVAL_BITS: f64 = 3.0;
 /// An edge is thin when fewer distinct traces take it.
@@ -18,27 +21,58 @@ const WELL_USED: u32 = 5;
 const FEW_LABELS: u64 = 32;
 /// Past this share of disputed labels, a coarse sketch of a larger automaton looks just like noise.
 const MANY_DISPUTED: f64 = 0.25;
-/// An exact fit needs no second start if it has this many labels for each bit of its own. By
-/// Occam's bound its error is then about 1% at most.
-const LABELS_PER_BIT: f64 = 70.0;
+/// Past this share of the labels' bits left open, beliefs are too vague to tell a rule from its neighbours.
+const MOST_UNCERTAIN: f64 = 0.6;
+/// An automaton needs no second attempt if it saves this many bits for each of its own.
+const SAVED_PER_BIT: f64 = 4.0;
+/// Once the search has ended, these do: for one that fits every label, and for any other.
+const PAID: (f64, f64) = (1.0, 2.0);
+/// One that saves fewer than this for each may owe much of its fit to chance.
+const LEAST_SAVED_PER_BIT: f64 = 0.5;
+/// The most error on new traces, as estimated, that a trusted automaton may have.
+const MOST_ERROR: f64 = 0.008;
 
 /// What a search found.
 pub(crate) struct Findings {
     pub best: Candidate,
-    /// The independent attempts that reached `best`.
-    pub finders: Vec<usize>,
-    /// The shortest description by any other automaton.
+    /// The independent attempts that answer as `best` does, or nearly.
+    pub finders: usize,
+    /// The shortest description by an attempt that does not.
     pub rival_bits: f64,
+    /// What the traces that `best` disputes have in common.
+    pub pattern: Option<Pattern>,
     pub starts: usize,
     pub stop: Stop,
 }
 
-/// Whether the best automaton is more than one start's luck.
+impl Findings {
+    /// No more attempts are compared than this.
+    pub const MOST_FINDERS: usize = 6;
+
+    pub fn of(best: Candidate) -> Self {
+        Self {
+            best,
+            finders: 0,
+            rival_bits: f64::INFINITY,
+            pattern: None,
+            starts: 0,
+            stop: Stop::NoProgress,
+        }
+    }
+}
+
+/// Whether the best automaton is more than one attempt's luck.
 pub(crate) fn is_confirmed(context: &Context<'_>, findings: &Findings) -> bool {
-    let Findings { best, finders, .. } = findings;
-    finders.len() >= 2
-        || (best.errors == 0.0
-            && LABELS_PER_BIT * best.bits <= context.sample.all().observations() as f64)
+    let best = &findings.best;
+    findings.finders >= 2 || context.baseline.bits - best.bits >= SAVED_PER_BIT * best.machine_bits
+}
+
+/// Whether the labels are too few for the description length to choose among exact fits.
+pub(crate) fn is_small_sample(context: &Context<'_>, best: &Candidate) -> bool {
+    let labels = context.sample.all().observations();
+    !context.sample.traces.has_beliefs()
+        && (labels <= FEW_LABELS
+            || (labels <= 4 * FEW_LABELS && saved_bits(context, best) < CONVINCING_BITS))
 }
 
 /// `traces` are those given, with the repeats that the sample has folded away and a person counts.
@@ -60,23 +94,57 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
             .iter()
             .any(|&output| output != best.machine.outputs[0])
         && (words.observations() <= FEW_LABELS || saved_bits > -CONVINCING_BITS);
-    let has_structure = !is_chance || is_small_fit;
+    let is_hinted = saved_bits >= HINTING_BITS && disputed <= MANY_DISPUTED;
+    // The accepted traces themselves bear such an automaton out, whatever its labels save.
+    let is_garbled = findings.pattern == Some(Pattern::Garbled);
+    let has_structure = !is_chance || is_small_fit || is_hinted || is_garbled;
     let is_capped = context.settings.states.is_some_and(|most| {
         best.errors >= 0.5 && (!has_structure || best.machine.states() == most)
     });
 
+    let left_out = Repair::new(context, words).errors_if_left_out(best);
+    let expected_error = (left_out / words.len() as f64).min(1.0);
+    let is_scant =
+        !is_garbled && saved_bits < CONVINCING_BITS.max(LEAST_SAVED_PER_BIT * best.machine_bits);
+    let is_well_paid = is_garbled
+        || saved_bits >= best.machine_bits * if best.errors < 0.5 { PAID.0 } else { PAID.1 };
+    let shared_run = match &findings.pattern {
+        Some(Pattern::Run(run)) if has_structure => Some(
+            run.iter()
+                .map(|&symbol| traces.alphabet().name(symbol).to_owned())
+                .collect(),
+        ),
+        _ => None,
+    };
     let of_structure = [
-        (Doubt::FewTraces, is_chance),
-        (Doubt::Unconfirmed, !is_confirmed(context, findings)),
-        (Doubt::ThinTransitions, thin_transitions > 0),
+        (Doubt::FewTraces, is_scant),
+        (
+            Doubt::Unconfirmed,
+            findings.finders < 2 && findings.stop != Stop::Agreement && !is_well_paid,
+        ),
+        (
+            Doubt::ThinTransitions,
+            !is_scant && expected_error > MOST_ERROR && left_out >= 1.0,
+        ),
         (
             Doubt::ClusteredErrors,
-            errors_cluster(context, &best.machine),
+            findings.pattern == Some(Pattern::Places),
         ),
+        (Doubt::LongTraces, findings.pattern == Some(Pattern::Length)),
+        (Doubt::GarbledEvents, is_garbled),
+        (
+            Doubt::OpenCount,
+            has_structure && ladder::is_open_ended(best, words),
+        ),
+        (
+            Doubt::UncertainSymbols,
+            traces.has_beliefs() && best.bits > MOST_UNCERTAIN * context.baseline.bits,
+        ),
+        (Doubt::SharedRun, shared_run.is_some()),
         (Doubt::ManyDisputed, disputed > MANY_DISPUTED),
         (
             Doubt::CloseRival,
-            findings.rival_bits < best.bits + RIVAL_BITS,
+            best.errors > 0.0 && findings.rival_bits < best.bits + RIVAL_BITS,
         ),
     ];
     let is_cut_short = matches!(findings.stop, Stop::TimeLimit | Stop::Cancelled);
@@ -101,8 +169,10 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         description_bits: best.bits,
         saved_bits,
         starts: findings.starts,
-        agreeing_starts: findings.finders.len(),
+        agreeing_starts: findings.finders,
         thin_transitions,
+        expected_error: (has_structure && !is_scant).then_some(expected_error),
+        shared_run,
         has_replays: None,
         kind: traces.kind(),
     }
@@ -144,6 +214,8 @@ pub(crate) fn estimate(
             .iter()
             .filter(|uses| (1..WELL_USED).contains(uses))
             .count(),
+        expected_error: None,
+        shared_run: None,
         has_replays: Some(has_replays),
         kind: best.machine.kind,
     }
@@ -178,36 +250,4 @@ fn saved_bits(context: &Context<'_>, best: &Candidate) -> f64 {
 fn errors(machine: &Machine, traces: &Traces) -> f64 {
     let each = (0..traces.len()).map(|index| machine.errors_in(traces, index));
     each.sum::<u64>() as f64
-}
-
-/// Whether a separate error rate for each site, edge into it or answer describes the errors
-/// better than one rate does. Noise has one rate; a missing rule does not.
-pub(crate) fn errors_cluster(context: &Context<'_>, machine: &Machine) -> bool {
-    if context.sample.traces.has_beliefs() {
-        // Errors on rounded symbols cluster by nature.
-        return false;
-    }
-    let words = context.sample.all();
-    let (mut by_answer, mut by_site) = (
-        vec![[0.0; 2]; machine.choices],
-        vec![[0.0; 2]; machine.outputs.len()],
-    );
-    let mut by_edge = vec![[0.0; 2]; machine.targets.len() + 1];
-    let mut overall = vec![[0.0; 2]];
-    for index in 0..words.len() {
-        machine.compare(words.word(index), words.observed(index), |at, observed| {
-            let answer = machine.outputs[at.site];
-            for counts in [
-                &mut overall[0],
-                &mut by_answer[usize::from(answer)],
-                &mut by_site[at.site],
-                &mut by_edge[at.entrance],
-            ] {
-                counts[usize::from(answer != observed)] += 1.0;
-            }
-        });
-    }
-    let bits = |groups: &[[f64; 2]]| groups.iter().map(|c| adaptive_bits(c)).sum::<f64>();
-    let is_shorter = |groups: &Vec<_>| bits(groups) + CONVINCING_BITS < bits(&overall);
-    [by_answer, by_site, by_edge].iter().any(is_shorter)
 }

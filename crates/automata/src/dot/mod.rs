@@ -1,7 +1,6 @@
-//! DOT, written for tools and for people, and read.
+//! DOT, written for tools, and read.
 
 mod graph;
-mod picture;
 mod reading;
 mod tokens;
 mod warning;
@@ -93,7 +92,7 @@ impl Automaton {
     }
 }
 
-fn escaped(name: &str) -> String {
+pub(crate) fn escaped(name: &str) -> String {
     name.replace('\\', "\\\\")
         .replace('"', "\\\"")
         .replace('\n', "\\n")

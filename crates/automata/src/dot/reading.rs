@@ -1,5 +1,5 @@
 use super::graph::{Edge, Graph, Node};
-use super::{INPUT_ENTITIES, UNTAKEN, picture};
+use super::{INPUT_ENTITIES, UNTAKEN};
 use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
 
 /// A short file can name many states and symbols, and the table holds every pair.
@@ -233,7 +233,7 @@ fn accepts(node: &Node) -> bool {
 
 /// The graph's name settles it, where that is one that we write and the labels bear it out.
 fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
-    if graph.name == picture::GRAPH_NAME {
+    if graph.name == crate::picture::GRAPH_NAME {
         return Err(DotError::Picture);
     }
     let has =

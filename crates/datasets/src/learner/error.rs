@@ -54,6 +54,8 @@ pub enum LearnError {
     Backend(Box<dyn std::error::Error + Send + Sync>),
     #[error("this method learns only DFAs, and not a {}: use `method = auto`{}", kind.title(), if *kind == Kind::Pdfa { "" } else { " or `method = deepdfa`" })]
     OnlyDfa { kind: Kind },
+    #[error("the model to start from is a {}, and these traces are for a {}", earlier.title(), kind.title())]
+    OtherKind { earlier: Kind, kind: Kind },
     #[error("`{setting}` has no meaning for a {}: leave it out", kind.title())]
     SettingNotForKind { setting: &'static str, kind: Kind },
     #[error("every {} is {name:?}: learning needs two different ones, or one state fits them all", kind.observation())]

@@ -136,8 +136,18 @@ impl<Report> LearnedAutomaton<Report> {
     /// The result of a run that finished. Minimises the automaton, and notes what of it the
     /// training traces back.
     pub fn new(automaton: &Automaton, training: &Traces, report: Report) -> Self {
+        Self::amending(None, automaton, training, report)
+    }
+
+    /// The same for one that may be an earlier automaton with some edits. What it keeps of that is no guess.
+    pub fn amending(
+        earlier: Option<&Automaton>,
+        automaton: &Automaton,
+        training: &Traces,
+        report: Report,
+    ) -> Self {
         Self {
-            automaton: crate::support::with_support(automaton, training),
+            automaton: crate::support::with_support(automaton, training, earlier),
             report,
             interruption: None,
             network: None,
@@ -208,6 +218,14 @@ impl<'a> Run<'a> {
     pub fn with_time_limit(self, limit: Duration) -> Self {
         Self {
             time_limit: Some(limit),
+            ..self
+        }
+    }
+
+    /// The same run with its clock at 0, and so its whole time limit ahead.
+    pub fn restarted(self) -> Self {
+        Self {
+            started: Instant::now(),
             ..self
         }
     }

@@ -3,6 +3,7 @@
 mod paper;
 mod paths;
 mod process;
+mod walks;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -38,6 +39,8 @@ pub enum SamplingError {
     OnlyDfa,
     #[error("the traces ran past {0} events, which is the limit: the target ends too rarely")]
     Endless(usize),
+    #[error("{wanted} distinct words were asked for, and walks of these lengths gave only {found}")]
+    TooFewWalks { wanted: usize, found: usize },
 }
 
 /// A way to draw words.
@@ -57,6 +60,9 @@ pub enum Sampler {
     Paper,
     /// As the paper at 30 states: the same at every length.
     PaperEveryLength,
+    /// As a system's log: random walks that the target accepts, half of them then with one event
+    /// added, dropped or replaced, or cut short.
+    Walks,
 }
 
 impl Sampler {
@@ -97,6 +103,7 @@ impl Sampler {
             (Self::Balanced, Some(size)) => sample_balanced(target, lengths, size, rng),
             (Self::ByWord, Some(size)) => sample_by_word(target, lengths, size, rng),
             (Self::ByLength, Some(size)) => sample_by_length(target, lengths, size, rng),
+            (Self::Walks, Some(size)) => walks::sample(target, lengths, size, rng),
             (Self::Paper, None) => Ok(paper::sample(
                 target,
                 lengths.filter(paper::is_scheduled),

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 use crate::command::input;
 use crate::command::output::{Output, Outputs, in_flags, is_dash, tell};
 
-/// Write a model as a picture, as DOT for other tools, or as a transition table
+/// Write a model as a picture, Mermaid, a regular expression, DOT for other tools, or a transition table
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   deepdfa export model.json -o model.svg
   deepdfa export model.json -o model.dot
-  deepdfa export model.json --to csv")]
+  deepdfa export model.json -o busy.svg --min-count 20
+  deepdfa export model.json --to regex")]
 pub struct Args {
     /// A model, as JSON or DOT
     model: PathBuf,
@@ -22,25 +23,38 @@ pub struct Args {
     /// What to write, whatever the extension [default on standard output: dot]
     #[arg(long, value_name = "KIND", alias = "format")]
     to: Option<ExportFormat>,
+    /// Leave out of a picture the arrows that training traces took fewer times
+    #[arg(long, value_name = "N")]
+    min_count: Option<u64>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
     let by_name =
         ExportFormat::of_path(&args.output).or(is_dash(&args.output).then_some(ExportFormat::Dot));
     let format = args.to.or(by_name).with_context(|| {
-        format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .dot, .csv or .json, or give --to", args.output.display())
+        format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .mmd, .dot, .csv or .json, or give --to", args.output.display())
     })?;
     let model = input::load_model(&args.model)?;
     write(
         &model,
         format,
+        args.min_count,
         &Outputs::apart_from([&args.model]).reserve(&args.output)?,
     )
 }
 
-pub fn write(model: &Model, format: ExportFormat, output: &Output) -> Result<()> {
+pub fn write(
+    model: &Model,
+    format: ExportFormat,
+    min_count: Option<u64>,
+    output: &Output,
+) -> Result<()> {
     if let Some(warning) = notes::on_dot(model).filter(|_| format == ExportFormat::Dot) {
         tell("warning", warning);
     }
-    output.write(model.export(format).map_err(in_flags::<Args>)?)
+    let exported = model
+        .export_thinned(format, min_count)
+        .map_err(in_flags::<Args>)?;
+    exported.note.inspect(|note| tell("note", note));
+    output.write(exported.contents)
 }

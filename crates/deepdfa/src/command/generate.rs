@@ -26,6 +26,7 @@ const SAMPLERS: &[(&str, Sampler)] = &[
     ("by_word", Sampler::ByWord),
     ("paper", Sampler::Paper),
     ("paper_every_length", Sampler::PaperEveryLength),
+    ("walks", Sampler::Walks),
 ];
 
 /// Make a target automaton and traces with its labels or outputs, with optional noise
@@ -69,7 +70,7 @@ pub struct Args {
     /// The greatest length [default: 30]
     #[arg(long, value_name = "N")]
     max_length: Option<usize>,
-    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; or as in the paper, whose rule sets their number [default: balanced for a DFA, otherwise length]
+    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; as in the paper, whose rule sets their number; or accepted walks and near misses [default: balanced for a DFA, otherwise length]
     #[arg(long, value_parser = one_of(SAMPLERS))]
     sampler: Option<Sampler>,
     /// The share of labels or outputs to make wrong, from 0 to 1

@@ -55,8 +55,82 @@ fn symbols_stay_text_in_a_picture() {
         "say &quot;hi&quot;",
     ] {
         assert!(
-            picture.contains(&format!(">{text}</text>")),
+            picture.contains(&format!("&#160;{text}")),
             "{text} in {picture}"
         );
     }
+}
+
+fn with_sessions_model() -> Shell {
+    let shell = Shell::new();
+    shell.succeed("deepdfa learn \"$SAMPLES/sessions.csv\" -o model.json");
+    shell
+}
+
+#[test]
+fn a_picture_counts_and_says_what_it_hides() {
+    let shell = with_sessions_model();
+    let whole = shell
+        .succeed("deepdfa export model.json --to picture")
+        .stdout;
+    let thinned = shell.succeed("deepdfa export model.json --to picture --min-count 600");
+    thinned.assert_told(&["fewer than 600 times"]);
+    assert!(
+        whole.contains("quit  \\n  (579)") && !thinned.stdout.contains("quit"),
+        "{whole}"
+    );
+    assert!(thinned.stdout.contains("Hidden") && thinned.stdout.contains("login"));
+    shell.fail(
+        "deepdfa export model.json --to csv --min-count 2",
+        &["--min-count", "only to pictures"],
+    );
+    shell.fail(
+        "deepdfa export \"$SAMPLES/protocol.dot\" --to mermaid --min-count 2",
+        &["needs counts"],
+    );
+}
+
+#[test]
+fn a_rejecting_arrow_is_drawn_where_it_is_the_rule() {
+    let shell = Shell::new();
+    shell.write("model.json", r#"{"format":"deepdfa","version":1,"kind":"dfa","initial":0,"accepting":[true,false],
+        "alphabet":["a","b","c","d","e","f","g","crash"],"transitions":[[0,0,0,0,0,0,0,1],[1,1,1,1,1,1,1,1]]}"#);
+    let picture = shell
+        .succeed("deepdfa export model.json --to mermaid")
+        .stdout;
+    assert!(
+        picture.contains(r#"s0 -->|"crash"| r0["reject"]"#),
+        "{picture}"
+    );
+    assert!(picture.contains("<i>any other</i>"), "{picture}");
+}
+
+#[test]
+fn symbols_stay_text_in_mermaid() {
+    let chart = with_odd_model()
+        .succeed("deepdfa export model.json --to mermaid")
+        .stdout;
+    assert!(
+        chart.contains("#60;Esc#62; #34;x/y#34; #124; #92;"),
+        "{chart}"
+    );
+}
+
+#[test]
+fn only_a_dfa_has_a_regular_expression() {
+    let shell = Shell::new();
+    shell.succeed("deepdfa generate --tomita 2 --traces 10 --save-target target.json");
+    assert_eq!(
+        shell
+            .succeed("deepdfa export target.json --to regex")
+            .stdout,
+        "^(?:10)*$\n"
+    );
+    shell
+        .succeed("deepdfa export \"$SAMPLES/protocol.dot\" --to regex")
+        .assert_told(&["joined by \" \""]);
+    shell.fail(
+        "deepdfa export \"$SAMPLES/kiosk.dot\" --to regex",
+        &["only a DFA", "Mealy"],
+    );
 }

@@ -3,9 +3,10 @@
 use deepdfa::files::{ReadOptions, read_path};
 use deepdfa::methods::{Auto, METHODS, Method};
 use deepdfa::{Alphabet, LearnOptions, Learner, Model, Run, Traces, learn};
+use deepdfa_datasets::Sampler;
 use serde_json::{Value, json};
 
-use crate::shell::Shell;
+use crate::shell::{Shell, repository};
 
 fn options(method: &str, settings: Value) -> LearnOptions {
     let mut options = LearnOptions::default();
@@ -120,4 +121,16 @@ fn an_unseen_word_counts_once_with_each_of_its_labels() {
     let mut traces = traces_of(&["a", "b"], words);
     traces.push(&[0, 0], None).unwrap();
     assert_eq!(traces.distinct_unseen(&seen), [1, 3]);
+}
+
+#[test]
+fn garbled_events_are_not_learned_as_rules() {
+    let target = Model::load(repository().join("crates/deepdfa/samples/protocol.dot")).unwrap();
+    let rng = &mut Run::new(0).rng(0);
+    let walks = Sampler::Walks
+        .draw_any(&target.automaton, 1..=14, Some(500), rng)
+        .unwrap();
+    let log = walks.with_garbled_events(0.03, rng).unwrap();
+    let fit = learn(log, &LearnOptions::default(), &Run::new(0)).unwrap();
+    assert_eq!(fit.model.compare(&target), Ok(None));
 }

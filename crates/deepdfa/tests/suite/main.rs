@@ -2,9 +2,11 @@
 //! linking is slow.
 
 mod cases;
+mod continuing;
 mod documentation;
 mod export;
 mod failures;
+mod folds;
 mod generate;
 mod learn;
 mod learners;
@@ -14,8 +16,10 @@ mod monitor;
 mod outputs;
 mod pinned;
 mod reading;
+mod reasons;
 mod release;
 mod remembering;
+mod reported;
 mod scoring;
 mod shell;
 mod unlabelled;

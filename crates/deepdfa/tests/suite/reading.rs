@@ -1,10 +1,8 @@
 //! The reading flags, and what the command says of a file.
 
-use std::fs;
+use serde_json::json;
 
-use serde_json::{Value, json};
-
-use crate::shell::{Ran, Shell, repository};
+use crate::shell::Shell;
 
 const LOG: &str = "run;verb;path;state;day;hour;ok\n\
     x;get;b;complete;02/03/2024;09:00;0\n\
@@ -126,57 +124,4 @@ fn doubtful_dot_is_warned_of_by_every_command_that_loads_it() {
         let ran = shell.succeed(&format!("deepdfa {command}"));
         ran.assert_told(&["its own edge", "epsilon", "accepts nothing"]);
     }
-}
-
-#[test]
-#[ignore = "needs the reported inputs in ../shared"]
-fn each_reported_input_is_read_as_expected() {
-    let (shell, folder) = (Shell::new(), repository().join("../shared/reported"));
-    let cases: Vec<Value> =
-        serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    let reading: Vec<_> = cases
-        .iter()
-        .filter(|case| case["command"][0] != "learn")
-        .collect();
-    assert!(!reading.is_empty());
-    for case in reading {
-        let command = texts(&case["command"]).join(" ");
-        let ran = shell.run(&format!("cd '{}' && deepdfa {command}", folder.display()));
-        assert!(holds(&case["expect"], &ran), "{}: {ran:#?}", case["kind"]);
-    }
-}
-
-fn texts(list: &Value) -> Vec<&str> {
-    let items = list.as_array().unwrap().iter();
-    items.map(|item| item.as_str().unwrap()).collect()
-}
-
-fn holds(expected: &Value, ran: &Ran) -> bool {
-    if let Some(results) = expected["any_of"].as_array() {
-        return results.iter().any(|result| holds(result, ran));
-    }
-    let told = |words: &str| ran.stderr.to_lowercase().contains(&words.to_lowercase());
-    let answers = || {
-        ran.stdout
-            .lines()
-            .skip(1)
-            .filter_map(|row| row.split(',').nth(1))
-    };
-    expected["exit"] == json!(ran.status)
-        && expected
-            .as_object()
-            .unwrap()
-            .iter()
-            .all(|(key, value)| match key.as_str() {
-                "exit" => true,
-                "json" => value
-                    .as_object()
-                    .unwrap()
-                    .iter()
-                    .all(|(key, value)| &ran.json()[key] == value),
-                "predictions" => answers().eq(texts(value)),
-                "stderr_has" => texts(value).into_iter().all(told),
-                "stderr_has_one_of" => texts(value).into_iter().any(told),
-                other => panic!("no such expectation: {other}"),
-            })
 }

@@ -46,7 +46,7 @@ fn predict_keeps_ids_as_text_and_explains_rejections() {
     let expected = [
         "id,prediction,reason,path",
         "007,accept,,s0",
-        "'=cmd(),reject,ends in the rejecting state s1,s0 -connect-> s1",
+        "'=cmd(),reject,it would pass without event 1 (connect),s0 -connect-> s1",
         "\\u{1b}[2J,reject,event 2 (open) is not allowed in s1,s0 -connect-> s1 -open-> s4",
         "NA,reject,event 1 (fly) is not in the model's alphabet,s0",
     ];

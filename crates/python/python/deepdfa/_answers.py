@@ -111,7 +111,9 @@ def _positive_of(
     if len(names) == 1 or (len(names) == 2 and kind == "dfa" and may_choose):
         return _native.sorted_names(names)[-1]
     role = "to accept" if kind == "dfa" else "that are normal"
-    raise ValueError(f"the labels are {_listed(values)}: `positive` names that of the traces {role}")
+    raise ValueError(
+        f"the labels are {_listed(values)}: `positive` names that of the traces {role}"
+    )
 
 
 def _listed(names: Any) -> str:

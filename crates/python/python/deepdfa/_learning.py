@@ -11,7 +11,7 @@ from deepdfa._model import Model, with_values
 from deepdfa._options import Kind, LearnOptions, Settings, as_json, given
 from deepdfa._reading import read_source
 from deepdfa._results import Report
-from deepdfa._values import plain
+from deepdfa._values import name_of, plain
 
 
 def learn(
@@ -25,6 +25,8 @@ def learn(
     method: str = "auto",
     trust_labels: bool = False,
     holdout: float | None = None,
+    folds: int | None = None,
+    start_from: Model | None = None,
     false_alarms: float | None = None,
     memory_limit: float | None = None,
     threads: int | None = None,
@@ -47,6 +49,8 @@ def learn(
         method: `auto`, `deepdfa` for the paper's recipe, `edsm`, `sat`, `lstar` or `generator`.
         trust_labels: Fit every trace, or fail.
         holdout: The share of the distinct traces to keep from the learner, and score on.
+        folds: Also cross-validate on this many folds of the distinct traces.
+        start_from: An earlier or hand-drawn model to change as little as the traces ask.
         false_alarms: For `pdfa`, the share of new normal traces that may raise an alarm.
         memory_limit: The megabytes that it may plan to use, by default 4,000.
         threads: By default one for each core.
@@ -68,19 +72,30 @@ def learn(
         "method": method,
         "trust_labels": trust_labels,
         "holdout": holdout,
+        "folds": folds,
         "false_alarms": false_alarms,
         "memory_limit": memory_limit,
         "threads": threads,
     }
-    source = read_source(traces, labels, outputs, asked, None)
+    if not isinstance(start_from, Model | None):
+        raise TypeError(f"`start_from` must be a Model, not {type(start_from).__name__}")
+    if start_from and asked.pop("kind", start_from.kind) != start_from.kind:
+        raise ValueError(f"`start_from` is a {start_from.kind}, and `kind` is {kind}")
+    source = read_source(traces, labels, outputs, asked, start_from._known if start_from else None)
     assert source.answers is not None
     if not len(source.native):
         raise ValueError("`traces` is empty")
     errors = nullcontext() if source.is_file else errors_in_positions()
     with errors, progress_line(progress) as show:
-        native, figures, summary, warnings = _native.learn(source.native, as_json(settings), show)
+        native, figures, summary, warnings = _native.learn(
+            source.native, as_json(settings), start_from._native if start_from else None, show
+        )
     warn(warnings)
-    model = with_values(native, source.symbols, source.answers.values, plain(asked.get("padding")))
+    symbols, values = source.symbols, source.answers.values
+    if start_from:
+        symbols = {name_of(symbol) or "": symbol for symbol in start_from.alphabet} | symbols
+        values = values | start_from._answers.values
+    model = with_values(native, symbols, values, plain(asked.get("padding")))
     model.report = Report(json.loads(figures), summary)
     model._training_suspects = model._suspects_in(source)
     return model

@@ -98,7 +98,12 @@ class Model:
         return [Explanation(*explanation) for explanation in found]
 
     def evaluate(
-        self, traces: Any, labels: Any = None, *, outputs: Any = None, **options: Unpack[ReadOptions]
+        self,
+        traces: Any,
+        labels: Any = None,
+        *,
+        outputs: Any = None,
+        **options: Unpack[ReadOptions],
     ) -> Report:
         """Its score on traces with labels or outputs: `accuracy`, `balanced_accuracy` and more."""
         source = self._observed(traces, labels, outputs, options)
@@ -140,16 +145,22 @@ class Model:
     def export(
         self,
         path: Path | None = None,
-        to: Literal["svg", "png", "pdf", "picture", "dot", "csv", "json"] | None = None,
+        to: Literal["svg", "png", "pdf", "picture", "dot", "csv", "json", "mermaid", "regex"]
+        | None = None,
+        *,
+        min_count: int | None = None,
     ) -> str | bytes | None:
-        """Writes a picture, DOT or a table, as `to` or else the extension says.
+        """Writes a picture, a regular expression, DOT or a table, as `to` or the extension says.
 
-        With no path it returns the text, or the bytes of PNG and PDF. Pictures need Graphviz.
+        With no path it returns the text, or the bytes of PNG and PDF. Pictures need Graphviz,
+        but for Mermaid, and leave out the arrows that were taken fewer than `min_count` times.
         """
-        contents, warning = self._native.export(path, as_json({"to": to}))
+        contents, warning = self._native.export(path, as_json({"to": to, "min_count": min_count}))
         warn([warning])
         if path is not None:
             return None
+        if to == "regex":
+            return contents.decode().removesuffix("\n")
         return contents if to in ("png", "pdf") else contents.decode()
 
     def to_aalpy(self) -> Any:
@@ -193,9 +204,12 @@ class Model:
         if self.kind not in kinds:
             raise ValueError(f"`{method}` is for a {' or a '.join(kinds)}, and not a {self.kind}")
 
+    @property
+    def _known(self) -> Known:
+        return Known(self._native, self._answers, self.alphabet, self._values.get("padding"))
+
     def _read(self, traces: Any, labels: Any, outputs: Any, options: Mapping[str, Any]) -> Source:
-        known = Known(self._native, self._answers, self.alphabet, self._values.get("padding"))
-        source = read_source(traces, labels, outputs, options, known)
+        source = read_source(traces, labels, outputs, options, self._known)
         warn([self._native.mismatch(source.native)])
         return source
 

@@ -98,4 +98,6 @@ def as_json(options: Mapping[str, Any]) -> str:
         value = plain(value)
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
-    return json.dumps({name: converted(name, value) for name, value in options.items()}, default=str)
+    return json.dumps(
+        {name: converted(name, value) for name, value in options.items()}, default=str
+    )

@@ -22,7 +22,9 @@ def read_source(
     if labels is not None and outputs is not None:
         raise TypeError("give `labels` or `outputs`, and not both")
     is_path = isinstance(traces, str | os.PathLike)
-    if is_path or (isinstance(traces, list | tuple) and traces and isinstance(traces[0], os.PathLike)):
+    if is_path or (
+        isinstance(traces, list | tuple) and traces and isinstance(traces[0], os.PathLike)
+    ):
         return _read_files([traces] if is_path else traces, labels, outputs, options, known)
 
     refuse(options, FileOptions.__annotations__, "traces that are not in a file")

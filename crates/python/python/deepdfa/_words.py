@@ -101,7 +101,9 @@ def _read_array(array: NDArray[Any], options: Mapping[str, Any], known: Known | 
         raise ValueError(f"`traces` has {array.ndim} dimensions: symbols have 2, and beliefs 3")
     lengths = np.full(len(array), array.shape[1], dtype=np.uint32)
     if array.ndim == 3:
-        return _read_beliefs(array.reshape(int(lengths.sum()), array.shape[2]), lengths, options, known)
+        return _read_beliefs(
+            array.reshape(int(lengths.sum()), array.shape[2]), lengths, options, known
+        )
     return _read_symbols(Coded.of_array(array, "traces"), lengths, options, known)
 
 
@@ -135,7 +137,9 @@ def _read_beliefs(
         _, width = weights.shape
     except (TypeError, ValueError):
         raise ValueError("each belief in `traces` needs one number for each symbol") from None
-    alphabet = as_list(options.get("alphabet", known.alphabet if known else range(width)), "alphabet")
+    alphabet = as_list(
+        options.get("alphabet", known.alphabet if known else range(width)), "alphabet"
+    )
     symbols = Coded.of(alphabet, "alphabet").by_name
     if not 0 < width == len(alphabet) == len(symbols):
         raise ValueError(
@@ -144,7 +148,9 @@ def _read_beliefs(
         )
     # Steps of zeros pad the end of a trace.
     ends = lengths.cumsum(dtype=np.int64)
-    filled_until = np.maximum.accumulate(np.r_[0, weights.any(axis=1)] * np.arange(len(weights) + 1))
+    filled_until = np.maximum.accumulate(
+        np.r_[0, weights.any(axis=1)] * np.arange(len(weights) + 1)
+    )
     kept = (filled_until[ends] - (ends - lengths)).clip(min=0)
     is_kept = np.arange(len(weights)) < np.repeat(ends - lengths + kept, lengths)
 

@@ -17,7 +17,7 @@ pub(super) fn shortest(
     goal: f64,
     work: &mut Work,
 ) -> Candidate {
-    let [before, after] = machines.map(|machine| scored(context, &machine, work));
+    let [before, after] = machines.map(|machine| scored_on_beliefs(context, &machine, work));
     let mut best = std::cmp::min_by(after, before, |a, b| a.bits.total_cmp(&b.bits));
     let edits = context.uses(Ingredient::Repair);
     while best.bits < goal && best.machine.states() <= MOST_STATES_TO_MERGE && edits {
@@ -26,7 +26,9 @@ pub(super) fn shortest(
         let pairs = (1..states).rev().flat_map(both_ways);
         let shorter = pairs
             .take_while(|_| context.run.check().is_ok())
-            .map(|(state, target)| scored(context, &best.machine.merged(state, target), work))
+            .map(|(state, target)| {
+                scored_on_beliefs(context, &best.machine.merged(state, target), work)
+            })
             .find(|merged| merged.bits < best.bits);
         let Some(shorter) = shorter else { break };
         best = shorter;
@@ -35,7 +37,11 @@ pub(super) fn shortest(
 }
 
 /// The description length when each label is coded by its probability under the beliefs.
-fn scored(context: &Context<'_>, machine: &Machine, work: &mut Work) -> Candidate {
+pub(crate) fn scored_on_beliefs(
+    context: &Context<'_>,
+    machine: &Machine,
+    work: &mut Work,
+) -> Candidate {
     let (words, labels) = (context.sample.all(), context.labels());
     let minimal = machine.to_automaton(words.traces()).minimized();
     let machine = Machine::from_automaton(&minimal);

@@ -33,6 +33,8 @@ pub(super) struct Editor<'a> {
     /// The symbols run so far.
     pub steps: u64,
     pub ledger: Ledger<'a>,
+    /// An edit costs the bits to name it, whatever it does to the machine's own.
+    pub amends: bool,
     words: Words<'a>,
     entry: usize,
     /// The words that take each edge. After an edit it may also list words that no longer do.
@@ -52,6 +54,7 @@ impl<'a> Editor<'a> {
             ledger: Ledger::new(candidate, words),
             code,
             steps: 0,
+            amends: false,
             words,
             entry: machine.targets.len(),
             users: vec![Vec::new(); machine.targets.len()],
@@ -80,6 +83,12 @@ impl<'a> Editor<'a> {
     /// The edges that moves may name.
     pub fn edges(&self) -> std::ops::RangeInclusive<usize> {
         0..=self.entry
+    }
+
+    /// How many words take an edge.
+    pub fn uses(&self, edge: usize) -> usize {
+        self.slot(edge)
+            .map_or(self.words.len(), |edge| self.users[edge].len())
     }
 
     pub fn target(&self, edge: usize) -> u32 {
@@ -160,6 +169,12 @@ impl<'a> Editor<'a> {
         let drops_old = self.entrances[old as usize] == 0;
         if drops_old {
             extra_bits -= self.state_bits(old);
+        }
+
+        if self.amends {
+            let name_bits =
+                ((self.entry + 1) as f64).log2() + (self.machine.states() as f64).log2();
+            extra_bits = (slots.len() + usize::from(is_new)) as f64 * name_bits;
         }
 
         let touched = self.users_of(slots);

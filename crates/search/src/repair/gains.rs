@@ -1,6 +1,7 @@
 //! Estimates, in one pass, of how many errors every redirection would remove.
 
 use deepdfa_automata::Kind;
+use rayon::prelude::*;
 
 use super::editor::Editor;
 use crate::description_length::step_credits;
@@ -10,7 +11,12 @@ use crate::distinct_traces::Words;
 /// would be right from there. At each step `visit` gets the edges taken so far, from the way into
 /// the initial state on, and those weights. A probabilistic automaton has credits for its later steps instead.
 #[inline]
-fn walk_back(editor: &Editor<'_>, words: Words<'_>, mut visit: impl FnMut(&[usize], &[i32])) {
+fn walk_back(
+    editor: &Editor<'_>,
+    words: Words<'_>,
+    indices: impl Iterator<Item = usize>,
+    mut visit: impl FnMut(&[usize], &[i32]),
+) {
     let (machine, states) = (&editor.machine, editor.machine.states());
     let credits = machine
         .is_probabilistic()
@@ -20,7 +26,7 @@ fn walk_back(editor: &Editor<'_>, words: Words<'_>, mut visit: impl FnMut(&[usiz
     // A power of two, so that masking an index replaces its bounds check.
     let padded = states.next_power_of_two();
     let (mut outcomes, mut earlier, mut path) = (vec![0; padded], vec![0; padded], Vec::new());
-    for index in 0..words.len() {
+    for index in indices {
         let (word, observed, weight) = (
             words.word(index),
             words.observed(index),
@@ -91,32 +97,64 @@ pub(super) struct Gains {
 
 impl Gains {
     /// A row for each edge, and a last one for the way into the initial state.
-    pub fn of_edges(editor: &Editor<'_>, words: Words<'_>) -> Self {
-        let machine = &editor.machine;
-        let mut gains = Self::zeroed(machine.targets.len() + 1, machine.states());
-        walk_back(editor, words, |path, outcomes| {
-            gains.add(path[path.len() - 1], outcomes)
-        });
-        gains
+    pub fn of_edges(editor: &Editor<'_>, words: Words<'_>, memory: usize) -> Self {
+        let rows = editor.machine.targets.len() + 1;
+        Self::summed(editor, words, rows, memory, |path| path.last().copied())
     }
 
-    /// A row for each of those and the symbol that comes next, at `edge * symbols + symbol`.
-    pub fn of_edge_pairs(editor: &Editor<'_>, words: Words<'_>) -> Self {
-        let (machine, symbols) = (&editor.machine, editor.machine.symbols);
-        let mut gains = Self::zeroed((machine.targets.len() + 1) * symbols, machine.states());
-        walk_back(editor, words, |path, outcomes| {
-            if let [.., first, second] = path {
-                gains.add(first * symbols + second % symbols, outcomes);
-            }
-        });
-        gains
+    /// A row for each of some edges and the symbol that comes next, at `place * symbols + symbol`.
+    pub fn of_edge_pairs(
+        editor: &Editor<'_>,
+        words: Words<'_>,
+        places: &[Option<usize>],
+        memory: usize,
+    ) -> Self {
+        let symbols = editor.machine.symbols;
+        let rows = places.iter().flatten().count() * symbols;
+        Self::summed(editor, words, rows, memory, |path| {
+            let &[first, second] = path.last_chunk()?;
+            Some(places[first]? * symbols + second % symbols)
+        })
     }
 
-    fn zeroed(rows: usize, states: usize) -> Self {
-        Self {
-            states,
-            votes: vec![0; rows * states],
-        }
+    /// Sums of integers are the same however the words are shared among threads.
+    fn summed(
+        editor: &Editor<'_>,
+        words: Words<'_>,
+        rows: usize,
+        memory: usize,
+        row: impl Fn(&[usize]) -> Option<usize> + Sync,
+    ) -> Self {
+        const STEPS_PER_PART: usize = 50_000;
+        let states = editor.machine.states();
+        let parts = (memory / (rows * states * size_of::<i32>()).max(1))
+            .min(words.steps() as usize / STEPS_PER_PART.max(4 * rows))
+            .clamp(1, 2 * rayon::current_num_threads());
+        let part = |part| {
+            let votes = vec![0; rows * states];
+            let mut gains = Self { states, votes };
+            walk_back(
+                editor,
+                words,
+                (part..words.len()).step_by(parts),
+                |path, outcomes| {
+                    if let Some(row) = row(path) {
+                        gains.add(row, outcomes);
+                    }
+                },
+            );
+            gains
+        };
+        let sum = (0..parts)
+            .into_par_iter()
+            .map(part)
+            .reduce_with(|mut sum, part| {
+                (0..)
+                    .zip(part.votes.chunks(states))
+                    .for_each(|(row, votes)| sum.add(row, votes));
+                sum
+            });
+        sum.expect("there is a part")
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod beliefs;
 mod editor;
+mod fragility;
 mod gains;
 mod ledger;
 mod proposals;
@@ -14,7 +15,9 @@ use crate::context::{Context, SLOTS, Work};
 use crate::description_length::LabelCode;
 use crate::distinct_traces::Words;
 use crate::machine::Machine;
+pub(crate) use beliefs::scored_on_beliefs;
 use editor::{Editor, LEAST_SAVING};
+use gains::Gains;
 
 /// Repair gives up when its goal is more sweeps away than this, at the last sweep's pace.
 const HORIZON: f64 = 8.0;
@@ -55,6 +58,8 @@ pub(crate) struct Repair<'a> {
     pub labels: LabelCode,
     /// Without edits it only relabels and minimises.
     pub edits: bool,
+    /// Every edit has a price, and a smaller machine is no gain.
+    pub amends: bool,
     /// It splits no state once there are this many.
     pub most_states: usize,
     /// The bytes that its tables may take.
@@ -71,6 +76,7 @@ impl<'a> Repair<'a> {
             words,
             labels: LabelCode::noisy(words),
             edits: context.uses(Ingredient::Repair),
+            amends: false,
             most_states: if splits { context.most_states() } else { 0 },
             // The slots share the quarter that merging leaves.
             memory: context.spare_memory() / 4 / SLOTS,
@@ -81,10 +87,10 @@ impl<'a> Repair<'a> {
 
     /// Redirects, merges and splits until nothing shortens the description. Adds to `work`.
     pub fn apply(self, machine: Machine, work: &mut Work) -> Candidate {
-        let mut best = Candidate::tidied(machine, self.words, self.labels);
+        let mut best = self.tidied(machine);
         *work += TIDY_WORK_PER_STEP * self.words.steps();
         let mut splitting = false;
-        while self.edits && self.has_room(&best.machine, splitting) && self.run.check().is_ok() {
+        while self.edits && self.has_room(&best.machine) && self.run.check().is_ok() {
             let next = self.sweep(&best, splitting, work);
             let saved = best.bits - next.bits;
             let is_probabilistic = best.machine.is_probabilistic();
@@ -112,20 +118,48 @@ impl<'a> Repair<'a> {
         best
     }
 
-    /// A sweep keeps the gain of each edge, or pair of edges, for each target.
-    fn has_room(self, machine: &Machine, splitting: bool) -> bool {
-        let edges = machine.targets.len();
-        let pairs = Some(proposals::split_entries(machine))
-            .filter(|&pairs| splitting && pairs <= proposals::MAX_PAIR_ENTRIES);
-        pairs.unwrap_or(edges * machine.states()) * size_of::<i32>() <= self.memory
+    /// An earlier machine with only the edits that the labels pay for, unless `rival` fits them
+    /// clearly better. What no trace speaks of stays as it was.
+    pub fn amended(
+        mut self,
+        context: &Context<'_>,
+        earlier: Machine,
+        rival: &Candidate,
+    ) -> Option<Candidate> {
+        (self.labels.trusted, self.amends) = (context.settings.trust_labels, true);
+        let size = earlier.states();
+        let amended = self.apply(earlier, &mut 0);
+        let labels = context.labels();
+        let added =
+            amended.machine.states().saturating_sub(size) as f64 / amended.machine.states() as f64;
+        let is_as_good = labels.bits(amended.errors) + added * amended.machine_bits <= rival.bits
+            && amended.errors <= rival.errors + (2.0 * rival.errors).sqrt()
+            && amended.machine.states() <= context.most_states();
+        is_as_good.then(|| Candidate::scored(amended.machine, amended.errors, labels))
+    }
+
+    fn tidied(self, machine: Machine) -> Candidate {
+        if !self.amends {
+            return Candidate::tidied(machine, self.words, self.labels);
+        }
+        let mut kept = Candidate::relabelled(machine, self.words, self.labels);
+        kept.bits -= kept.machine_bits;
+        kept
+    }
+
+    /// A sweep keeps the gain of each edge for each target.
+    fn has_room(self, machine: &Machine) -> bool {
+        machine.targets.len() * machine.states() * size_of::<i32>() <= self.memory
     }
 
     fn sweep(self, candidate: &Candidate, splitting: bool, work: &mut Work) -> Candidate {
         let (machine, mut editor) = (&candidate.machine, Editor::new(candidate, self.words));
+        editor.amends = self.amends;
         let moves = if splitting {
-            proposals::splits(&editor, self.words)
+            proposals::splits(&editor, self.words, self.memory)
         } else {
-            proposals::redirections_and_merges(&editor, self.words)
+            let gains = Gains::of_edges(&editor, self.words, self.memory);
+            proposals::redirections_and_merges(&editor, self.words, &gains)
         };
         for change in &moves {
             if self.run.check().is_err()
@@ -144,7 +178,7 @@ impl<'a> Repair<'a> {
             + WORK_PER_CHECKED_STEP * editor.steps
             + WORK_PER_GAIN * table
             + WORK_PER_SWEEP;
-        Candidate::tidied(editor.machine, self.words, self.labels)
+        self.tidied(editor.machine)
     }
 }
 
@@ -181,6 +215,7 @@ mod tests {
             words,
             labels,
             edits: true,
+            amends: false,
             most_states: usize::MAX,
             memory: usize::MAX,
             goal: f64::INFINITY,

@@ -7,15 +7,25 @@ use crate::distinct_traces::Words;
 use crate::machine::Machine;
 use crate::tally::Tally;
 
-/// Splits are not proposed when their table would have more entries than this.
+/// The most entries in the tables that propose splits. Past that, they cover only the likeliest edges.
 pub(super) const MAX_PAIR_ENTRIES: usize = 1 << 24;
 
-/// A merge is hopeless if it seems to lose this many times the bits of the state's edges.
+/// A merge is hopeless if it seems to lose this many times the bits of the state's edges. A word may
+/// pass a state many times, which overstates the loss, so with labels it is that many times its length.
 const HOPELESS_LOSS: f64 = 10.0;
 
 /// For each edge its best redirection, and for each state its best merge.
-pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
-    let (gains, bits_per_error) = (Gains::of_edges(editor, words), editor.ledger.bits_per_error);
+pub(super) fn redirections_and_merges(
+    editor: &Editor<'_>,
+    words: Words<'_>,
+    gains: &Gains,
+) -> Vec<Move> {
+    let bits_per_error = editor.ledger.bits_per_error;
+    let passes = if editor.machine.is_probabilistic() {
+        1
+    } else {
+        words.steps() / words.len().max(1) as u64
+    };
     let (states, symbols) = (editor.machine.states(), editor.machine.symbols);
     let mut merge_savings = vec![0.0; states * states];
     let (mut proposals, mut savings) = (Vec::new(), Vec::new());
@@ -37,11 +47,8 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
     }
     for (state, savings) in (0..).zip(merge_savings.chunks(states)) {
         let own_bits = editor.state_bits(state);
-        // A word passes a state many times, which overstates the loss: so these are all checked,
-        // but for a probabilistic automaton's hopeless ones.
-        let has_hope = |&(saving, _): &(f64, u32)| {
-            !editor.machine.is_probabilistic() || -saving < HOPELESS_LOSS * own_bits
-        };
+        let has_hope =
+            |&(saving, _): &(f64, u32)| -saving < HOPELESS_LOSS * passes as f64 * own_bits;
         let best = best_target(savings, state).filter(has_hope);
         proposals.extend(
             best.map(|(saving, target)| (saving + own_bits, Move::Merge { state, target })),
@@ -52,25 +59,26 @@ pub(super) fn redirections_and_merges(editor: &Editor<'_>, words: Words<'_>) -> 
 
 /// For each edge, a new state of its own: a copy of its target, with whichever edges and outputs
 /// would suit the words that come this way.
-pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
+pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>, memory: usize) -> Vec<Move> {
     let machine = &editor.machine;
-    let (states, symbols) = (machine.states(), machine.symbols);
-    if split_entries(machine) > MAX_PAIR_ENTRIES {
-        return Vec::new();
-    }
-    let (gains, bits_per_error, new) = (
-        Gains::of_edge_pairs(editor, words),
-        editor.ledger.bits_per_error,
-        states as u32,
+    let (states, symbols, sites) = (machine.states(), machine.symbols, machine.sites_per_state());
+    let places = places(
+        editor,
+        words,
+        MAX_PAIR_ENTRIES.min(memory / size_of::<i32>()),
     );
-    let mut proposals = Vec::new();
-    let (tally, sites) = (tally_by_entrance(machine, words), machine.sites_per_state());
-    for edge in editor.edges() {
+    let gains = Gains::of_edge_pairs(editor, words, &places, memory);
+    let (bits_per_error, new) = (editor.ledger.bits_per_error, states as u32);
+    let (mut proposals, tally) = (Vec::new(), tally_by_entrance(machine, words, &places));
+    for (edge, place) in editor
+        .edges()
+        .filter_map(|edge| Some((edge, places[edge]?)))
+    {
         let (old, mut errors_saved) = (editor.target(edge), 0.0);
         let mut bits =
             editor.code.state_bits + editor.edge_bits(edge, new) - editor.edge_bits(edge, old);
         for (site, &output) in
-            (edge * sites..).zip(&machine.outputs[old as usize * sites..][..sites])
+            (place * sites..).zip(&machine.outputs[old as usize * sites..][..sites])
         {
             if machine.is_probabilistic() {
                 errors_saved +=
@@ -90,7 +98,7 @@ pub(super) fn splits(editor: &Editor<'_>, words: Words<'_>) -> Vec<Move> {
             let current = machine.targets[old as usize * symbols + symbol];
             let loop_instead = (current == old).then_some((new, 0.0));
             let options = gains
-                .against(edge * symbols + symbol, current)
+                .against(place * symbols + symbol, current)
                 .chain(loop_instead);
             let priced = options
                 .map(|(target, gain)| (target, gain, editor.code.edge_bits(new, symbol, target)));
@@ -120,21 +128,42 @@ fn bits_saved_apart(part: &[u64], whole: &[u64]) -> f64 {
     distribution_bits(whole) - distribution_bits(&rest) - distribution_bits(part)
 }
 
-/// The entries, of four bytes, in the larger of the tables that proposing splits takes.
-pub(super) fn split_entries(machine: &Machine) -> usize {
-    let gains = machine.symbols.saturating_mul(machine.states());
-    let tally = 2 * machine.sites_per_state() * machine.choices;
-    machine.targets.len().saturating_mul(gains.max(tally))
+/// The edges that splits are proposed for, numbered: as many as tables of this many entries, of four
+/// bytes, hold. Those that the most wrong answers follow come first, and then the busiest.
+fn places(editor: &Editor<'_>, words: Words<'_>, entries: usize) -> Vec<Option<usize>> {
+    let machine = &editor.machine;
+    let entries_per_edge =
+        (machine.symbols * machine.states()).max(2 * machine.sites_per_state() * machine.choices);
+    let mut edges = Vec::from_iter(editor.edges().filter(|&edge| editor.uses(edge) > 0));
+    if edges.len() > entries / entries_per_edge {
+        let mut errors = vec![0; machine.targets.len() + 1];
+        for index in (0..words.len()).filter(|_| !machine.is_probabilistic()) {
+            let wrong = machine.errors_in(words.traces(), index);
+            machine.walk(words.word(index), |edge| errors[edge] += wrong);
+        }
+        edges.sort_by_key(|&edge| std::cmp::Reverse((errors[edge], editor.uses(edge))));
+        edges.truncate(entries / entries_per_edge);
+    }
+    let mut places = vec![None; machine.targets.len() + 1];
+    (0..)
+        .zip(edges)
+        .for_each(|(place, edge)| places[edge] = Some(place));
+    places
 }
 
 /// The observations at the sites that a new state would have at the end of each edge.
-fn tally_by_entrance(machine: &Machine, words: Words<'_>) -> Tally {
+fn tally_by_entrance(machine: &Machine, words: Words<'_>, places: &[Option<usize>]) -> Tally {
     let sites = machine.sites_per_state();
-    let mut tally = Tally::new((machine.targets.len() + 1) * sites, machine.choices);
+    let mut tally = Tally::new(places.iter().flatten().count() * sites, machine.choices);
     for index in 0..words.len() {
         machine.compare(words.word(index), words.observed(index), |at, output| {
-            let site = at.entrance * sites + at.site % sites;
-            tally.add(site, Some(output), words.weight(index).into());
+            if let Some(place) = places[at.entrance] {
+                tally.add(
+                    place * sites + at.site % sites,
+                    Some(output),
+                    words.weight(index).into(),
+                );
+            }
         });
     }
     tally

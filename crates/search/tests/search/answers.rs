@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use deepdfa_automata::{Alphabet, Dfa};
 use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Observer, Progress, Run};
-use deepdfa_datasets::{Score, sample_balanced, sample_by_length};
+use deepdfa_datasets::{Sampler, Score, sample_balanced, sample_by_length};
 use deepdfa_search::{Auto, AutoSettings, Doubt, Stop};
 use rand::seq::SliceRandom;
 
@@ -78,6 +78,18 @@ fn beliefs_that_round_wrongly_still_give_the_target() {
         .unwrap();
     assert!(Score::of(&target, &beliefs.clone().rounded()).errors() > 20);
     assert_eq!(learn(&beliefs).dfa, target);
+}
+
+#[test]
+fn beliefs_that_are_too_soft_add_no_states() {
+    let (target, rng) = (tomita(7), &mut Run::new(0).rng(0));
+    let traces = Sampler::Paper.draw(&target, 0..=30, None, rng).unwrap();
+    assert_eq!(
+        learn(&traces.with_symbol_noise(0.1, rng).unwrap()).dfa,
+        target
+    );
+    let vague = learn(&traces.with_symbol_noise(0.5, rng).unwrap());
+    assert!(vague.report.doubts.contains(&Doubt::UncertainSymbols));
 }
 
 /// So noisy that the answer depends on the path taken to it.

@@ -1,6 +1,7 @@
 //! What the default learner promises beyond the table of cases that every learner shares.
 
 mod answers;
+mod hard_data;
 mod public_data;
 mod unlabelled;
 mod verdicts;

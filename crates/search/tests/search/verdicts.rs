@@ -3,7 +3,7 @@ use deepdfa_datasets::learner::Run;
 use deepdfa_datasets::{Traces, sample_balanced};
 use deepdfa_search::{Doubt, Stop, Verdict};
 
-use crate::{learn, noisy_sample, tomita};
+use crate::{learn, noisy_sample, random, tomita};
 
 #[test]
 fn a_well_backed_answer_is_trusted() {
@@ -12,7 +12,7 @@ fn a_well_backed_answer_is_trusted() {
         (report.verdict, report.stop),
         (Verdict::Trusted, Stop::Agreement)
     );
-    assert!(report.agreeing_starts >= 2 && report.doubts.is_empty());
+    assert!(report.expected_error < Some(0.005) && report.doubts.is_empty());
 }
 
 #[test]
@@ -46,20 +46,28 @@ fn a_handful_of_traces_is_doubted() {
 }
 
 #[test]
-fn a_symbol_that_one_trace_uses_is_doubted() {
+fn thin_transitions_are_counted_and_doubted_only_if_new_traces_would_take_them() {
     let sample = noisy_sample(&tomita(4), 300, 0.0);
-    let mut traces = Traces::new(Alphabet::numbered(3).unwrap());
+    let mut traces = Traces::new(Alphabet::numbered(13).unwrap());
     for example in sample.labelled() {
         traces.push(example.word, Some(example.label)).unwrap();
     }
     traces.push(&[1, 2], Some(true)).unwrap();
     let report = learn(&traces).report;
-    assert_eq!(report.thin_transitions, 4);
+    assert_eq!(
+        (report.thin_transitions, report.verdict),
+        (4, Verdict::Trusted)
+    );
+
+    for symbol in 3..13 {
+        traces.push(&[1, symbol], Some(symbol % 2 == 0)).unwrap();
+    }
+    let report = learn(&traces).report;
     assert!(report.doubts.contains(&Doubt::ThinTransitions));
 }
 
 #[test]
-fn wrong_labels_of_one_class_only_are_not_taken_for_plain_noise() {
+fn wrong_labels_of_one_class_only_are_noise() {
     let ends_in_1 = Dfa::new(
         Alphabet::numbered(2).unwrap(),
         0,
@@ -75,10 +83,60 @@ fn wrong_labels_of_one_class_only_are_not_taken_for_plain_noise() {
     for &index in positives.iter().step_by(7) {
         traces.set_label(index, Some(false));
     }
-    assert!(
-        learn(&traces)
-            .report
-            .doubts
-            .contains(&Doubt::ClusteredErrors)
-    );
+    assert_eq!(learn(&traces).report.verdict, Verdict::Trusted);
+}
+
+#[test]
+fn a_rare_rule_is_learned_and_not_taken_for_noise() {
+    let (run, rng) = ([2, 0, 1, 1, 2], &mut Run::new(0).rng(0));
+    let mut traces = sample_balanced(&random(4, 3, 1), 5..=20, 2000, rng).unwrap();
+    for index in 0..traces.len() {
+        if traces.word(index).windows(5).any(|part| part == run) {
+            traces.set_label(index, Some(false));
+        }
+    }
+    assert_eq!(learn(&traces).report.wrong_label_share, Some(0.0));
+}
+
+#[test]
+fn errors_in_long_traces_alone_are_named() {
+    let mut traces = sample_balanced(&tomita(5), 0..=40, 1000, &mut Run::new(0).rng(0)).unwrap();
+    for index in (750..1000).step_by(7) {
+        traces.set_label(index, traces.label(index).map(|label| !label));
+    }
+    assert_eq!(learn(&traces).report.doubts, [Doubt::LongTraces]);
+}
+
+#[test]
+fn a_count_is_doubted_unless_the_traces_show_its_end() {
+    // Symbol 0 opens and 1 closes, to a depth of at most `deepest`.
+    let doubts_of = |deepest: usize| {
+        let dead = deepest + 1;
+        let row = |depth: usize| {
+            if depth == dead {
+                [dead; 2]
+            } else {
+                [depth + 1, depth.checked_sub(1).unwrap_or(dead)]
+            }
+        };
+        let accepting = (0..=dead).map(|depth| depth == 0).collect();
+        let target = Dfa::new(
+            Alphabet::numbered(2).unwrap(),
+            0,
+            accepting,
+            (0..=dead).flat_map(row).collect(),
+        )
+        .unwrap();
+        let mut traces = sample_balanced(&target, 0..=14, 1500, &mut Run::new(0).rng(0)).unwrap();
+        for depth in 1..=7 {
+            let word = [vec![0; depth], vec![1; depth]].concat();
+            (0..3).for_each(|tail| {
+                let word = [word.clone(), [0, 1].repeat(tail)].concat();
+                traces.push(&word, Some(target.accepts(&word))).unwrap();
+            });
+        }
+        learn(&traces).report.doubts
+    };
+    assert!(doubts_of(20).contains(&Doubt::OpenCount));
+    assert!(!doubts_of(4).contains(&Doubt::OpenCount));
 }

@@ -30,6 +30,8 @@ const MAX_THREADS: u64 = 1024;
 Examples:
   deepdfa learn log.csv -o model.json --suspects suspects.csv
   deepdfa learn log.xes -o model.json --holdout 0.2 --time-limit 60
+  deepdfa learn log.csv -o model.json --folds 5
+  deepdfa learn more.csv -o better.json --from model.json
   deepdfa learn rewards.jsonl -o model.json --kind moore
   deepdfa learn normal.csv -o model.json --kind pdfa --false-alarms 0.01
   deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
@@ -55,6 +57,12 @@ pub struct Args {
     /// Keep this share of the distinct traces, such as 0.2, from the learner, and score on them
     #[arg(long, value_name = "SHARE", value_parser = share)]
     holdout: Option<f64>,
+    /// Also cross-validate on this many folds of the distinct traces; each has the whole time limit
+    #[arg(long, value_name = "K")]
+    folds: Option<usize>,
+    /// Start from an earlier or hand-drawn model, and report what changed
+    #[arg(long, value_name = "MODEL")]
+    from: Option<PathBuf>,
     /// List the training labels or outputs that the model disputes, as CSV
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
@@ -64,7 +72,7 @@ pub struct Args {
     /// [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::builder::RangedU64ValueParser::<usize>::from(1..=MAX_THREADS))]
     threads: Option<usize>,
-    /// Stop learning after this long, and save the best automaton so far
+    /// Stop learning after this long, and save the best automaton so far; over 60, a hard search may use it
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<f64>,
     /// The memory that the learner may plan to use, in megabytes, or with MB or GB; the system's caps lower it
@@ -153,6 +161,8 @@ fn command_for_pdfa(given: &[OsString]) -> String {
 fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     let mut options = args.method.options()?;
     (options.holdout, options.false_alarms) = (args.holdout, args.false_alarms);
+    options.folds = args.folds;
+    options.from = args.from.as_deref().map(input::load_model).transpose()?;
     options.learner().map_err(in_flags::<Args>)?;
     if cfg!(feature = "candle") && options.settings["backend"] == "candle" {
         restart_for_candle(words);
@@ -167,6 +177,10 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
 
     // Both files are read first, so that a bad one is found before training.
     let mut reading = args.read.options(args.kind);
+    if let Some(earlier) = &options.from {
+        reading = earlier.read_options(reading);
+        reading.kind = args.kind.or(reading.kind);
+    }
     let file = input::read_labelled(&args.traces, &reading)?;
     reading.known_alphabet = Some(file.traces.alphabet().clone());
     reading.known_outputs = Some(file.traces.outputs().clone());
@@ -191,7 +205,7 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
         );
         bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
     }
-    crate::command::export::write(&fit.model, model_format, &model_output)?;
+    crate::command::export::write(&fit.model, model_format, None, &model_output)?;
     let mut suspect_count = None;
     if let Some(output) = &suspects_output {
         let suspects = fit.model.suspects(&fit.training);

@@ -1,0 +1,73 @@
+//! A picture as a Mermaid flowchart. Its state diagrams have no double circles, dashes or widths.
+
+use super::{FILLS, Picture, Shape};
+
+impl Picture {
+    /// Text for a `mermaid` block in Markdown.
+    pub fn to_mermaid(&self) -> String {
+        let mut lines = vec!["flowchart LR".to_owned()];
+        lines.extend(self.legend.iter().map(|note| format!("%% {note}")));
+        lines.push(format!("start((\" \")) --> s{}", self.initial));
+        lines.push("style start fill:#000".to_owned());
+        for node in &self.nodes {
+            let name = format!("s{}", node.state);
+            let label = label(&[std::slice::from_ref(&name), &node.lines].concat());
+            let (open, close, fill) = match node.shape {
+                Shape::Plain => ("((", "))", "#fff"),
+                Shape::Accepting => ("(((", ")))", FILLS[0]),
+                Shape::Output(output) => ("(", ")", FILLS[usize::from(output) % FILLS.len()]),
+            };
+            lines.push(format!("{name}{open}\"{label}\"{close}"));
+            lines.push(format!("style {name} fill:{fill},color:#000"));
+        }
+        // Links are styled by number, and that from the start is 0.
+        for (number, arrow) in (1..).zip(&self.arrows) {
+            let (source, line) = (arrow.source, if arrow.is_guess { "-.->" } else { "-->" });
+            let target = (arrow.target).map_or(format!("r{source}[\"reject\"]"), |target| {
+                format!("s{target}")
+            });
+            let italics = if arrow.is_phrase {
+                ["<i>", "</i>"]
+            } else {
+                [""; 2]
+            };
+            lines.push(format!(
+                "s{source} {line}|\"{}\"| {target}",
+                italics.join(&label(&arrow.lines))
+            ));
+            lines.extend(
+                arrow
+                    .uses
+                    .map(|_| format!("linkStyle {number} stroke-width:{:.1}px", arrow.width)),
+            );
+        }
+        lines.join("\n    ") + "\n"
+    }
+}
+
+/// A label is read as Markdown and HTML, so marks are written as entity codes wherever they could be either.
+fn label(lines: &[String]) -> String {
+    let line = |line: &String| {
+        let characters = Vec::from_iter(line.chars());
+        let is_letter = |position: Option<usize>| {
+            position
+                .and_then(|at| characters.get(at))
+                .is_some_and(|c| c.is_alphanumeric())
+        };
+        let spelled = characters.iter().enumerate().map(|(at, &character)| {
+            let is_in_word = is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
+            let is_plain = character.is_alphanumeric()
+                || !character.is_ascii()
+                || " ,/(?".contains(character)
+                || "_-.".contains(character) && is_in_word
+                || character == ')' && line.starts_with('(');
+            if is_plain {
+                character.to_string()
+            } else {
+                format!("#{};", u32::from(character))
+            }
+        });
+        spelled.collect::<String>()
+    };
+    Vec::from_iter(lines.iter().map(line)).join("<br>")
+}

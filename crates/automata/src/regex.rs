@@ -1,0 +1,250 @@
+//! A DFA as a regular expression, by eliminating states (Brzozowski and McCluskey, 1963).
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Dfa, Symbol};
+
+/// The first of these that no symbol holds goes between symbols.
+const SEPARATORS: [char; 5] = [' ', ',', ';', '\t', '\n'];
+
+/// A regular expression for the traces that a DFA accepts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Regex {
+    /// It is anchored, and in the syntax that Rust, Python, JavaScript and PCRE share.
+    pub pattern: String,
+    /// What a trace's symbols are joined with. There is none if each is one character.
+    pub separator: Option<char>,
+}
+
+/// Why a DFA has no [`Regex`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum RegexError {
+    #[error(
+        "the regular expression would pass the limit of {} bytes: a table or DOT holds any model",
+        Regex::MAX_BYTES
+    )]
+    TooLong,
+    #[error(
+        "a regular expression could not tell these symbols apart: one is empty, or they hold spaces, commas, semicolons, tabs and line breaks"
+    )]
+    NoSeparator,
+}
+
+impl Regex {
+    /// An expression can grow exponentially with the states.
+    pub const MAX_BYTES: usize = 100_000;
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Binding {
+    Choice,
+    Sequence,
+    Atom,
+}
+
+/// The empty text matches the empty word.
+#[derive(Clone)]
+struct Expression(String, Binding);
+
+impl Expression {
+    const EMPTY: Self = Self(String::new(), Binding::Atom);
+
+    fn bound(&self, binding: Binding) -> String {
+        if self.1 < binding {
+            format!("(?:{})", self.0)
+        } else {
+            self.0.clone()
+        }
+    }
+
+    fn then(&self, next: &Self) -> Self {
+        match (self.0.is_empty(), next.0.is_empty()) {
+            (true, _) => next.clone(),
+            (_, true) => self.clone(),
+            _ => Self(
+                self.bound(Binding::Sequence) + &next.bound(Binding::Sequence),
+                Binding::Sequence,
+            ),
+        }
+    }
+
+    fn or(&self, other: &Self) -> Self {
+        match (self.0.is_empty(), other.0.is_empty()) {
+            (true, _) => other.with('?'),
+            (_, true) => self.with('?'),
+            _ => Self(format!("{}|{}", self.0, other.0), Binding::Choice),
+        }
+    }
+
+    fn with(&self, repetition: char) -> Self {
+        Self(
+            format!("{}{repetition}", self.bound(Binding::Atom)),
+            Binding::Sequence,
+        )
+    }
+}
+
+impl Dfa {
+    /// The expression, which matches a trace's symbols joined by its separator.
+    pub fn to_regex(&self) -> Result<Regex, RegexError> {
+        let dfa = self.minimized();
+        let names = dfa.alphabet().names();
+        let is_free = |separator: &char| {
+            names
+                .iter()
+                .all(|name| !name.is_empty() && !name.contains(*separator))
+        };
+        let separator = match names.iter().all(|name| name.chars().count() == 1) {
+            true => None,
+            false => Some(
+                SEPARATORS
+                    .into_iter()
+                    .find(is_free)
+                    .ok_or(RegexError::NoSeparator)?,
+            ),
+        };
+        let (start, end) = (dfa.state_count(), dfa.state_count() + 1);
+        let mut graph = Graph::new(end + 1);
+        graph.add(start, dfa.initial().index(), Expression::EMPTY)?;
+        let live = Vec::from_iter(dfa.states().filter(|&state| !dfa.is_rejecting_sink(state)));
+        let is_live = |state| live.binary_search(&state).is_ok();
+        for &state in &live {
+            let mut bundles = BTreeMap::<_, Vec<Symbol>>::new();
+            for symbol in dfa
+                .alphabet()
+                .symbols()
+                .filter(|&symbol| is_live(dfa.next(state, symbol)))
+            {
+                bundles
+                    .entry(dfa.next(state, symbol).index())
+                    .or_default()
+                    .push(symbol);
+            }
+            for (target, symbols) in bundles {
+                let names = Vec::from_iter(
+                    symbols
+                        .iter()
+                        .map(|&symbol| escaped(dfa.alphabet().name(symbol))),
+                );
+                graph.add(state.index(), target, any_of(&names, separator))?;
+            }
+            if dfa.is_accepting(state) {
+                graph.add(state.index(), end, Expression::EMPTY)?;
+            }
+        }
+        let mut left = Vec::from_iter(live.iter().map(|state| state.index()));
+        while let Some(cheapest) = (0..left.len()).min_by_key(|&at| graph.growth(left[at])) {
+            graph.eliminate(left.swap_remove(cheapest))?;
+        }
+        let whole = graph.out[start]
+            .get(&end)
+            .map(|whole| whole.bound(Binding::Sequence));
+        let pattern = format!("^{}$", whole.as_deref().unwrap_or(r"[^\s\S]"));
+        Ok(Regex { pattern, separator })
+    }
+}
+
+fn any_of(names: &[String], separator: Option<char>) -> Expression {
+    let is_simple =
+        |name: &String| name.len() == 1 && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let choice = match names {
+        [one] if is_simple(one) => Expression(one.clone(), Binding::Atom),
+        [one] => Expression(one.clone(), Binding::Sequence),
+        _ if names.iter().all(is_simple) => {
+            Expression(format!("[{}]", names.concat()), Binding::Atom)
+        }
+        _ => Expression(names.join("|"), Binding::Choice),
+    };
+    let after = separator.map(|separator| format!("(?:{}|$)", escaped(&separator.to_string())));
+    choice.then(&Expression(after.unwrap_or_default(), Binding::Atom))
+}
+
+fn escaped(name: &str) -> String {
+    let spelled = name.chars().map(|character| match character {
+        _ if r"\^$.|?*+()[]{}/".contains(character) => format!("\\{character}"),
+        _ if character.is_control() => format!("\\x{:02x}", u32::from(character)),
+        _ => character.to_string(),
+    });
+    spelled.collect()
+}
+
+/// Transitions that are expressions.
+struct Graph {
+    out: Vec<BTreeMap<usize, Expression>>,
+    sources: Vec<BTreeSet<usize>>,
+    /// Those of all the expressions. Each ends up in the result at least once.
+    bytes: usize,
+}
+
+impl Graph {
+    fn new(states: usize) -> Self {
+        Self {
+            out: vec![BTreeMap::new(); states],
+            sources: vec![BTreeSet::new(); states],
+            bytes: 0,
+        }
+    }
+
+    fn add(
+        &mut self,
+        source: usize,
+        target: usize,
+        expression: Expression,
+    ) -> Result<(), RegexError> {
+        let joined = self
+            .take(source, target)
+            .map_or(expression.clone(), |old| old.or(&expression));
+        self.bytes += joined.0.len();
+        self.out[source].insert(target, joined);
+        self.sources[target].insert(source);
+        (self.bytes <= Regex::MAX_BYTES)
+            .then_some(())
+            .ok_or(RegexError::TooLong)
+    }
+
+    fn take(&mut self, source: usize, target: usize) -> Option<Expression> {
+        self.sources[target].remove(&source);
+        let taken = self.out[source].remove(&target)?;
+        self.bytes -= taken.0.len();
+        Some(taken)
+    }
+
+    /// The bytes that eliminating a state adds: Delgado and Morais's order (2004).
+    fn growth(&self, state: usize) -> usize {
+        let bytes =
+            |source: usize, target| self.out[source].get(&target).map_or(0, |it| it.0.len());
+        let sources = self.sources[state]
+            .iter()
+            .filter(|&&source| source != state);
+        let targets = self.out[state].keys().filter(|&&target| target != state);
+        let (ins, outs) = (sources.clone().count(), targets.clone().count());
+        sources.map(|&source| bytes(source, state)).sum::<usize>() * outs.saturating_sub(1)
+            + targets.map(|&target| bytes(state, target)).sum::<usize>() * ins.saturating_sub(1)
+            + bytes(state, state) * (ins * outs).saturating_sub(1)
+    }
+
+    fn eliminate(&mut self, state: usize) -> Result<(), RegexError> {
+        let loops = self
+            .take(state, state)
+            .map_or(Expression::EMPTY, |once| once.with('*'));
+        let targets = Vec::from_iter(self.out[state].keys().copied());
+        let exits = Vec::from_iter(
+            targets
+                .into_iter()
+                .filter_map(|to| Some((to, self.take(state, to)?))),
+        );
+        for source in self.sources[state].clone() {
+            let entrance = self
+                .take(source, state)
+                .expect("it is a source")
+                .then(&loops);
+            for (target, exit) in &exits {
+                self.add(source, *target, entrance.then(exit))?;
+            }
+        }
+        Ok(())
+    }
+}

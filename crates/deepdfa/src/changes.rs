@@ -1,0 +1,93 @@
+//! How a model differs from the one that it was continued from.
+
+use deepdfa_datasets::wording::{count, percent, word};
+use serde::Serialize;
+
+use crate::{Evaluation, Kind, Model, Traces};
+
+/// What learning changed in [`LearnOptions::from`](crate::LearnOptions::from).
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The earlier model's states, once minimised.
+    pub states_before: usize,
+    /// Its score on the training traces.
+    pub before: Evaluation,
+    /// The training traces that it got wrong, and the new model gets right.
+    pub fixed: usize,
+    /// The reverse.
+    pub broken: usize,
+    /// The symbols that it lacked.
+    pub new_symbols: Vec<String>,
+    /// A shortest input on which the two differ. `None` if nothing changed.
+    pub difference: Option<Vec<String>>,
+    /// What each gives at its end, the earlier first.
+    pub answers: Option<[Option<String>; 2]>,
+}
+
+impl Changes {
+    /// The models must be of one kind.
+    pub(crate) fn between(earlier: &Model, model: &Model, training: &Traces) -> Self {
+        let predictions = [earlier, model].map(|side| side.predict(training));
+        let are_right = |index| {
+            predictions.each_ref().map(|side| {
+                let mut pairs = training.observed_names(index).zip(side.outputs(index));
+                pairs.all(|(observed, predicted)| observed.is_none() || observed == predicted)
+            })
+        };
+        let outcomes = Vec::from_iter(training.informative().map(are_right));
+        let count_of = |pair| outcomes.iter().filter(|&&own| own == pair).count();
+        let is_new = |name: &&String| earlier.automaton.alphabet().symbol(name).is_none();
+        let difference = earlier.compare(model).ok().flatten();
+        let with_answers = difference
+            .as_ref()
+            .filter(|_| training.kind() != Kind::Pdfa);
+        Self {
+            states_before: earlier.automaton.minimized().state_count(),
+            before: earlier.evaluate(training),
+            fixed: count_of([false, true]),
+            broken: count_of([true, false]),
+            new_symbols: model
+                .automaton
+                .alphabet()
+                .names()
+                .iter()
+                .filter(is_new)
+                .cloned()
+                .collect(),
+            answers: with_answers
+                .map(|found| found.outputs.map(|output| output.map(str::to_owned))),
+            difference: difference.map(|found| found.word),
+        }
+    }
+
+    /// A line for each thing that changed.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let Some(difference) = &self.difference else {
+            return vec!["nothing: the earlier model stands".to_owned()];
+        };
+        let (states, accuracy) = (
+            count(self.states_before, "state"),
+            percent(self.before.accuracy),
+        );
+        let (fixed, broken) = (count(self.fixed, "trace"), self.broken);
+        let spelled = |names: &[String]| word(names.iter().map(String::as_str));
+        let mut lines = vec![format!(
+            "it had {states} and {accuracy} accuracy; now right: {fixed}, now wrong: {broken}"
+        )];
+        lines.extend(self.answers.as_ref().map(|answers| {
+            let [before, now] = answers
+                .each_ref()
+                .map(|answer| answer.as_deref().unwrap_or("?"));
+            format!(
+                "a shortest trace that changed, from {before:?} to {now:?}: {}",
+                spelled(difference)
+            )
+        }));
+        lines.extend(
+            (!self.new_symbols.is_empty())
+                .then(|| format!("new symbols: {}", spelled(&self.new_symbols))),
+        );
+        lines
+    }
+}
