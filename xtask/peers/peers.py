@@ -17,8 +17,9 @@ def measure(request: dict[str, Any]) -> dict[str, Any]:
     import torch_epoch
 
     forms = {
-        "torch_gather": torch_epoch.gathering,
-        "torch_side_by_side": torch_epoch.side_by_side,
+        "torch_gather": torch_epoch.written_out(torch_epoch.gathering),
+        "torch_side_by_side": torch_epoch.written_out(torch_epoch.side_by_side),
+        "torch_layer": torch_epoch.our_layer,
     }
     seconds = torch_epoch.seconds_per_epoch(
         forms[request["subject"]], request["examples"], request["symbols"], request["states"]

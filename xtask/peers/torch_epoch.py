@@ -1,8 +1,9 @@
-"""An epoch of DeepDFA in PyTorch, in two forms, on one thread with subnormals flushed."""
+"""An epoch of DeepDFA in PyTorch, in three forms, on one thread with subnormals flushed."""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from importlib import import_module
 
 import torch
 from torch import Tensor
@@ -30,34 +31,56 @@ def side_by_side(current: Tensor, matrices: Tensor, words: Tensor) -> Tensor:
     return current
 
 
+# From the symbols and states, to the weights and each word's chance of acceptance.
+Network = tuple[list[Tensor], Callable[[Tensor], Tensor]]
+Builder = Callable[[int, int], Network]
+
+
+def written_out(form: Form) -> Builder:
+    def build(symbols: int, states: int) -> Network:
+        transitions = (0.1 * torch.randn(symbols, states, states)).requires_grad_()
+        outputs = (0.1 * torch.randn(states)).requires_grad_()
+        start = torch.eye(1, states)
+
+        def accept(words: Tensor) -> Tensor:
+            ends = form(start.repeat(len(words), 1), transitions.softmax(-1), words)
+            return ends @ outputs.sigmoid()
+
+        return [transitions, outputs], accept
+
+    return build
+
+
+def our_layer(symbols: int, states: int) -> Network:
+    layer = import_module("deepdfa.torch").DeepDFA(symbols, states)
+    return list(layer.parameters()), layer
+
+
 def seconds_per_epoch(
-    form: Form, examples: list[tuple[list[int], bool]], symbols: int, states: int
+    build: Builder, examples: list[tuple[list[int], bool]], symbols: int, states: int
 ) -> float:
     """The paper's recipe, with one batch for each length. Preparing batches is not counted."""
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
-    transitions = (0.1 * torch.randn(symbols, states, states)).requires_grad_()
-    outputs = (0.1 * torch.randn(states)).requires_grad_()
-    optimizer = torch.optim.Adam([transitions, outputs], lr=0.01, fused=True)
+    weights, accept = build(symbols, states)
+    optimizer = torch.optim.Adam(weights, lr=0.01, fused=True)
 
     by_length = defaultdict(list)
     for word, label in examples:
         by_length[len(word)].append((word, label))
     batches = [
         (
-            torch.eye(states)[0].repeat(len(batch), 1),
             torch.tensor([word for word, _ in batch], dtype=torch.long),
             torch.tensor([float(label) for _, label in batch]),
         )
         for _, batch in sorted(by_length.items())
     ]
 
-    def train(batches: list[tuple[Tensor, Tensor, Tensor]]) -> None:
-        for start, words, labels in batches:
+    def train(batches: list[tuple[Tensor, Tensor]]) -> None:
+        for words, labels in batches:
             optimizer.zero_grad()
-            accepted = form(start, transitions.softmax(-1), words) @ outputs.sigmoid()
-            accepted = accepted.clamp(FLOOR, 1 - FLOOR)
+            accepted = accept(words).clamp(FLOOR, 1 - FLOOR)
             torch.nn.functional.binary_cross_entropy(accepted, labels).backward()
             optimizer.step()
 

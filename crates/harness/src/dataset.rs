@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use deepdfa::Model;
-use deepdfa_automata::{Alphabet, Automaton, Dfa, Kind, Tomita, random_target, uniform_target};
+use deepdfa_automata::{Alphabet, Automaton, Kind};
 use deepdfa_datasets::files::{Format, ReadOptions, Splitting, read_path, read_paths};
 use deepdfa_datasets::{Process, Traces};
 use rand::Rng;
@@ -11,11 +11,14 @@ use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::Cause;
-use crate::problem::{DataSpec, Files, Problem, SampleSpec, SampledSpec, Target};
+use crate::problem::{DataSpec, Files, Problem, SampleSpec, SampledSpec};
+use crate::target::Target;
 use crate::{HarnessError, digest};
 
 /// A process's test words are the first distinct ones among this many times their number.
 const DRAWS_PER_TEST_WORD: usize = 100;
+/// A sample with a given share of positive words is thinned from this many times their number.
+const DRAWS_PER_THINNED_WORD: usize = 8;
 
 /// What the jobs of one problem share. Only `train` is noisy, and only it reaches a learner.
 pub(crate) struct Dataset {
@@ -62,7 +65,7 @@ impl Dataset {
             );
             return Self::emitted(process, samples, rng);
         }
-        let target = make_target(&samples.target, data, &mut rng("target"))?;
+        let target = samples.target.make(data, &mut rng("target"))?;
         let train = draw(
             &target,
             &samples.train,
@@ -189,6 +192,9 @@ impl Dataset {
         if let Some(chance) = problem.dropped {
             self.train = self.train.with_dropped_steps(chance, &mut rng)?;
         }
+        if let Some(chance) = problem.garbled {
+            self.train = self.train.with_garbled_events(chance, &mut rng)?;
+        }
         if let Some(variance) = problem.symbol_noise {
             self.train = self.train.with_symbol_noise(variance, &mut rng)?;
         }
@@ -210,57 +216,28 @@ fn read_traces(path: &Path, kind: Option<Kind>) -> Result<Traces, Cause> {
     Ok(file.traces)
 }
 
-/// Draws again when one state would do, which leaves nothing to learn.
-fn make_target(target: &Target, data: &Path, rng: &mut impl Rng) -> Result<Automaton, Cause> {
-    loop {
-        let automaton: Automaton = match *target {
-            Target::Model(ref file) => return Ok(Model::load(data.join(file))?.automaton),
-            Target::Process { .. } => return Err("a process labels no words".into()),
-            Target::UniformOfKind {
-                kind,
-                states,
-                symbols,
-                outputs,
-            } => uniform_target(
-                kind,
-                states,
-                Alphabet::numbered(symbols)?,
-                Alphabet::numbered(outputs)?,
-                rng,
-            )?,
-            Target::Tomita(number) => Tomita::new(number)
-                .expect("checked when loaded")
-                .dfa()
-                .into(),
-            Target::Paper { states, symbols } => {
-                random_target(states, Alphabet::numbered(symbols)?, rng)?.into()
-            }
-            Target::Uniform { states, symbols } => {
-                let accepting = (0..states).map(|_| rng.random()).collect();
-                let transitions = (0..states * symbols).map(|_| rng.random_range(0..states));
-                Dfa::new(
-                    Alphabet::numbered(symbols)?,
-                    0,
-                    accepting,
-                    transitions.collect(),
-                )?
-                .minimized()
-                .into()
-            }
-        };
-        if automaton.state_count() > 1 {
-            return Ok(automaton);
-        }
-    }
-}
-
 fn draw(
     target: &Automaton,
     sample: &SampleSpec,
     size: Option<usize>,
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
-    Ok(sample.sampler.draw_any(target, sample.range(), size, rng)?)
+    let Some((share, size)) = sample.positive.zip(size) else {
+        return Ok(sample.sampler.draw_any(target, sample.range(), size, rng)?);
+    };
+    let pool = Some(DRAWS_PER_THINNED_WORD * size);
+    let pool = sample.sampler.draw_any(target, sample.range(), pool, rng)?;
+    let (positives, mut kept) = ((share * size as f64).round() as usize, Vec::new());
+    for (label, wanted) in [(true, positives), (false, size - positives)] {
+        let class =
+            Vec::from_iter((0..pool.len()).filter(|&index| pool.label(index) == Some(label)));
+        if class.len() < wanted {
+            return Err("one class of this target is too rare for that `positive`".into());
+        }
+        kept.extend(class.choose_multiple(rng, wanted));
+    }
+    kept.sort_unstable();
+    Ok(pool.select(kept))
 }
 
 fn draw_held_out(
@@ -335,6 +312,19 @@ mod tests {
             assert_eq!(words(&test).len(), 40, "{sampler}");
             assert!(words(&test).is_disjoint(&words(&data.train)), "{sampler}");
         }
+    }
+
+    #[test]
+    fn a_class_is_thinned_to_its_share() {
+        let data = dataset(
+            "name = 'p'\ntarget = 'cycle'\nstates = 2\nsymbols = 3\ntrain = { lengths = [5, 12], size = 200, positive = 0.05 }",
+        );
+        let positives = data
+            .train
+            .labelled()
+            .filter(|example| example.label)
+            .count();
+        assert_eq!((data.train.len(), positives), (200, 10));
     }
 
     #[test]

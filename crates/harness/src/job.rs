@@ -56,9 +56,10 @@ impl Job {
             (method.name, &method.variant, self.repeat),
         );
         // Records from before steps could be dropped keep their seeds.
-        match problem.dropped {
-            Some(chance) => digest::of(&(identity, chance)),
-            None => digest::of(&identity),
+        match (problem.dropped, problem.garbled) {
+            (None, None) => digest::of(&identity),
+            (Some(chance), None) => digest::of(&(identity, chance)),
+            chances => digest::of(&(identity, chances)),
         }
     }
 
@@ -74,6 +75,7 @@ impl Job {
             flipped: problem.flipped,
             symbol_noise: problem.symbol_noise,
             dropped: problem.dropped,
+            garbled: problem.garbled,
             source: problem.source(),
             method: method.name.to_string(),
             label: method.label.clone(),

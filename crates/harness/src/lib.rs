@@ -18,6 +18,7 @@ mod problem;
 mod record;
 mod scoring;
 mod sweep;
+mod target;
 
 pub use error::HarnessError;
 pub use experiment::{Command, Experiment, Profile};

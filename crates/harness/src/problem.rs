@@ -5,12 +5,13 @@ use std::path::Path;
 use deepdfa_automata::{Kind, Tomita};
 use deepdfa_datasets::learner::{MAX_OUTPUTS, SettingError};
 use deepdfa_datasets::{ProcessFamily, Sampler};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::{Table, Value};
 
 use crate::Source;
 use crate::error::Cause;
 use crate::expand::Expanded;
+use crate::target::Target;
 
 const MAX_INSTANCES: usize = 10_000;
 const MAX_LENGTH: usize = 10_000;
@@ -26,6 +27,7 @@ pub(crate) struct Problem {
     pub flipped: f64,
     pub symbol_noise: Option<f64>,
     pub dropped: Option<f64>,
+    pub garbled: Option<f64>,
     pub nominal_states: Option<usize>,
     pub data_spec: DataSpec,
 }
@@ -45,33 +47,6 @@ pub(crate) struct SampledSpec {
     pub mixed: Option<SampleSpec>,
 }
 
-/// Serialised, it is part of each seed.
-#[derive(Debug, Clone, Serialize)]
-pub(crate) enum Target {
-    Tomita(usize),
-    Paper {
-        states: usize,
-        symbols: usize,
-    },
-    Uniform {
-        states: usize,
-        symbols: usize,
-    },
-    UniformOfKind {
-        kind: Kind,
-        states: usize,
-        symbols: usize,
-        outputs: usize,
-    },
-    /// A path from the folder given by `--data`.
-    Model(String),
-    Process {
-        family: ProcessFamily,
-        states: usize,
-        symbols: usize,
-    },
-}
-
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SampleSpec {
@@ -83,6 +58,8 @@ pub(crate) struct SampleSpec {
     /// Leaves out the words of the training sample.
     #[serde(default)]
     pub unseen: bool,
+    /// Thins one class until this share of the words is positive.
+    pub positive: Option<f64>,
 }
 
 impl SampleSpec {
@@ -128,6 +105,9 @@ struct Entry {
     kind: Kind,
     outputs: Option<usize>,
     model: Option<String>,
+    dot: Option<String>,
+    copies: Option<usize>,
+    run: Option<usize>,
     family: Option<ProcessFamily>,
     train: Option<SampleSpec>,
     dev: Option<SampleSpec>,
@@ -138,6 +118,7 @@ struct Entry {
     flipped: f64,
     symbol_noise: Option<f64>,
     dropped: Option<f64>,
+    garbled: Option<f64>,
     #[serde(rename = "cases")]
     _cases: Option<Expanded>,
     #[serde(rename = "vary")]
@@ -156,6 +137,13 @@ enum TargetKind {
     Uniform,
     Model,
     Process,
+    Dot,
+    Alike,
+    Exception,
+    Protocol,
+    Cycle,
+    Majority,
+    Nesting,
 }
 
 impl Problem {
@@ -168,6 +156,7 @@ impl Problem {
         SettingError::check("flipped", entry.flipped, 0.0..=1.0)?;
         SettingError::check("symbol_noise", entry.symbol_noise.unwrap_or(0.0), 0.0..=1e6)?;
         SettingError::check("dropped", entry.dropped.unwrap_or(0.0), 0.0..=1.0)?;
+        SettingError::check("garbled", entry.garbled.unwrap_or(0.0), 0.0..=1.0)?;
         let data_spec = match (entry.samples()?, entry.files) {
             (Some(_), Some(files)) if prefer_files => DataSpec::Files(files),
             (Some(samples), _) => DataSpec::Sampled(samples),
@@ -181,6 +170,7 @@ impl Problem {
             flipped: entry.flipped,
             symbol_noise: entry.symbol_noise,
             dropped: entry.dropped,
+            garbled: entry.garbled,
             nominal_states: entry.states,
             data_spec: data_spec.clone(),
         };
@@ -243,6 +233,36 @@ impl Entry {
             TargetKind::Paper => {
                 size().map(|(states, symbols)| Target::Paper { states, symbols })?
             }
+            TargetKind::Dot => Target::Dot(self.dot.clone().ok_or("this `target` needs `dot`")?),
+            TargetKind::Alike => {
+                let ((states, symbols), copies) =
+                    (size()?, needed(self.copies, "copies", 1..=100)?);
+                Target::Alike {
+                    states,
+                    symbols,
+                    copies,
+                }
+            }
+            TargetKind::Exception => {
+                let ((states, symbols), run) = (size()?, needed(self.run, "run", 1..=20)?);
+                Target::Exception {
+                    states,
+                    symbols,
+                    run,
+                }
+            }
+            TargetKind::Protocol => {
+                size().map(|(states, symbols)| Target::Protocol { states, symbols })?
+            }
+            TargetKind::Cycle => {
+                size().map(|(states, symbols)| Target::Cycle { states, symbols })?
+            }
+            TargetKind::Majority => {
+                size().map(|(states, symbols)| Target::Majority { states, symbols })?
+            }
+            TargetKind::Nesting => {
+                size().map(|(states, symbols)| Target::Nesting { states, symbols })?
+            }
             TargetKind::Process => {
                 let family = self.family.unwrap_or_default();
                 size().map(|(states, symbols)| Target::Process {
@@ -288,12 +308,17 @@ impl Entry {
                 (lengths, _) => lengths.ok_or("missing field `lengths`")?,
             };
             SettingError::check("lengths", longest, shortest..=MAX_LENGTH)?;
+            SettingError::check("positive", sample.positive.unwrap_or(0.0), 0.0..=1.0)?;
             let most = MAX_SAMPLE_SYMBOLS / longest.max(1);
             match (sample.sampler.takes_size(), sample.size) {
                 (true, Some(size)) => SettingError::check("size", size, 1..=most)?,
                 (true, None) => return Err("missing field `size`".into()),
-                (false, None) if !sample.unseen => {}
-                (false, _) => return Err("the paper's samplers take no `size` or `unseen`".into()),
+                (false, None) if !sample.unseen && sample.positive.is_none() => {}
+                (false, _) => {
+                    return Err(
+                        "the paper's samplers take no `size`, `unseen` or `positive`".into(),
+                    );
+                }
             }
         }
         Ok(Some(SampledSpec {

@@ -129,6 +129,10 @@ pub struct Record {
     pub f1: Option<f64>,
     /// The chance that an anomalous test trace scores above a normal one.
     pub auc: Option<f64>,
+    /// The chance that each event of a training trace was dropped, swapped or given a random one before it.
+    pub garbled: Option<f64>,
+    /// The doubts behind the default learner's verdict, separated by spaces.
+    pub doubts: Option<String>,
 }
 
 /// How a run ended. Only the first two have an automaton.
@@ -216,6 +220,9 @@ impl fmt::Display for Record {
         }
         if let Some(chance) = self.dropped {
             write!(f, ", {chance} dropped")?;
+        }
+        if let Some(chance) = self.garbled {
+            write!(f, ", {chance} garbled")?;
         }
         if let Some(variance) = self.symbol_noise {
             write!(f, ", symbol noise {variance}")?;

@@ -27,6 +27,13 @@ pub(crate) fn score(
     let figures = &answer.report.figures;
     record.verdict = figures["verdict"].as_str().map(str::to_owned);
     record.trusted = record.verdict.as_ref().map(|verdict| verdict == "trusted");
+    let names = |doubts: &Vec<serde_json::Value>| {
+        Vec::from_iter(doubts.iter().filter_map(|doubt| doubt.as_str())).join(" ")
+    };
+    record.doubts = figures["doubts"]
+        .as_array()
+        .map(names)
+        .filter(|names| !names.is_empty());
     record.estimated_flipped = figures["wrong_label_share"].as_f64().and_then(share);
     Ok(())
 }

@@ -24,7 +24,7 @@ pub(super) fn probes(peers: &Peers) -> Vec<Probe> {
     for workload in [usual].into_iter().chain(others) {
         cases.extend([(Fused, workload), (Candle, workload)]);
         if workload.symbols == usual.symbols {
-            cases.push((TorchSideBySide, workload));
+            cases.extend([(TorchSideBySide, workload), (TorchLayer, workload)]);
             // Past this size, gathering takes most of a minute and many gigabytes.
             cases.extend((workload.states <= usual.states).then_some((TorchGather, workload)));
         }
@@ -38,7 +38,7 @@ pub(super) fn probes(peers: &Peers) -> Vec<Probe> {
             subject,
             workload: Some(workload),
             take: Box::new(move || match subject {
-                TorchGather | TorchSideBySide => peers.measure(subject, workload),
+                TorchGather | TorchSideBySide | TorchLayer => peers.measure(subject, workload),
                 _ => on_threads(if subject == FusedTwoThreads { 2 } else { 1 }, || {
                     milliseconds(subject, workload)
                 }),

@@ -26,6 +26,7 @@ pub enum Key {
     Flipped,
     SymbolNoise,
     Dropped,
+    Garbled,
     Method,
     Variant,
     Verdict,
@@ -41,6 +42,7 @@ impl Key {
             Self::Flipped => "Labels flipped",
             Self::SymbolNoise => "Variance of symbol noise",
             Self::Dropped => "Steps dropped",
+            Self::Garbled => "Events garbled",
             Self::Method => "Method",
             Self::Variant => "Variant",
             Self::Verdict => "Verdict",
@@ -57,7 +59,9 @@ impl Key {
         };
         Ok(match (self, value.parse::<f64>()) {
             (Self::Method, _) => format!("{}{mark}", runs.first("label")?),
-            (Self::Flipped | Self::Dropped, Ok(share)) => format!("{}%", trimmed(100.0 * share, 4)),
+            (Self::Flipped | Self::Dropped | Self::Garbled, Ok(share)) => {
+                format!("{}%", trimmed(100.0 * share, 4))
+            }
             (Self::SymbolNoise, Ok(variance)) => variance.to_string(),
             _ if value.is_empty() => "none".to_owned(),
             (Self::Verdict, _) => value.replace('_', " "),

@@ -11,6 +11,9 @@ use super::status::Status;
 
 /// The balanced test accuracy from which a model counts as right.
 pub const SOLVED: f64 = 0.99;
+/// The test accuracy from which a model deserves trust, and that under which it does not.
+const GOOD: f64 = 0.995;
+const POOR: f64 = 0.99;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +44,8 @@ pub enum Measure {
     Trusted,
     TrustedWrong,
     TrustedInexact,
+    GoodTrusted,
+    TrustedPoor,
     TargetStates,
     TrainTraces,
     TrainPositive,
@@ -88,6 +93,8 @@ impl Measure {
             Self::Trusted => "Trusted",
             Self::TrustedWrong => "Trusted, not solved",
             Self::TrustedInexact => "Trusted, not exact",
+            Self::GoodTrusted => "Good, and trusted",
+            Self::TrustedPoor => "Trusted, but poor",
             Self::TargetStates => "Target states",
             Self::TrainTraces => "Train traces",
             Self::TrainPositive => "Positive share",
@@ -120,6 +127,14 @@ impl Measure {
             Self::TrustedInexact => {
                 "of the trusted models, those whose language is not the target's"
             }
+            Self::GoodTrusted => &format!(
+                "of the models with a test accuracy of at least {}%, those that are trusted",
+                trimmed(100.0 * GOOD, 1)
+            ),
+            Self::TrustedPoor => &format!(
+                "of the trusted models, those with a test accuracy under {}%",
+                trimmed(100.0 * POOR, 1)
+            ),
             _ => return None,
         };
         Some(format!("{}: {text}.", self.title()))
@@ -153,7 +168,14 @@ impl Measure {
         use Measure::*;
         matches!(
             self,
-            Answered | Exact | Solved | Trusted | TrustedWrong | TrustedInexact
+            Answered
+                | Exact
+                | Solved
+                | Trusted
+                | TrustedWrong
+                | TrustedInexact
+                | GoodTrusted
+                | TrustedPoor
         )
     }
 
@@ -205,6 +227,15 @@ impl Measure {
             Self::TrustedInexact => {
                 among("exact", |text| text == "false", trusted_having("exact")?)
             }
+            Self::GoodTrusted => {
+                let good = having("trusted")?.keep("test_accuracy", |text| reaches(text, GOOD))?;
+                among("trusted", |text| text == "true", good)
+            }
+            Self::TrustedPoor => among(
+                "test_accuracy",
+                |text| !reaches(text, POOR),
+                trusted_having("test_accuracy")?,
+            ),
             Self::ExtraStates => {
                 let extra = &runs.numbers("states")? - &runs.numbers("target_states")?;
                 Ok(extra.iter().flatten().collect())
@@ -275,9 +306,11 @@ impl fmt::Display for Measure {
 }
 
 fn is_solved(balanced_accuracy: &str) -> bool {
-    balanced_accuracy
-        .parse()
-        .is_ok_and(|share: f64| share >= SOLVED)
+    reaches(balanced_accuracy, SOLVED)
+}
+
+fn reaches(accuracy: &str, least: f64) -> bool {
+    accuracy.parse().is_ok_and(|share: f64| share >= least)
 }
 
 /// A number to at most this many places.

@@ -11,7 +11,13 @@ use super::key::{Filter, Key, is_same};
 use super::status::{MARKS, Status};
 
 /// The keys that tell one problem from another. Its instances share them.
-const PROBLEM: [Key; 4] = [Key::Problem, Key::Flipped, Key::SymbolNoise, Key::Dropped];
+const PROBLEM: [Key; 5] = [
+    Key::Problem,
+    Key::Flipped,
+    Key::SymbolNoise,
+    Key::Dropped,
+    Key::Garbled,
+];
 
 /// Some rows of `runs.csv`. Every column is text, so that a problem named `1` stays as it is.
 ///

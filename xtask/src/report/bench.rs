@@ -49,7 +49,7 @@ pub fn ratios(samples: &[Sample]) -> Grid {
     let usual = Some(Workload::model(100));
     let (wide, tenfold) = (Some(Workload::model(128)), Some(Workload::TENFOLD));
     let epoch = |subject| (Epoch, subject, usual);
-    let comparisons: [(&str, Series, Series); 12] = [
+    let comparisons: [(&str, Series, Series); 14] = [
         (
             "Dense epoch at 128 states, as a share of the peak",
             (Arithmetic, FusedDense, wide),
@@ -69,6 +69,16 @@ pub fn ratios(samples: &[Sample]) -> Grid {
             "Speed-up over PyTorch, side by side",
             epoch(TorchSideBySide),
             epoch(Fused),
+        ),
+        (
+            "Speed-up over our PyTorch layer",
+            epoch(TorchLayer),
+            epoch(Fused),
+        ),
+        (
+            "Speed-up of that layer over PyTorch, side by side",
+            epoch(TorchSideBySide),
+            epoch(TorchLayer),
         ),
         ("Speed-up over candle", epoch(Candle), epoch(Fused)),
         (
