@@ -66,15 +66,25 @@ impl Changes {
         let Some(difference) = &self.difference else {
             return vec!["nothing: the earlier model stands".to_owned()];
         };
-        let (states, accuracy) = (
-            count(self.states_before, "state"),
+        let states = count(self.states_before, "state");
+        let (accuracy, fixed, broken) = (
             percent(self.before.accuracy),
+            count(self.fixed, "trace"),
+            self.broken,
         );
-        let (fixed, broken) = (count(self.fixed, "trace"), self.broken);
-        let spelled = |names: &[String]| word(names.iter().map(String::as_str));
-        let mut lines = vec![format!(
-            "it had {states} and {accuracy} accuracy; now right: {fixed}, now wrong: {broken}"
-        )];
+        let spelled = |names: &[String]| match names {
+            [] => "the empty one".to_owned(),
+            _ => word(names.iter().map(String::as_str)),
+        };
+        let perplexity = (self.before.detection.as_ref()).and_then(|found| found.perplexity);
+        let mut lines = vec![match perplexity {
+            Some(perplexity) => {
+                format!("it had {states}, and a perplexity of {perplexity:.4} on these traces")
+            }
+            None => format!(
+                "it had {states}, and {accuracy} of these traces right; now right: {fixed}, now wrong: {broken}"
+            ),
+        }];
         lines.extend(self.answers.as_ref().map(|answers| {
             let [before, now] = answers
                 .each_ref()

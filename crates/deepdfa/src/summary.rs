@@ -32,7 +32,15 @@ impl Report {
             evaluation.inspect(|evaluation| summary.add(name, evaluation));
         }
         if let Some(found) = &self.cross_validation {
-            summary.add("folds", format_args!("{}, with {found}", found.folds));
+            let whole = if self.kind.is_stepwise() {
+                "whole-trace "
+            } else {
+                ""
+            };
+            summary.add(
+                "folds",
+                format_args!("{}, with {whole}{found}", found.folds),
+            );
             let sizes = Vec::from_iter(found.states.iter().map(usize::to_string)).join(", ");
             let (identical, agreeing) = (found.identical, found.agreeing);
             summary.add("", format_args!("{identical} learned this very model, and {agreeing} one that answers these traces alike; states: {sizes}"));
@@ -97,8 +105,11 @@ impl Report {
     /// What its user should be told even without reading it.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let cut_short = self.interruption.map(notes::on_interruption);
+        let may_have_seen =
+            self.changes.is_some() && (self.holdout.is_some() || self.cross_validation.is_some());
         cut_short
             .into_iter()
             .chain(notes::on_rare_classes(&self.rare_classes))
+            .chain(may_have_seen.then(|| "if the earlier model was learned from some of these traces, they are not unseen, and flatter the held-out scores".to_owned()))
     }
 }

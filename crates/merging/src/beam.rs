@@ -87,6 +87,9 @@ struct Applied {
     others: usize,
 }
 
+/// The states, and whether they decide every transition that a trace takes.
+type Ended<Label> = (Merged<Label>, bool);
+
 pub(crate) struct Beam<S: MergeScore> {
     merger: Merger<S>,
     symbols: usize,
@@ -153,13 +156,12 @@ impl<S: LikelihoodScore> Beam<S> {
         self.merger.steps() + self.replay_steps
     }
 
-    /// Visits about this many nodes more. Gives the result if it has ended, and whether that
-    /// decides every transition that a trace takes.
+    /// Visits about this many nodes more. Gives the result if it has ended.
     pub fn advance(
         &mut self,
         steps: u64,
         run: &Run<'_>,
-    ) -> Result<Option<(Merged<S::Label>, bool)>, Interruption> {
+    ) -> Result<Option<Ended<S::Label>>, Interruption> {
         let (last_step, mut pacer) = (self.steps().saturating_add(steps), Pacer::new(run));
         while self.steps() < last_step {
             if let Some((position, hypothesis)) = self.open.pop() {

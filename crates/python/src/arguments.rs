@@ -16,7 +16,17 @@ impl Arguments {
 
     pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> PyResult<Option<T>> {
         let value = self.0.remove(name).unwrap_or_default();
-        serde_json::from_value(value).map_err(|cause| invalid(format_args!("`{name}`: {cause}")))
+        serde_json::from_value(value).map_err(|cause| {
+            let in_words = |text: String, (own, words)| {
+                text.replace(&format!("expected {own}"), &format!("expected {words}"))
+            };
+            let whole = "a whole number, 0 or more";
+            let types = [("usize", whole), ("u64", whole), ("f64", "a number")];
+            invalid(format_args!(
+                "`{name}`: {}",
+                types.into_iter().fold(cause.to_string(), in_words)
+            ))
+        })
     }
 
     /// A flag that is off unless it is given.

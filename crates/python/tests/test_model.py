@@ -149,3 +149,12 @@ def test_a_regular_expression_works_in_python(models, words, parity):
 
 def test_a_thinned_picture_says_what_it_hides(models):
     assert "Hidden" in models["pdfa"].export(to="mermaid", min_count=100)
+
+
+def test_continuing_keeps_the_meaning_and_order_of_labels(words, parity, models):
+    labels = ["good" if label else "bad" for label in parity]
+    earlier = deepdfa.learn(words, labels, positive="good")
+    turned = deepdfa.learn(words, labels, positive="bad", start_from=earlier)
+    assert turned.predict(words).tolist() == labels
+    more = [(word.count("a") + 1) % 4 for word in words]
+    assert deepdfa.learn(words, more, start_from=models["classifier"]).classes == [0, 1, 2, 3]

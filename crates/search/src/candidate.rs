@@ -38,10 +38,11 @@ impl Candidate {
         )
     }
 
-    /// The same, but unused edges stay as they are.
+    /// The same, but unused edges and a rejecting sink stay as they are.
     pub fn relabelled(mut machine: Machine, words: Words<'_>, labels: LabelCode) -> Self {
-        let tally = machine.visit_counts(words).tally;
-        for (site, output) in machine.outputs.iter_mut().enumerate() {
+        let (tally, sink) = (machine.visit_counts(words).tally, machine.rejecting_sink());
+        let sites = machine.outputs.iter_mut().enumerate();
+        for (site, output) in sites.filter(|&(site, _)| Some(site as u32) != sink) {
             *output = tally.plurality(site, *output);
         }
         let errors = tally.errors(&machine.outputs) as f64;

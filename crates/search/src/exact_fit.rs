@@ -20,7 +20,7 @@ pub(crate) fn exact_fit(
     quick_fit: Option<Machine>,
 ) -> Result<Candidate, LearnError> {
     let mut repair = Repair::new(context, context.sample.all());
-    repair.labels.trusted = true;
+    repair.labels = repair.labels.trusted();
     let grown = repair.apply(best.machine, &mut 0);
     let merged = match quick_fit.map_or_else(|| merge_exactly(context, None), |fit| Ok(Some(fit))) {
         Err(error) if grown.errors > 0.0 => return Err(error),

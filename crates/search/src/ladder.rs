@@ -8,6 +8,8 @@ use crate::machine::Machine;
 
 /// A ladder is states in a row, which one symbol climbs and another descends. Fewer rungs are no count.
 const LEAST_RUNGS: usize = 4;
+/// A place for its top is a state and two symbols.
+const MOST_PLACES: usize = 20_000_000;
 const MOST_LADDERS: usize = 8;
 /// The rungs that stand for a count with no end.
 const ADDED_RUNGS: u32 = 32;
@@ -17,6 +19,9 @@ const SLACK: f64 = 2.0;
 /// Whether some ladder could go on upwards and fit the words as well.
 pub(crate) fn is_open_ended(best: &Candidate, words: Words<'_>) -> bool {
     let machine = &best.machine;
+    if machine.targets.len() * machine.symbols > MOST_PLACES {
+        return false;
+    }
     let next = |state, symbol| machine.targets[machine.edge(state, symbol)];
     let below = |state, [up, down]: [Symbol; 2]| {
         Some(next(state, down)).filter(|&lower| lower != state && next(lower, up) == state)

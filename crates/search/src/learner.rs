@@ -96,6 +96,7 @@ impl Auto {
             (findings.best, findings.pattern) = (best, Some(Pattern::Garbled));
             findings.rival_bits = f64::INFINITY;
         }
+        findings.is_amended = is_amended;
         let report = verdict::report(&context, &findings, traces);
         Ok((findings.best.machine, report, is_amended))
     }

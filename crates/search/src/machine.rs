@@ -122,6 +122,17 @@ impl Machine {
         self.outputs.len() / self.sites_per_state()
     }
 
+    /// The state of a DFA from which nothing is accepted.
+    pub fn rejecting_sink(&self) -> Option<u32> {
+        let is_sink = |&state: &u32| {
+            let row = &self.targets[self.edge(state, 0)..][..self.symbols];
+            self.outputs[state as usize] == 0 && row.iter().all(|&target| target == state)
+        };
+        (0..self.states() as u32)
+            .filter(|_| self.kind == Kind::Dfa)
+            .find(is_sink)
+    }
+
     /// Whether most edges are loops, beyond the sinks that any small automaton has.
     pub fn mostly_loops(&self) -> bool {
         let loops = (0..self.targets.len())

@@ -2,7 +2,7 @@ use std::fmt;
 
 use deepdfa_automata::Kind;
 use deepdfa_datasets::learner::{Conclusion, Interruption};
-use deepdfa_datasets::wording::percent;
+use deepdfa_datasets::wording::{percent, word};
 use serde::Serialize;
 
 /// What [`Auto`](crate::Auto) found, and how far to trust it.
@@ -67,7 +67,10 @@ impl Conclusion for AutoReport {
         let reworded = |(heading, text): (_, String)| {
             (heading, text.replace("label", self.kind.observation()))
         };
-        findings.map(reworded).collect()
+        // The run is the user's own text, so it is not reworded.
+        let run =
+            (self.shared_run.iter()).map(|run| ("the run", word(run.iter().map(String::as_str))));
+        findings.map(reworded).chain(run).collect()
     }
 }
 

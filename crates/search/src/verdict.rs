@@ -41,6 +41,8 @@ pub(crate) struct Findings {
     pub rival_bits: f64,
     /// What the traces that `best` disputes have in common.
     pub pattern: Option<Pattern>,
+    /// Whether `best` is the user's own automaton, amended.
+    pub is_amended: bool,
     pub starts: usize,
     pub stop: Stop,
 }
@@ -55,6 +57,7 @@ impl Findings {
             finders: 0,
             rival_bits: f64::INFINITY,
             pattern: None,
+            is_amended: false,
             starts: 0,
             stop: Stop::NoProgress,
         }
@@ -94,7 +97,8 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
             .iter()
             .any(|&output| output != best.machine.outputs[0])
         && (words.observations() <= FEW_LABELS || saved_bits > -CONVINCING_BITS);
-    let is_hinted = saved_bits >= HINTING_BITS && disputed <= MANY_DISPUTED;
+    let given_bits = f64::from(findings.is_amended) * (best.machine_bits + HINTING_BITS);
+    let is_hinted = saved_bits + given_bits >= HINTING_BITS && disputed <= MANY_DISPUTED;
     // The accepted traces themselves bear such an automaton out, whatever its labels save.
     let is_garbled = findings.pattern == Some(Pattern::Garbled);
     let has_structure = !is_chance || is_small_fit || is_hinted || is_garbled;

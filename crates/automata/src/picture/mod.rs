@@ -86,7 +86,8 @@ impl Automaton {
                 .map(|state| state != self.initial && self.is_rejecting_sink(state)),
         );
         let live = || self.states().filter(|state| !is_sink[state.index()]);
-        let arrows_from = |state: StateId| self.arrows_from(state, &is_sink, visits[state.index()]);
+        let arrows_from =
+            |state: StateId| self.arrows_from(state, &is_sink, visits[state.index()], min_count);
         let (mut arrows, hidden): (Vec<_>, Vec<_>) = live()
             .flat_map(arrows_from)
             .partition(|arrow| arrow.uses.is_none_or(|uses| uses >= min_count));
@@ -128,8 +129,12 @@ impl Automaton {
             live().flat_map(|state| self.alphabet.symbols().map(move |symbol| (state, symbol)));
         let legend = [
             (
-                is_sink.contains(&true),
+                is_sink.contains(&true) && hidden.is_empty(),
                 "A double circle accepts. A symbol with no arrow rejects.",
+            ),
+            (
+                is_sink.contains(&true) && !hidden.is_empty(),
+                "A double circle accepts. A symbol with no arrow rejects, or is hidden.",
             ),
             (
                 edges.any(|(state, symbol)| {
@@ -151,7 +156,7 @@ impl Automaton {
                 "No trace took a dashed arrow, so it is a guess.",
             ),
             (
-                self.kind.is_stepwise() && self.untaken_count() > 0,
+                self.kind.is_stepwise() && self.untaken_count() > 0 && hidden.is_empty(),
                 "An input with no arrow was never seen in that state.",
             ),
         ];
@@ -210,7 +215,13 @@ impl Automaton {
         }
     }
 
-    fn arrows_from(&self, state: StateId, is_sink: &[bool], visits: f64) -> Vec<Arrow> {
+    fn arrows_from(
+        &self,
+        state: StateId,
+        is_sink: &[bool],
+        visits: f64,
+        min_count: u64,
+    ) -> Vec<Arrow> {
         let is_probabilistic = self.kind == Kind::Pdfa;
         let mut bundles = BTreeMap::<_, Vec<Symbol>>::new();
         for symbol in self.alphabet.symbols() {
@@ -231,10 +242,16 @@ impl Automaton {
         if 2 * allowed.map(|(_, symbols)| symbols.len()).sum::<usize>() <= self.alphabet.len() {
             bundles.remove(&(None, false));
         }
-        let shows_all = bundles.values().map(Vec::len).sum::<usize>() == self.alphabet.len();
+        let uses = |symbols: &[Symbol]| -> Option<u64> {
+            symbols.iter().map(|&symbol| self.uses(state, symbol)).sum()
+        };
+        let shown = bundles
+            .values()
+            .filter(|symbols| uses(symbols).is_none_or(|uses| uses >= min_count));
+        let shows_all = shown.map(Vec::len).sum::<usize>() == self.alphabet.len();
         let arrow = |((target, is_guess), symbols): (_, Vec<Symbol>)| {
             let (mut lines, is_phrase) = self.label(state, &symbols, shows_all);
-            let uses: Option<u64> = symbols.iter().map(|&symbol| self.uses(state, symbol)).sum();
+            let uses = uses(&symbols);
             lines.extend(
                 uses.filter(|&uses| uses > 0)
                     .map(|uses| format!("({uses})")),

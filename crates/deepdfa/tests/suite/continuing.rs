@@ -38,6 +38,10 @@ fn other_kinds_continue_too() {
     let first = shell
         .succeed(&format!("{normal} --kind pdfa -o first.json --json"))
         .json();
+    shell.fail(
+        &format!("{normal} --from first.json -o lost.dot"),
+        &["saved as .json"],
+    );
     let second = shell
         .succeed(&format!("{normal} --from first.json --json"))
         .json();
@@ -55,4 +59,28 @@ fn a_model_that_cannot_be_continued_is_refused() {
     );
     shell.fail(&format!("{learn} --method edsm"), &["--from", "auto"]);
     shell.fail(&format!("{learn} --kind pdfa"), &["DFA", "probabilistic"]);
+}
+
+#[test]
+fn what_a_drawing_forbids_stays_forbidden() {
+    let shell = Shell::new();
+    let drawing = |more: &str| {
+        format!(
+            "digraph {{ __start0 -> a; c [shape=doublecircle]; a -> b [label=open]; b -> b [label=read]; b -> c [label=close]; {more} }}"
+        )
+    };
+    shell.write("drawn.dot", &drawing(""));
+    for (accepted, arrow) in [
+        ("open close open", "c -> b [label=open]"),
+        ("open write", "b -> b [label=write]"),
+    ] {
+        let pair = |reads| format!("+ {accepted}{0} close\n- open{0}\n", " read".repeat(reads));
+        shell.write("log.txt", &(0..25).map(pair).collect::<String>());
+        shell.write("meant.dot", &drawing(arrow));
+        let ran =
+            shell.succeed("deepdfa learn log.txt --from drawn.dot -o model.json --holdout 0.2");
+        assert!(!ran.stdout.contains("no structure"), "{ran:#?}");
+        ran.assert_told(&["not unseen"]);
+        shell.succeed("deepdfa compare model.json meant.dot");
+    }
 }

@@ -71,7 +71,8 @@ class Answers:
         """With the classes or outputs that new traces bring."""
         if self.kind in BINARY_NAMES:
             return self
-        return type(self)(self.kind, seen.by_name | self.values)
+        values = seen.by_name | self.values
+        return type(self)(self.kind, {name: values[name] for name in _native.sorted_names(list(values))})
 
     def numbers(self, seen: Coded) -> Numbers:
         """Each item's position among the values. A missing one is past the last."""

@@ -94,7 +94,8 @@ def learn(
     symbols, values = source.symbols, source.answers.values
     if start_from:
         symbols = {name_of(symbol) or "": symbol for symbol in start_from.alphabet} | symbols
-        values = values | start_from._answers.values
+        if "positive" not in asked:
+            values = values | start_from._answers.values
     model = with_values(native, symbols, values, plain(asked.get("padding")))
     model.report = Report(json.loads(figures), summary)
     model._training_suspects = model._suspects_in(source)

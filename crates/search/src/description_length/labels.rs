@@ -14,7 +14,8 @@ const TRUSTED_ERROR_BITS: f64 = 64.0;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LabelCode {
     pub labels: f64,
-    pub trusted: bool,
+    /// If set, each wrong label costs this, however many there are.
+    price: Option<f64>,
     /// The bits that say what a wrong label is instead. With two classes they are none.
     bits_per_value: f64,
     /// In a probabilistic automaton, the bits of all the steps.
@@ -25,7 +26,7 @@ impl LabelCode {
     pub fn noisy(words: Words<'_>) -> Self {
         Self {
             labels: words.total_weight().max(1) as f64,
-            trusted: false,
+            price: None,
             bits_per_value: uniform_bits(words.traces().outputs().len()),
             step_bits: None,
         }
@@ -60,6 +61,21 @@ impl LabelCode {
         }
     }
 
+    pub fn trusted(self) -> Self {
+        Self {
+            price: Some(TRUSTED_ERROR_BITS),
+            ..self
+        }
+    }
+
+    /// Prices every error as the last of this many. Where half of the labels are wrong, one more costs nothing otherwise.
+    pub fn priced_at(self, errors: f64) -> Self {
+        Self {
+            price: Some(self.bits_per_error(errors).max(1.0)),
+            ..self
+        }
+    }
+
     /// The same code for another number of labels.
     pub fn of_count(self, labels: f64) -> Self {
         Self { labels, ..self }
@@ -69,8 +85,8 @@ impl LabelCode {
         if let Some(bits) = self.step_bits {
             return bits;
         }
-        if self.trusted {
-            return errors * TRUSTED_ERROR_BITS;
+        if let Some(price) = self.price {
+            return errors * price;
         }
         self.fair_bits(errors)
             + errors.min(1.0) * NOISE_SURCHARGE * (FEW_LABELS / self.labels).min(1.0)

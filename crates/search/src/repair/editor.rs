@@ -34,7 +34,9 @@ pub(super) struct Editor<'a> {
     pub steps: u64,
     pub ledger: Ledger<'a>,
     /// An edit costs the bits to name it, whatever it does to the machine's own.
-    pub amends: bool,
+    amends: bool,
+    /// Every arrow that a drawing lacks leads to its rejecting sink, so amending leaves that as it is.
+    sink: Option<u32>,
     words: Words<'a>,
     entry: usize,
     /// The words that take each edge. After an edit it may also list words that no longer do.
@@ -47,14 +49,21 @@ pub(super) struct Editor<'a> {
 
 impl<'a> Editor<'a> {
     /// Every state must be reachable.
-    pub fn new(candidate: &Candidate, words: Words<'a>) -> Self {
+    pub fn new(candidate: &Candidate, words: Words<'a>, amends: bool) -> Self {
         let machine = candidate.machine.clone();
         let code = MachineCode::fit(&machine, |_| true);
+        let sink = machine.rejecting_sink().filter(|_| amends);
+        let fixed = if amends {
+            machine.outputs.clone()
+        } else {
+            Vec::new()
+        };
         let mut editor = Self {
-            ledger: Ledger::new(candidate, words),
+            ledger: Ledger::new(candidate, words, fixed),
             code,
             steps: 0,
-            amends: false,
+            amends,
+            sink,
             words,
             entry: machine.targets.len(),
             users: vec![Vec::new(); machine.targets.len()],
@@ -114,6 +123,8 @@ impl<'a> Editor<'a> {
         let states = self.machine.states();
         let (slots, target) = match *change {
             Move::Redirect { edge, target } => (vec![self.slot(edge)], target),
+            // It would also change what no trace asks for.
+            Move::Merge { .. } if self.amends => return false,
             Move::Merge { state, target } => (self.ways_into(state), target),
             Move::Split { edge, ref row } => {
                 self.machine.targets.extend(row);
@@ -135,7 +146,12 @@ impl<'a> Editor<'a> {
                     .row(target)
                     .any(|edge| is_gone(self.machine.targets[edge])));
 
+        let edits_the_sink = slots
+            .iter()
+            .flatten()
+            .any(|&edge| Some(self.source(edge)) == self.sink);
         let kept = !names_a_gone_state
+            && !edits_the_sink
             && !slots.is_empty()
             && self.redirect_if_shorter(&slots, target, is_split);
         if is_split && !kept {

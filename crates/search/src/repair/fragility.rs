@@ -12,7 +12,10 @@ impl Repair<'_> {
     /// rest on it chosen anew by their posterior. As in Good and Turing's estimate, what one trace alone
     /// decides stands for what no trace has shown yet.
     pub fn errors_if_left_out(self, candidate: &Candidate) -> f64 {
-        let (machine, editor) = (&candidate.machine, Editor::new(candidate, self.words));
+        let (machine, editor) = (
+            &candidate.machine,
+            Editor::new(candidate, self.words, false),
+        );
         let taken_once = |&edge: &usize| editor.uses(edge) == 1;
         if !self.has_room(machine) {
             return editor.edges().filter(taken_once).count() as f64;

@@ -11,6 +11,8 @@ use crate::tally::Tally;
 pub(super) struct Ledger<'a> {
     /// What one error fewer saved before any edit. Outputs are chosen by it.
     pub bits_per_error: f64,
+    /// The outputs of the first sites, if a trial may not choose them anew.
+    fixed: Vec<Output>,
     words: Words<'a>,
     labels: LabelCode,
     /// The site of each observation, word after word, and where each word's begin.
@@ -35,10 +37,11 @@ struct Moved {
 
 impl<'a> Ledger<'a> {
     /// It has yet to hear of each word in turn, by [`Ledger::first_sighting`].
-    pub fn new(candidate: &Candidate, words: Words<'a>) -> Self {
+    pub fn new(candidate: &Candidate, words: Words<'a>, fixed: Vec<Output>) -> Self {
         let (sites, labels) = (candidate.machine.outputs.len(), candidate.labels);
         Self {
             bits_per_error: labels.bits_per_error(candidate.errors),
+            fixed,
             words,
             labels,
             sites: Vec::new(),
@@ -116,7 +119,14 @@ impl<'a> Ledger<'a> {
     pub fn settle(&mut self, code: &OutputCode) -> f64 {
         let (before, mut surcharges) = (self.errors, 0.0);
         for &(site, old) in &self.changed {
-            let new = code.cheapest(site, self.tally.at(site), self.bits_per_error);
+            let mut new = code.cheapest(site, self.tally.at(site), self.bits_per_error);
+            if let Some(&output) = self.fixed.get(site) {
+                new = Choice {
+                    output,
+                    errors: self.tally.errors_at(site, output),
+                    surcharge: 0.0,
+                };
+            }
             self.errors = self.errors + new.errors - old.errors;
             surcharges += new.surcharge - old.surcharge;
             self.choices[site] = new;

@@ -126,7 +126,13 @@ impl<'a> Repair<'a> {
         earlier: Machine,
         rival: &Candidate,
     ) -> Option<Candidate> {
-        (self.labels.trusted, self.amends) = (context.settings.trust_labels, true);
+        self.amends = true;
+        self.labels = if context.settings.trust_labels {
+            self.labels.trusted()
+        } else {
+            self.labels.priced_at(rival.errors)
+        };
+        let earlier = earlier.minimized(self.words.traces());
         let size = earlier.states();
         let amended = self.apply(earlier, &mut 0);
         let labels = context.labels();
@@ -153,8 +159,10 @@ impl<'a> Repair<'a> {
     }
 
     fn sweep(self, candidate: &Candidate, splitting: bool, work: &mut Work) -> Candidate {
-        let (machine, mut editor) = (&candidate.machine, Editor::new(candidate, self.words));
-        editor.amends = self.amends;
+        let (machine, mut editor) = (
+            &candidate.machine,
+            Editor::new(candidate, self.words, self.amends),
+        );
         let moves = if splitting {
             proposals::splits(&editor, self.words, self.memory)
         } else {

@@ -117,6 +117,9 @@ fn bytes(text: &str) -> Result<usize, &'static str> {
 /// `words` are the arguments as they were given.
 pub fn run(args: &Args, words: &[OsString]) -> Result<()> {
     learn_and_save(args, words).map_err(|error| match error.downcast() {
+        Ok(NoSecondClass(message)) if args.from.is_some() => {
+            anyhow!("{message}. To continue from a model, give its earlier traces too")
+        }
         Ok(NoSecondClass(message)) => anyhow!(
             "{message}. If these traces are normal behaviour, learn what is normal with: {}",
             command_for_pdfa(words)
@@ -167,8 +170,9 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     if cfg!(feature = "candle") && options.settings["backend"] == "candle" {
         restart_for_candle(words);
     }
+    let earlier_kind = (options.from.as_ref()).map(|earlier| earlier.automaton.kind());
     let model_path = args.output.clone().unwrap_or_else(unused_model_path);
-    let model_format = model_format(&model_path, args.kind)?;
+    let model_format = model_format(&model_path, args.kind.or(earlier_kind))?;
     let mut outputs =
         Outputs::apart_from(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
     let model_output = outputs.reserve(&model_path)?;
