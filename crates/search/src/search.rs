@@ -257,7 +257,7 @@ impl<'a> Search<'a> {
             work_at_progress: self.work_at_progress,
             whole_share: bits / baseline_bits,
             unexplained: ((bits - best.machine_bits) / baseline_bits).clamp(0.0, 1.0),
-            is_exact: best.errors == 0.0,
+            errors: best.errors,
             is_confirmed: is_confirmed(self.context, &self.findings),
             has_pattern: self.is_examined && self.findings.pattern.is_some(),
         };

@@ -24,6 +24,9 @@ const MOST_LABELS_PER_TRACE: f64 = 16.0;
 /// The least wait for progress, in the same seconds, when the answer is confirmed and when not.
 const CONFIRMED_WAIT: f64 = 0.5;
 const UNCONFIRMED_WAIT: f64 = 8.0;
+/// So few errors, in number and as a share of the traces, are as likely a missed rule as noise, and get this wait.
+const FEW_ERRORS: (f64, f64) = (12.0, 0.002);
+const NEARLY_EXACT_WAIT: f64 = 8.0;
 /// A description under one part in this many of the baseline's leaves little to find, so the
 /// unconfirmed wait shrinks with it, as far as the confirmed one.
 const TINY_ONE_IN: f64 = 10.0;
@@ -51,7 +54,8 @@ pub(crate) struct SearchState {
     pub whole_share: f64,
     /// The same for only the part of it that states labels.
     pub unexplained: f64,
-    pub is_exact: bool,
+    /// The weight of the labels that it disputes.
+    pub errors: f64,
     pub is_confirmed: bool,
     /// Whether the disputed labels have something in common.
     pub has_pattern: bool,
@@ -76,7 +80,7 @@ pub(crate) fn stop(context: &Context<'_>, state: &SearchState) -> Option<Stop> {
         (false, false) => (Stop::NoProgress, unsure, UNCONFIRMED_POWER),
         (false, true) => (Stop::Agreement, CONFIRMED_WAIT, CONFIRMED_POWER),
     };
-    if state.is_exact && state.whole_share < OVERWHELMING.0 {
+    if state.errors == 0.0 && state.whole_share < OVERWHELMING.0 {
         let wait = LONGEST_WAIT
             * (state.whole_share.powi(OVERWHELMING.1) - BEYOND_DOUBT.powi(OVERWHELMING.1));
         return (work - at_progress >= scale * wait).then_some(Stop::Agreement);
@@ -93,6 +97,12 @@ pub(crate) fn stop(context: &Context<'_>, state: &SearchState) -> Option<Stop> {
         _ => (limit / ORDINARY_LIMIT).max(1.0),
     };
     let wait = (least + LONGEST_WAIT * state.unexplained.powi(power)).min(LONGEST_WAIT);
+    let is_nearly_exact = state.errors <= FEW_ERRORS.0.min(FEW_ERRORS.1 * words.len() as f64);
+    let wait = if is_nearly_exact && state.errors > 0.0 {
+        wait.max(NEARLY_EXACT_WAIT * (SECOND / scale).min(1.0))
+    } else {
+        wait
+    };
     let patience = effort * scale * (wait / labels_per_trace).max(CONFIRMED_WAIT);
     let as_long_again = if stop == Stop::Agreement {
         at_progress / 4.0
