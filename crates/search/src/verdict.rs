@@ -11,8 +11,6 @@ use crate::{AutoReport, Doubt, Stop, Verdict, ladder};
 
 /// Evidence counts from this many bits: odds of a thousand to one.
 pub(crate) const CONVINCING_BITS: f64 = 10.0;
-/// Under that, these many still hint at a rule that few traces show.
-const HINTING_BITS: f64 = 2.0;
 /// A rival within this many bits is nearly as likely.
 const RIVAL_BITS: f64 = 3.0;
 /// An edge is thin when fewer distinct traces take it.
@@ -97,8 +95,13 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
             .iter()
             .any(|&output| output != best.machine.outputs[0])
         && (words.observations() <= FEW_LABELS || saved_bits > -CONVINCING_BITS);
-    let given_bits = f64::from(findings.is_amended) * (best.machine_bits + HINTING_BITS);
-    let is_hinted = saved_bits + given_bits >= HINTING_BITS && disputed <= MANY_DISPUTED;
+    // It beat one state, if only just, or it is the user's own and fits.
+    let is_hinted = disputed <= MANY_DISPUTED
+        && if findings.is_amended {
+            saved_bits + best.machine_bits >= 0.0
+        } else {
+            best.bits < context.baseline.bits && best.machine.states() > 1
+        };
     // The accepted traces themselves bear such an automaton out, whatever its labels save.
     let is_garbled = findings.pattern == Some(Pattern::Garbled);
     let has_structure = !is_chance || is_small_fit || is_hinted || is_garbled;
