@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use deepdfa_harness::{Experiment, Profile};
+use deepdfa_harness::{Experiment, Profile, Record};
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
@@ -20,9 +20,23 @@ fn methods_that_share_a_plot_share_a_budget() {
         }
         plotted += 1;
         for profile in [Profile::Quick, Profile::Standard, Profile::Paper] {
-            let jobs = experiment.planned(profile).unwrap().into_iter();
+            let jobs = experiment.planned(profile).unwrap();
+            // Only the default learner may have less time, since a long limit lengthens its search.
+            let longest = jobs
+                .iter()
+                .filter(|job| job.method != "auto")
+                .map(|job| job.time_limit)
+                .fold(0.0, f64::max);
+            let time = |job: &Record| {
+                if job.method == "auto" {
+                    job.time_limit.max(longest)
+                } else {
+                    job.time_limit
+                }
+            };
             let budgets: HashSet<_> = jobs
-                .map(|job| (job.time_limit.to_bits(), job.memory_limit_mb, job.threads))
+                .iter()
+                .map(|job| (time(job).to_bits(), job.memory_limit_mb, job.threads))
                 .collect();
             assert_eq!(budgets.len(), 1, "{} at {profile}", experiment.name());
         }
