@@ -72,7 +72,9 @@ class Answers:
         if self.kind in BINARY_NAMES:
             return self
         values = seen.by_name | self.values
-        return type(self)(self.kind, {name: values[name] for name in _native.sorted_names(list(values))})
+        return type(self)(
+            self.kind, {name: values[name] for name in _native.sorted_names(list(values))}
+        )
 
     def numbers(self, seen: Coded) -> Numbers:
         """Each item's position among the values. A missing one is past the last."""
