@@ -197,8 +197,13 @@ impl pulp::WithSimd for StepBack<'_> {
                 RnnCell::Lstm => &flow.input_sums,
             };
             let source = Left::Transposed(old.hidden);
-            add_product(&mut gradient[layer.recurrent], source, sums, row_width);
-            add_product(
+            add_product::<S>(
+                &mut gradient[shape.unpadded(layer.recurrent)],
+                source,
+                sums,
+                row_width,
+            );
+            add_product::<S>(
                 &mut flow.hidden,
                 Left::Plain(sums),
                 &transposed[index].recurrent,
@@ -214,14 +219,14 @@ impl pulp::WithSimd for StepBack<'_> {
             }
             if let Some(below) = lower_flows.last_mut() {
                 let source = Left::Transposed(after.layer(index - 1).hidden);
-                add_product(
-                    &mut gradient[layer.input],
+                add_product::<S>(
+                    &mut gradient[shape.unpadded(layer.input)],
                     source,
                     &flow.input_sums,
                     row_width,
                 );
                 let sums = Left::Plain(&flow.input_sums);
-                add_product(&mut below.hidden, sums, &transposed[index].input, width);
+                add_product::<S>(&mut below.hidden, sums, &transposed[index].input, width);
             }
         }
     }

@@ -168,7 +168,7 @@ impl pulp::WithSimd for Step<'_> {
         let mut below: Option<&[f32]> = None;
         for (index, mut after) in after.layers_mut().enumerate() {
             let (layer, before) = (shape.layer(index), before.layer(index));
-            let input = &weights.values[layer.input];
+            let input = &weights.values[layer.input.clone()];
             for (gates, &symbol) in after.gates.chunks_mut(row_width).zip(symbols) {
                 gates.copy_from_slice(&weights.values[layer.bias.clone()]);
                 if below.is_none() {
@@ -176,11 +176,12 @@ impl pulp::WithSimd for Step<'_> {
                 }
             }
             if let Some(below) = below {
-                add_product(after.gates, Left::Plain(below), input, row_width);
+                let input = &weights.values[shape.unpadded(layer.input)];
+                add_product::<S>(after.gates, Left::Plain(below), input, row_width);
             }
-            let recurrent = &weights.values[layer.recurrent];
+            let recurrent = &weights.values[shape.unpadded(layer.recurrent)];
             scratch.fill(0.0);
-            add_product(scratch, Left::Plain(before.hidden), recurrent, row_width);
+            add_product::<S>(scratch, Left::Plain(before.hidden), recurrent, row_width);
             for row in 0..symbols.len() {
                 for unit in (0..width).step_by(LANES) {
                     let place = Place::new(shape, row, unit);

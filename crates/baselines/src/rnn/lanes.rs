@@ -5,10 +5,12 @@
 use std::f32::consts::{LN_2, LOG2_E};
 use std::ops::{Add, Mul, Sub};
 
+use pulp::Simd;
+
 pub(super) const LANES: usize = 16;
 
 /// The rows of a product that are summed at once. They fit the registers of AVX2.
-const BLOCK_ROWS: usize = 4;
+const BLOCK_ROWS: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Lanes([f32; LANES]);
@@ -45,6 +47,18 @@ impl Lanes {
     pub(super) fn tanh(self) -> Self {
         let half = (self + self).sigmoid();
         half + half - Self::ONE
+    }
+
+    /// `self += factor · other`. Without vector instructions, rounding only once is a slow library call.
+    #[inline(always)]
+    fn add_scaled<S: Simd>(&mut self, factor: f32, other: Self) {
+        for lane in 0..LANES {
+            self.0[lane] = if S::F32_LANES > 1 {
+                factor.mul_add(other.0[lane], self.0[lane])
+            } else {
+                factor * other.0[lane] + self.0[lane]
+            };
+        }
     }
 
     /// Zeroes what is too small to matter, before it shrinks to slow subnormal numbers.
@@ -98,52 +112,67 @@ pub(super) enum Left<'a> {
     Transposed(&'a [f32]),
 }
 
-/// `sums += left · right`, where `sums` and `right` have `columns`, a multiple of [`LANES`].
+/// `sums += left · right`, where `sums` and `right` have `columns`, a multiple of [`LANES`]. The stored
+/// rows of `left` may end in padding, which is skipped.
 ///
 /// A row's result does not depend on the rows beside it.
 #[inline(always)]
-pub(super) fn add_product(sums: &mut [f32], left: Left<'_>, right: &[f32], columns: usize) {
-    let sizes = [sums.len() / columns, right.len() / columns, columns];
-    let in_blocks = sizes[0] - sizes[0] % BLOCK_ROWS;
+pub(super) fn add_product<S: Simd>(
+    sums: &mut [f32],
+    left: Left<'_>,
+    right: &[f32],
+    columns: usize,
+) {
+    let (rows, inner) = (sums.len() / columns, right.len() / columns);
+    let stride = match left {
+        Left::Plain(values) => values.len() / rows,
+        Left::Transposed(values) => values.len() / inner,
+    };
+    let sizes = [stride, inner, columns];
     for column in (0..columns).step_by(LANES) {
-        for row in (0..in_blocks).step_by(BLOCK_ROWS) {
-            add_block::<BLOCK_ROWS>(sums, left, right, (row, column), sizes);
-        }
-        for row in in_blocks..sizes[0] {
-            add_block::<1>(sums, left, right, (row, column), sizes);
+        let mut row = 0;
+        while row < rows {
+            let at = (row, column);
+            row += match rows - row {
+                1 => add_block::<S, 1>(sums, left, right, at, sizes),
+                2 | 3 => add_block::<S, 2>(sums, left, right, at, sizes),
+                4..BLOCK_ROWS => add_block::<S, 4>(sums, left, right, at, sizes),
+                _ => add_block::<S, BLOCK_ROWS>(sums, left, right, at, sizes),
+            };
         }
     }
 }
 
+/// Returns `ROWS`.
 #[inline(always)]
-fn add_block<const ROWS: usize>(
+fn add_block<S: Simd, const ROWS: usize>(
     sums: &mut [f32],
     left: Left<'_>,
     right: &[f32],
     (row, column): (usize, usize),
-    [rows, inner, columns]: [usize; 3],
-) {
+    [stride, inner, columns]: [usize; 3],
+) -> usize {
     let mut block = [Lanes::splat(0.0); ROWS];
     match left {
         Left::Plain(values) => {
             // Slicing first leaves the inner loop no bounds to check.
             let mut lines = [values; ROWS];
             for (offset, line) in lines.iter_mut().enumerate() {
-                *line = &values[(row + offset) * inner..][..inner];
+                *line = &values[(row + offset) * stride..][..inner];
             }
             for step in 0..inner {
                 let factors = Lanes::load(right, step * columns + column);
                 for (sum, line) in block.iter_mut().zip(&lines) {
-                    *sum = *sum + Lanes::splat(line[step]) * factors;
+                    sum.add_scaled::<S>(line[step], factors);
                 }
             }
         }
         Left::Transposed(values) => {
             for step in 0..inner {
                 let factors = Lanes::load(right, step * columns + column);
-                let entries = &values[step * rows + row..][..ROWS];
+                let entries = &values[step * stride + row..][..ROWS];
                 for (sum, &entry) in block.iter_mut().zip(entries) {
-                    *sum = *sum + Lanes::splat(entry) * factors;
+                    sum.add_scaled::<S>(entry, factors);
                 }
             }
         }
@@ -152,6 +181,7 @@ fn add_block<const ROWS: usize>(
         let at = (row + offset) * columns + column;
         (Lanes::load(sums, at) + sum).store(sums, at);
     }
+    ROWS
 }
 
 /// `sums += values`, for a multiple of [`LANES`].

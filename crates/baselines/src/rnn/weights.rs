@@ -44,6 +44,11 @@ impl Shape {
         self.gates() * self.width()
     }
 
+    /// A matrix with a row for each unit, without the padding's rows.
+    pub(super) fn unpadded(self, matrix: Range<usize>) -> Range<usize> {
+        matrix.start..matrix.start + self.hidden * self.row_width()
+    }
+
     pub(super) fn layer(self, layer: usize) -> Layer {
         let (start, inputs) = match layer.checked_sub(1) {
             None => (0, self.symbols),
