@@ -28,7 +28,7 @@ export DEEPDFA_XTASK="$target/release/xtask" RAYON_NUM_THREADS=1
 # A mistake in the arguments shows here, and not in every task.
 jobs=$("$DEEPDFA_XTASK" "$@" --jobs 1 --dry-run)
 # Any shard may get the run with the most threads.
-threads=$(echo "$jobs" | sed -n 's/.* s on \([0-9]*\) threads$/\1/p' | sort -n | tail -n 1)
+threads=$(echo "$jobs" | sed -n 's/.* on \([0-9]*\) threads$/\1/p' | sort -n | tail -n 1)
 
 logs=$target/slurm
 mkdir -p "$logs"

@@ -194,19 +194,27 @@ fn list(sweeps: &[(&str, Sweep)], options: &Options) -> Result<()> {
             // slurm.sh reads the threads from here.
             let threads = (job.threads > 1).then(|| format!(" on {} threads", job.threads));
             let threads = threads.unwrap_or_default();
-            writeln!(out, "{name}: {job}, at most {} s{threads}", job.time_limit)?;
+            let limit = match job.time_limit {
+                f64::INFINITY => "no time limit".to_owned(),
+                seconds => format!("at most {seconds} s"),
+            };
+            writeln!(out, "{name}: {job}, {limit}{threads}")?;
         }
         let limits = jobs.iter().map(|job| job.time_limit);
         let (total, longest) = (limits.clone().sum::<f64>(), limits.fold(0.0, f64::max));
         let workers = workers(&jobs, options);
         // At worst the longest job starts when all the others have been shared out.
         let most = (total - longest) / workers.get() as f64 + longest;
+        let time = if total.is_finite() {
+            format!("if each runs to its limit, {}", duration(most))
+        } else {
+            "some stop only by their own rule,".to_owned()
+        };
         writeln!(
             out,
-            "{name}: {} jobs at profile {}; if each runs to its limit, {} with {workers} at a time",
+            "{name}: {} jobs at profile {}; {time} with {workers} at a time",
             jobs.len(),
             options.profile,
-            duration(most)
         )?;
     }
     Ok(())

@@ -166,10 +166,12 @@ impl Job {
     ) -> Result<Option<Interruption>, LearnError> {
         let method = &self.method;
         let started = Started::default();
-        let run = Run::new(self.seed())
+        let mut run = Run::new(self.seed())
             .with_observer(&started)
-            .with_time_limit(Duration::from_secs_f64(self.method.time_limit))
             .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
+        if method.time_limit.is_finite() {
+            run = run.with_time_limit(Duration::from_secs_f64(method.time_limit));
+        }
         let answer = learner.learn_automaton(train, &run);
         record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
         if answer.as_ref().err().map(outcome_of) == Some(Outcome::OutOfMemory) {

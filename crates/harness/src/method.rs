@@ -33,6 +33,7 @@ pub(crate) struct Method {
     pub settings: String,
     /// With 0, the method is listed as not run.
     pub seeds: usize,
+    /// In seconds, or infinite for none.
     pub time_limit: f64,
     pub memory_limit_mb: usize,
     pub threads: usize,
@@ -127,7 +128,10 @@ impl Method {
             return Err(format!("`{name}` must be a finite number").into());
         }
         SettingError::check("seeds", method.seeds, 0..=10_000)?;
-        SettingError::check("time_limit", method.time_limit, 0.0..=YEAR_IN_SECONDS)?;
+        // A peer is stopped by a timer, so it needs a limit.
+        if method.time_limit != f64::INFINITY || matches!(method.runner, Runner::Peer) {
+            SettingError::check("time_limit", method.time_limit, 0.0..=YEAR_IN_SECONDS)?;
+        }
         SettingError::check("memory_limit_mb", method.memory_limit_mb, 0..=100_000_000)?;
         SettingError::check("threads", method.threads, 1..=1024)?;
         Ok(method)

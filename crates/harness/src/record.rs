@@ -87,7 +87,7 @@ pub struct Record {
     pub dev_traces: Option<usize>,
     /// The number of labelled test traces.
     pub test_traces: Option<usize>,
-    /// The limit on wall time, in seconds.
+    /// The limit on wall time, in seconds. It is `inf` if there was none.
     pub time_limit: f64,
     /// The limit on memory.
     pub memory_limit_mb: usize,

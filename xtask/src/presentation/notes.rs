@@ -25,12 +25,15 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
                 .map(|text| text.trim_end_matches(".0"));
             Ok(values.collect::<Vec<_>>().join(" or "))
         };
+        let time = match listed("time_limit")?.as_str() {
+            "inf" => "with no time limit and up to".to_owned(),
+            seconds => format!("up to {seconds} s and"),
+        };
         notes.push(format!(
-            "{}{}: {}, up to {} s and {} MB on {}{}.",
+            "{}{}: {}, {time} {} MB on {}{}.",
             Key::Method.label(&method)?,
             variants(&method, keys)?,
             counted(&seed_counts(&method)?, "seed"),
-            listed("time_limit")?,
             listed("memory_limit_mb")?,
             counted(&listed("threads")?, "thread"),
             if method.distinct("majority_labels")?.is_empty() {

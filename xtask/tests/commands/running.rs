@@ -88,6 +88,20 @@ fn a_dry_run_lists_the_jobs_and_writes_nothing() {
 }
 
 #[test]
+fn a_method_with_no_time_limit_is_listed_and_reported_so() {
+    let lab = Lab::new(&TINY.replace("time_limit = 100", "time_limit = inf"));
+    assert_has(
+        &lab.succeed("reproduce tiny --dry-run").0,
+        &["seed #2, no time limit", "some stop only by their own rule"],
+    );
+    lab.succeed("reproduce tiny --methods edsm");
+    assert_has(
+        &lab.read("results/tiny/table.md"),
+        &["EDSM: 3 seeds, with no time limit and up to 4000 MB"],
+    );
+}
+
+#[test]
 fn a_failed_run_is_recorded_and_fails_the_command() {
     let lab = Lab::new(TINY);
     lab.write("data/t4.abd", "1 1\n1 1 a\n");

@@ -162,6 +162,19 @@ fn each_limit_is_an_outcome() {
     }
 }
 
+#[test]
+fn a_run_may_have_no_time_limit() {
+    let lab = Lab::new();
+    let text = edited("time_limit = 600", "time_limit = inf");
+    lab.run(&text, &only("edsm")).unwrap();
+    let record = &lab.records()[0];
+    assert_eq!(
+        (record.outcome, record.time_limit),
+        (Outcome::Finished, f64::INFINITY)
+    );
+    assert_eq!(lab.run(&text, &only("edsm")).unwrap(), 0);
+}
+
 const FROM_FILES: &str = r#"
 title = "Files"
 command = "reproduce"
