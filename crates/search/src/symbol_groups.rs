@@ -1,7 +1,8 @@
 //! Symbols that act alike, found from the labels that follow them at the end of a trace.
 //!
 //! The last two symbols' groups give a distribution over labels. Each symbol's membership of the groups
-//! is fitted to that by expectation-maximisation, as in a stochastic block model.
+//! is fitted to that by expectation-maximisation, as in a stochastic block model. That alone often leaves two
+//! groups as one, so each round first halves every group, and afterwards joins those that the labels do not tell apart.
 
 use deepdfa_automata::Symbol;
 use rand::Rng;
@@ -12,9 +13,12 @@ use crate::description_length::adaptive_bits;
 
 /// Smaller alphabets are learned as they are.
 const LEAST_SYMBOLS: usize = 24;
-/// The numbers of groups to try. Too many do little harm: two groups may still act alike.
-const GROUPS: [usize; 8] = [3, 5, 8, 8, 12, 12, 16, 24];
-const ROUNDS: usize = 60;
+const ATTEMPTS: u64 = 4;
+const ROUNDS: usize = 8;
+const REFITS_PER_ROUND: usize = 15;
+/// An attempt ends before a round that would take more work than this.
+const MOST_ROUND_WORK: Work = 200_000_000;
+const WORK_PER_LOG_GAMMA: usize = 20;
 const MOST_TRACES: usize = 50_000;
 /// The random streams from here on are not those of the starts.
 const STREAM: u64 = 1 << 40;
@@ -37,46 +41,143 @@ pub(crate) fn symbol_groups(context: &Context<'_>, work: &mut Work) -> Option<Ve
         ))
     };
     let chosen = (0..words.len()).step_by(words.len().div_ceil(MOST_TRACES));
-    let endings: Vec<Ending> = chosen.filter_map(ending).collect();
-    let bits = |groups: &[Symbol], count: usize| {
-        let mut cells = vec![0.0; count * count * labels];
-        for &(pair, label) in &endings {
-            let [before, last] = pair.map(|symbol| usize::from(groups[symbol]));
-            cells[(before * count + last) * labels + label] += 1.0;
-        }
-        cells.chunks(labels).map(adaptive_bits).sum::<f64>()
-            + symbols as f64 * (count as f64).log2()
+    let endings = Endings {
+        all: chosen.filter_map(ending).collect(),
+        symbols,
+        labels,
     };
-    let round_work =
-        |count: usize| (3 * count * (endings.len() + symbols * count * labels)) as Work;
-    let is_affordable = |&count: &usize| 2 * count <= symbols && round_work(count) < 20_000_000;
-    let counts = Vec::from_iter(GROUPS.into_iter().filter(is_affordable));
-    *work += ROUNDS as Work * counts.iter().copied().map(round_work).sum::<Work>();
-    let attempt = |(number, &count): (usize, &usize)| {
-        let mut blocks = Blocks::random(
-            symbols,
-            count,
-            labels,
-            &mut context.run.rng(STREAM + number as u64),
-        );
-        for _ in (0..ROUNDS).take_while(|_| context.run.check().is_ok()) {
-            blocks.refit(&endings);
-        }
-        let groups = blocks.likeliest();
-        (bits(&groups, count), groups)
+    let attempt = |number| {
+        let goes_on = || context.run.check().is_ok();
+        endings.search(goes_on, &mut context.run.rng(STREAM + number))
     };
-    let mut attempts: Vec<_> = counts.par_iter().enumerate().map(attempt).collect();
-    attempts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let [(least, best), (_, second), ..] = &attempts[..] else {
-        return None;
-    };
+    let mut attempts: Vec<_> = (0..ATTEMPTS).into_par_iter().map(attempt).collect();
+    *work += attempts.iter().map(|(_, work)| work).sum::<Work>();
+    attempts.sort_by(|a, b| a.0.bits.total_cmp(&b.0.bits));
     // Joining symbols wrongly does harm that splitting them does not, so the best two must agree.
-    let mut pairs = Vec::from_iter(best.iter().zip(second));
-    pairs.sort_unstable();
-    pairs.dedup();
-    let group = |pair| pairs.partition_point(|&other| other < pair) as Symbol;
-    let helps = *least < bits(&vec![0; symbols], 1) && 2 * pairs.len() <= symbols;
-    helps.then(|| best.iter().zip(second).map(group).collect())
+    let (best, second) = (&attempts[0].0, &attempts[1].0);
+    let both = endings.grouping(&Vec::from_iter(best.groups.iter().zip(&second.groups)));
+    let numbers = both.groups.iter().map(|&group| group as Symbol);
+    (2..=symbols / 2)
+        .contains(&both.count)
+        .then(|| numbers.collect())
+}
+
+struct Endings {
+    all: Vec<Ending>,
+    symbols: usize,
+    labels: usize,
+}
+
+struct Grouping {
+    /// Each symbol's, from 0 and with no gaps.
+    groups: Vec<usize>,
+    count: usize,
+    /// For each pair of groups, how often each label follows it.
+    cells: Vec<Vec<f64>>,
+    /// To state the groups and the labels.
+    bits: f64,
+}
+
+impl Endings {
+    /// The best grouping of one attempt, and the work that it took.
+    fn search(&self, goes_on: impl Fn() -> bool, rng: &mut impl Rng) -> (Grouping, Work) {
+        let (mut best, mut work) = (self.grouping(&vec![0; self.symbols]), 0);
+        for _ in 0..ROUNDS {
+            // From few groups, the labels may show nothing until there are more.
+            let parts = if best.count < 4 { 4 } else { 2 };
+            let count = parts * best.count;
+            if self.round_work(count) > MOST_ROUND_WORK || !goes_on() {
+                break;
+            }
+            work += self.round_work(count);
+            let split = |group| parts * group + rng.random_range(0..parts);
+            let mut blocks = Blocks::new(best.groups.iter().map(split), count, self.labels);
+            for _ in 0..REFITS_PER_ROUND {
+                blocks.refit(&self.all);
+            }
+            let found = self.joined(self.grouping(&blocks.likeliest()));
+            if found.bits < best.bits {
+                best = found;
+            }
+        }
+        (best, work)
+    }
+
+    fn round_work(&self, count: usize) -> Work {
+        let refit = 3 * count * (self.all.len() + self.symbols * count * self.labels);
+        let joining = 2 * count.pow(3) * (self.labels + 2) * WORK_PER_LOG_GAMMA;
+        (REFITS_PER_ROUND * refit + joining) as Work
+    }
+
+    /// Symbols with equal keys share a group.
+    fn grouping<Key: Ord>(&self, keys: &[Key]) -> Grouping {
+        let mut distinct = Vec::from_iter(keys);
+        distinct.sort_unstable();
+        distinct.dedup();
+        let group = |key| distinct.partition_point(|&other| other < key);
+        let (groups, count) = (Vec::from_iter(keys.iter().map(group)), distinct.len());
+        let mut cells = vec![vec![0.0; self.labels]; count * count];
+        for &([before, last], label) in &self.all {
+            cells[groups[before] * count + groups[last]][label] += 1.0;
+        }
+        let label_bits: f64 = cells.iter().map(|cell| adaptive_bits(cell)).sum();
+        Grouping {
+            bits: label_bits + self.symbols as f64 * libm::log2(count as f64),
+            groups,
+            count,
+            cells,
+        }
+    }
+
+    /// Joins pairs of groups, the best first and each group once a pass, while that saves bits.
+    fn joined(&self, mut grouping: Grouping) -> Grouping {
+        loop {
+            let mut into = Vec::from_iter(0..grouping.count);
+            let mut is_free = vec![true; grouping.count];
+            for (a, b) in grouping.pairs_worth_joining() {
+                if is_free[a] && is_free[b] {
+                    (into[a], is_free[a], is_free[b]) = (b, false, false);
+                }
+            }
+            let keys = Vec::from_iter(grouping.groups.iter().map(|&group| into[group]));
+            let joined = self.grouping(&keys);
+            if joined.bits >= grouping.bits {
+                return grouping;
+            }
+            grouping = joined;
+        }
+    }
+}
+
+impl Grouping {
+    /// From the one that saves most.
+    fn pairs_worth_joining(&self) -> impl Iterator<Item = (usize, usize)> {
+        let count = self.count;
+        let bits = Vec::from_iter(self.cells.iter().map(|cell| adaptive_bits(cell)));
+        let saved_by_pooling = |places: &[[usize; 2]]| {
+            let (mut pooled, mut apart) = (vec![0.0; self.cells[0].len()], 0.0);
+            for cell in places.iter().map(|[before, last]| before * count + last) {
+                apart += bits[cell];
+                for (sum, times) in pooled.iter_mut().zip(&self.cells[cell]) {
+                    *sum += times;
+                }
+            }
+            apart - adaptive_bits(&pooled)
+        };
+        let saved = |(a, b)| {
+            let beside =
+                |x| saved_by_pooling(&[[a, x], [b, x]]) + saved_by_pooling(&[[x, a], [x, b]]);
+            let others = (0..count).filter(|&x| x != a && x != b);
+            others.map(beside).sum::<f64>()
+                + saved_by_pooling(&[[a, a], [a, b], [b, a], [b, b]])
+                + self.groups.len() as f64 * libm::log2(count as f64 / (count - 1) as f64)
+        };
+        let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let mut pairs = Vec::from_iter(pairs.map(|pair| (saved(pair), pair)));
+        pairs.retain(|&(saved, _)| saved > 0.0);
+        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        pairs.into_iter().map(|(_, pair)| pair)
+    }
 }
 
 struct Blocks {
@@ -87,11 +188,10 @@ struct Blocks {
 }
 
 impl Blocks {
-    fn random(symbols: usize, groups: usize, labels: usize, rng: &mut impl Rng) -> Self {
-        let mut memberships = vec![0.5 / groups as f32; symbols * groups];
-        for row in memberships.chunks_mut(groups) {
-            row[rng.random_range(0..groups)] += 0.5;
-        }
+    /// Each symbol is wholly in its group.
+    fn new(own: impl Iterator<Item = usize>, groups: usize, labels: usize) -> Self {
+        let row = |own| (0..groups).map(move |group| f32::from(group == own));
+        let memberships = own.flat_map(row).collect();
         Self {
             groups,
             labels,
@@ -165,5 +265,36 @@ impl Blocks {
             .chunks(self.groups)
             .map(likeliest)
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use deepdfa_datasets::learner::Run;
+
+    use super::*;
+
+    /// Groups that differ in only a few pairs are the ones that fitting alone leaves as one.
+    #[test]
+    fn planted_groups_are_found_whole_and_apart() {
+        let (groups, symbols) = (10, 100);
+        for seed in 0..5 {
+            let rng = &mut Run::new(seed).rng(0);
+            let shares = Vec::from_iter((0..groups * groups).map(|_| rng.random_range(0.2..0.8)));
+            let ending = |_| {
+                let pair = [(); 2].map(|()| rng.random_range(0..symbols));
+                let share = shares[pair[0] % groups * groups + pair[1] % groups];
+                (pair, usize::from(rng.random_bool(share)))
+            };
+            let endings = Endings {
+                all: (0..20_000).map(ending).collect(),
+                symbols,
+                labels: 2,
+            };
+            let (found, _) = endings.search(|| true, rng);
+            assert_eq!(found.count, groups, "seed {seed}");
+            let is_with_its_like = |s: usize| found.groups[s] == found.groups[s % groups];
+            assert!((0..symbols).all(is_with_its_like), "seed {seed}");
+        }
     }
 }
