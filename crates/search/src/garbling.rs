@@ -38,17 +38,16 @@ pub(crate) fn ungarbled(context: &Context<'_>, best: &Candidate) -> Option<Candi
     }
     let stride = (words.steps() * machine.targets.len() as u64).div_ceil(MOST_WORK) as usize;
     let accepted = (0..words.len()).filter(|&index| words.traces().label(index) == Some(true));
-    let accepted = Vec::from_iter(accepted.step_by(stride).map(|index| words.word(index)));
+    let accepted = Vec::from_iter(accepted.map(|index| words.word(index)));
+    // Only the costly reading is thinned. Shares from a sample would leave out the steps that it happens to lack.
     let bits = |candidate: &Candidate| {
         let walks = Walks::of(&candidate.machine, &accepted);
         let at = |chance| {
-            accepted
-                .iter()
-                .map(|word| walks.bits(word, chance))
-                .sum::<f64>()
+            let thinned = accepted.iter().step_by(stride);
+            thinned.map(|word| walks.bits(word, chance)).sum::<f64>()
         };
         let least = CHANCES.map(at).into_iter().fold(f64::INFINITY, f64::min);
-        least + walks.own_bits() + candidate.machine_bits
+        least + (walks.own_bits() + candidate.machine_bits) / stride as f64
     };
     let judged = |machine: Machine| {
         let machine = machine.minimized(words.traces());
@@ -89,7 +88,11 @@ pub(crate) fn ungarbled(context: &Context<'_>, best: &Candidate) -> Option<Candi
             _ => break,
         }
     }
-    (pruned.errors > best.errors && least < bits(best) - CONVINCING_BITS).then_some(pruned)
+    // Traces that the symbols' frequencies explain as well are no walks, and their errors no slips.
+    let mut accepts_all = context.baseline.clone();
+    accepts_all.machine.outputs = vec![1];
+    let to_beat = bits(best).min(bits(&accepts_all)) - CONVINCING_BITS;
+    (pruned.errors > best.errors && least < to_beat).then_some(pruned)
 }
 
 /// How the accepted words that a machine accepts go through it.
@@ -213,5 +216,36 @@ impl<'a> Walks<'a> {
         let stray =
             (word.len() + 1) as f64 * libm::log2(machine.symbols as f64 + 1.0) - libm::log2(STRAY);
         (bits - libm::log2(ending)).min(stray)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use deepdfa_automata::{Alphabet, random_target};
+    use deepdfa_datasets::learner::Run;
+    use deepdfa_datasets::sample_by_length;
+
+    use super::*;
+    use crate::AutoSettings;
+    use crate::distinct_traces::DistinctTraces;
+
+    #[test]
+    fn flipped_labels_never_cost_the_target_a_step() {
+        let settings = AutoSettings::default();
+        for (states, symbols, size, flipped, seed) in [
+            (200, 2, 40_000, 0.3, 7),
+            (400, 2, 40_000, 0.05, 1),
+            (100, 10, 20_000, 0.2, 5),
+        ] {
+            let (run, alphabet) = (Run::new(seed), Alphabet::numbered(symbols).unwrap());
+            let rng = &mut run.rng(0);
+            let target = random_target(states, alphabet, rng).unwrap().minimized();
+            let mut traces = sample_by_length(&target, 1..=30, size, rng).unwrap();
+            traces.flip_labels(flipped, rng).unwrap();
+            let context = Context::new(DistinctTraces::new(&traces), &settings, &run);
+            let machine = Machine::from_automaton(target.as_ref());
+            let best = Candidate::tidied(machine, context.sample.all(), context.labels());
+            assert!(ungarbled(&context, &best).is_none(), "{states} states");
+        }
     }
 }
