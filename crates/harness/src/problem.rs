@@ -141,6 +141,7 @@ enum TargetKind {
     Alike,
     Exception,
     Protocol,
+    Looping,
     Cycle,
     Majority,
     Nesting,
@@ -259,6 +260,9 @@ impl Entry {
             }
             TargetKind::Majority => {
                 size().map(|(states, symbols)| Target::Majority { states, symbols })?
+            }
+            TargetKind::Looping => {
+                size().map(|(states, symbols)| Target::Looping { states, symbols })?
             }
             TargetKind::Nesting => {
                 size().map(|(states, symbols)| Target::Nesting { states, symbols })?

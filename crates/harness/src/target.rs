@@ -54,6 +54,11 @@ pub(crate) enum Target {
         states: usize,
         symbols: usize,
     },
+    /// The same, but all others are loops and half of the states accept.
+    Looping {
+        states: usize,
+        symbols: usize,
+    },
     /// The count of symbol 0 is a multiple of the states.
     Cycle {
         states: usize,
@@ -129,7 +134,19 @@ impl Target {
                 let run = Vec::from_iter((0..run).map(|_| rng.random_range(0..symbols)));
                 Table::uniform(states, symbols, rng).without(&run).dfa()?
             }
-            Self::Protocol { states, symbols } => Table::protocol(states, symbols, rng).dfa()?,
+            Self::Protocol { states, symbols } => {
+                let rejecting = Table::new(states + 1, symbols, |state| state == 0, |_, _| states);
+                rejecting.with_cycle(states, rng).dfa()?
+            }
+            Self::Looping { states, symbols } => {
+                let loops = Table::new(
+                    states,
+                    symbols,
+                    |state| 2 * state < states,
+                    |state, _| state,
+                );
+                loops.with_cycle(states, rng).dfa()?
+            }
             Self::Cycle { states, symbols } => {
                 let next = |count, symbol| (count + usize::from(symbol == 0)) % states;
                 Table::new(states, symbols, |count| count == 0, next).dfa()?
@@ -190,16 +207,16 @@ impl Table {
         }
     }
 
-    fn protocol(states: usize, symbols: usize, rng: &mut impl Rng) -> Self {
-        let mut table = Self::new(states + 1, symbols, |state| state == 0, |_, _| states);
+    /// With a cycle through the first `states`, and one or two more transitions from each.
+    fn with_cycle(mut self, states: usize, rng: &mut impl Rng) -> Self {
         for state in 0..states {
             let others =
                 Vec::from_iter((0..rng.random_range(1..=2)).map(|_| rng.random_range(0..states)));
             for target in others.into_iter().chain([(state + 1) % states]) {
-                table.targets[state * symbols + rng.random_range(0..symbols)] = target;
+                self.targets[state * self.symbols + rng.random_range(0..self.symbols)] = target;
             }
         }
-        table
+        self
     }
 
     /// A copy of the states for each part of the run that has just been seen.
