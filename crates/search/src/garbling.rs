@@ -63,27 +63,30 @@ pub(crate) fn ungarbled(context: &Context<'_>, best: &Candidate) -> Option<Candi
         let candidate = is_allowed.then(|| Candidate::scored(machine, errors, context.labels()))?;
         Some((bits(&candidate), candidate))
     };
-    let shortest = |machines: Vec<Machine>| {
+    let shortest = |machines: &mut dyn Iterator<Item = Machine>| {
         machines
-            .into_iter()
             .filter_map(judged)
             .min_by(|a, b| a.0.total_cmp(&b.0))
     };
     let prunings = |machine: &Machine| {
         let walks = Walks::of(machine, &accepted);
-        Vec::from(RARE_SHARES.map(|share| walks.without_steps_under(share)))
+        RARE_SHARES
+            .map(|share| walks.without_steps_under(share))
+            .into_iter()
     };
 
     let (mut least, mut pruned) =
-        shortest(prunings(machine)).filter(|(_, pruned)| pruned.errors > best.errors)?;
+        shortest(&mut prunings(machine)).filter(|(_, pruned)| pruned.errors > best.errors)?;
     // States that only remembered a slip are now alike but for chance.
-    while pruned.machine.states() <= MOST_STATES_TO_MERGE && context.run.check().is_ok() {
+    while pruned.machine.states() <= MOST_STATES_TO_MERGE {
         let (machine, states) = (&pruned.machine, pruned.machine.states() as u32);
         let pairs = (0..states).flat_map(|state| (0..states).map(move |other| (state, other)));
         let merges = pairs
             .filter(|(state, other)| state != other)
             .map(|(state, other)| machine.merged(state, other));
-        match shortest(merges.chain(prunings(machine)).collect()) {
+        let goes_on = |_: &Machine| context.run.check().is_ok();
+        let next = shortest(&mut merges.chain(prunings(machine)).take_while(goes_on));
+        match next {
             Some(next) if next.0 < least => (least, pruned) = next,
             _ => break,
         }

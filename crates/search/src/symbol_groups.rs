@@ -17,7 +17,7 @@ const ATTEMPTS: u64 = 4;
 const ROUNDS: usize = 8;
 const REFITS_PER_ROUND: usize = 15;
 /// An attempt ends before a round that would take more work than this.
-const MOST_ROUND_WORK: Work = 200_000_000;
+const MOST_ROUND_WORK: Work = 300_000_000;
 const WORK_PER_LOG_GAMMA: usize = 20;
 const MOST_TRACES: usize = 50_000;
 /// The random streams from here on are not those of the starts.
@@ -55,11 +55,20 @@ pub(crate) fn symbol_groups(context: &Context<'_>, work: &mut Work) -> Option<Ve
     attempts.sort_by(|a, b| a.0.bits.total_cmp(&b.0.bits));
     // Joining symbols wrongly does harm that splitting them does not, so the best two must agree.
     let (best, second) = (&attempts[0].0, &attempts[1].0);
-    let both = endings.grouping(&Vec::from_iter(best.groups.iter().zip(&second.groups)));
-    let numbers = both.groups.iter().map(|&group| group as Symbol);
+    let (both, count) = numbered(&Vec::from_iter(best.groups.iter().zip(&second.groups)));
+    let numbers = both.into_iter().map(|group| group as Symbol);
     (2..=symbols / 2)
-        .contains(&both.count)
+        .contains(&count)
         .then(|| numbers.collect())
+}
+
+/// Each key's rank among the distinct ones, and their number.
+fn numbered<Key: Ord>(keys: &[Key]) -> (Vec<usize>, usize) {
+    let mut distinct = Vec::from_iter(keys);
+    distinct.sort_unstable();
+    distinct.dedup();
+    let rank = |key| distinct.partition_point(|&other| other < key);
+    (keys.iter().map(rank).collect(), distinct.len())
 }
 
 struct Endings {
@@ -111,11 +120,7 @@ impl Endings {
 
     /// Symbols with equal keys share a group.
     fn grouping<Key: Ord>(&self, keys: &[Key]) -> Grouping {
-        let mut distinct = Vec::from_iter(keys);
-        distinct.sort_unstable();
-        distinct.dedup();
-        let group = |key| distinct.partition_point(|&other| other < key);
-        let (groups, count) = (Vec::from_iter(keys.iter().map(group)), distinct.len());
+        let (groups, count) = numbered(keys);
         let mut cells = vec![vec![0.0; self.labels]; count * count];
         for &([before, last], label) in &self.all {
             cells[groups[before] * count + groups[last]][label] += 1.0;

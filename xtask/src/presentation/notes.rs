@@ -27,7 +27,7 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
         };
         let time = match listed("time_limit")?.as_str() {
             "inf" => "with no time limit and up to".to_owned(),
-            seconds => format!("up to {seconds} s and"),
+            seconds => format!("up to {} s and", seconds.replace("inf", "unlimited")),
         };
         notes.push(format!(
             "{}{}: {}, {time} {} MB on {}{}.",
