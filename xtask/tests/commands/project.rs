@@ -15,30 +15,26 @@ fn methods_that_share_a_plot_share_a_budget() {
     let mut plotted = 0;
     for file in fs::read_dir(in_repository("experiments")).unwrap() {
         let experiment = Experiment::load(&file.unwrap().path()).unwrap();
-        if experiment.figures::<toml::Table>().unwrap().is_empty() {
-            continue;
-        }
-        plotted += 1;
-        for profile in [Profile::Quick, Profile::Standard, Profile::Paper] {
-            let jobs = experiment.planned(profile).unwrap();
-            // Only the default learner may have less time, since a long limit lengthens its search.
-            let longest = jobs
-                .iter()
-                .filter(|job| job.method != "auto")
-                .map(|job| job.time_limit)
-                .fold(0.0, f64::max);
-            let time = |job: &Record| {
-                if job.method == "auto" {
-                    job.time_limit.max(longest)
-                } else {
-                    job.time_limit
-                }
+        for figure in experiment.figures::<toml::Table>().unwrap() {
+            plotted += 1;
+            let groups = figure.get("where").and_then(|filter| filter.get("group"));
+            let groups = groups.map(|groups| groups.as_array().unwrap());
+            let is_shown = |job: &&Record| {
+                groups.is_none_or(|groups| {
+                    groups
+                        .iter()
+                        .any(|name| name.as_str() == job.group.as_deref())
+                })
             };
-            let budgets: HashSet<_> = jobs
-                .iter()
-                .map(|job| (time(job).to_bits(), job.memory_limit_mb, job.threads))
-                .collect();
-            assert_eq!(budgets.len(), 1, "{} at {profile}", experiment.name());
+            for profile in [Profile::Quick, Profile::Standard, Profile::Paper] {
+                let jobs = experiment.planned(profile).unwrap();
+                let budgets: HashSet<_> = jobs
+                    .iter()
+                    .filter(is_shown)
+                    .map(|job| (job.time_limit.to_bits(), job.memory_limit_mb, job.threads))
+                    .collect();
+                assert_eq!(budgets.len(), 1, "{} at {profile}", experiment.name());
+            }
         }
     }
     assert!(plotted >= 4);
