@@ -37,7 +37,7 @@ fn methods_that_share_a_plot_share_a_budget() {
             }
         }
     }
-    assert!(plotted >= 4);
+    assert!(plotted >= 9);
 }
 
 #[test]
