@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
@@ -16,6 +17,7 @@ from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
 Machine = Any
 State = Any
 Trace = dict[str, Any]
+Times = dict[str, float]
 # For each input, the next state and the output of that step.
 Steps = dict[str, tuple[State, str | None]]
 HEADER: dict[str, Any] = {"format": "deepdfa", "version": 1}
@@ -38,26 +40,31 @@ def examples(traces: list[Trace]) -> list[tuple[tuple[str, ...], str]]:
     return [pair for pair in dict.fromkeys(pairs) if pair[1] is not None]
 
 
-def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Machine, float]:
+def stopwatch() -> Callable[[], Times]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    return lambda: {"seconds": time.perf_counter() - wall, "cpu_seconds": time.process_time() - cpu}
+
+
+def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Machine, Times]:
     """AALpy's automaton, and the seconds that it took."""
     if kind == "pdfa":
         words = [[START, *trace["trace"], END] for trace in traces]
-        started = time.perf_counter()
-        return run_Alergia(words, "mc", eps=settings["eps"]), time.perf_counter() - started
+        times = stopwatch()
+        return run_Alergia(words, "mc", eps=settings["eps"]), times()
     if settings["algorithm"] == "alergia":
         walks = [list(zip(t["trace"], t["outputs"], strict=True)) for t in traces]
-        started = time.perf_counter()
-        return run_Alergia(walks, "smm", eps=settings["eps"]), time.perf_counter() - started
+        times = stopwatch()
+        return run_Alergia(walks, "smm", eps=settings["eps"]), times()
     run = {"rpni": run_RPNI, "edsm": run_EDSM}[settings["algorithm"]]
     data = examples(traces)
-    started = time.perf_counter()
+    times = stopwatch()
     try:
         automaton = run(data, "mealy" if kind == "mealy" else "moore", print_info=False)
     except ValueError as error:
         raise NoFit(str(error)) from error
     if automaton is None:
         raise NoFit("the data is not deterministic")
-    return automaton, time.perf_counter() - started
+    return automaton, times()
 
 
 def steps(state: State) -> Steps:
@@ -127,19 +134,18 @@ def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
     sys.setrecursionlimit(10_000)
     signal.signal(signal.SIGALRM, time_is_up)
     signal.setitimer(signal.ITIMER_REAL, request["time_limit"])
-    started = time.perf_counter()
+    times = stopwatch()
     try:
         with redirect_stdout(sys.stderr):
-            automaton, seconds = learn(request["kind"], request["settings"], traces)
+            automaton, taken = learn(request["kind"], request["settings"], traces)
     except (NoFit, TimeoutError, MemoryError) as error:
         outcome = {NoFit: "no_fit", TimeoutError: "out_of_time", MemoryError: "out_of_memory"}
-        seconds = time.perf_counter() - started
-        return {"outcome": outcome[type(error)], "seconds": seconds, "message": str(error)[:200]}
+        return {"outcome": outcome[type(error)], **times(), "message": str(error)[:200]}
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
     kind = request["kind"]
     model = chain_file(automaton, traces) if kind == "pdfa" else model_file(automaton, kind, traces)
-    return {"outcome": "finished", "seconds": seconds, "model": model}
+    return {"outcome": "finished", **taken, "model": model}
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ use toml::{Table, Value};
 use crate::error::Cause;
 use crate::expand::{expand, merge};
 use crate::job::Job;
+use crate::limits::Exception;
 use crate::method::Method;
 use crate::problem::Problem;
 use crate::{HarnessError, Record};
@@ -39,6 +40,8 @@ struct File {
     every_method: Table,
     #[serde(default)]
     methods: Vec<Table>,
+    #[serde(default)]
+    limits: Vec<Table>,
     #[serde(default)]
     tables: Vec<Table>,
     #[serde(default)]
@@ -173,10 +176,24 @@ impl Experiment {
                     profile,
                     problem: problem.clone(),
                     method: method.clone(),
+                    limits: method.limits,
                     repeat,
                 }));
             }
         }
+        self.expanded(
+            "limits",
+            &Table::new(),
+            &self.file.limits,
+            profile,
+            |entry| {
+                // A smaller profile may leave its runs out.
+                match Exception::apply(entry, &mut jobs)? || profile != Profile::Paper {
+                    true => Ok(()),
+                    false => Err("no run has this `method`, `problem` and `instance`".into()),
+                }
+            },
+        )?;
         let mut seen = HashSet::new();
         if let Some(twin) = jobs.iter().find(|job| !seen.insert(job.seed())) {
             let cause = format!(
@@ -201,7 +218,7 @@ impl Experiment {
         defaults: &Table,
         entries: &[Table],
         profile: Profile,
-        parse: impl Fn(Table) -> Result<T, Cause>,
+        mut parse: impl FnMut(Table) -> Result<T, Cause>,
     ) -> Result<Vec<T>, HarnessError> {
         let mut parsed = Vec::new();
         for (index, entry) in entries.iter().enumerate() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use deepdfa::Kind;
 use deepdfa::methods::AnyLearner;
 use deepdfa_datasets::learner::{
@@ -16,11 +17,12 @@ use deepdfa_datasets::{Detection, Process, Traces};
 use crate::dataset::Dataset;
 use crate::detectors::Detector;
 use crate::error::Cause;
+use crate::limits::Limits;
 use crate::method::{Method, Runner};
 use crate::peer::Answer;
 use crate::problem::Problem;
 use crate::scoring::{score, score_alarms, score_automaton, share};
-use crate::{Outcome, PROGRAM, Profile, Record, digest};
+use crate::{Outcome, PROGRAM, Profile, Record, digest, machine};
 
 /// The share of the training labels, beyond the flipped ones, that a fitted network may miss.
 const FIT_TOLERANCE: f64 = 0.01;
@@ -39,6 +41,7 @@ pub(crate) struct Job {
     pub profile: Profile,
     pub problem: Arc<Problem>,
     pub method: Arc<Method>,
+    pub limits: Limits,
     pub repeat: usize,
 }
 
@@ -86,8 +89,8 @@ impl Job {
             repeat: self.repeat,
             seed: self.seed(),
             nominal_states: problem.nominal_states,
-            time_limit: method.time_limit,
-            memory_limit_mb: method.memory_limit_mb,
+            time_limit: self.limits.seconds,
+            memory_limit_mb: self.limits.megabytes,
             threads: method.threads,
             settings: method.settings.clone(),
             ..Record::default()
@@ -122,6 +125,7 @@ impl Job {
     /// the record's outcome.
     pub fn run(&self, data: &Dataset, peers: &[OsString]) -> Record {
         let mut record = self.about_to_run(data);
+        record.processor = Some(machine::processor());
         let settled = self
             .method
             .majority_labels
@@ -165,16 +169,18 @@ impl Job {
         record: &mut Record,
     ) -> Result<Option<Interruption>, LearnError> {
         let method = &self.method;
-        let started = Started::default();
+        let (started, cpu_before) = (Started::default(), machine::pool_time());
         let mut run = Run::new(self.seed())
             .with_observer(&started)
-            .with_memory_limit(self.method.memory_limit_mb.saturating_mul(1_000_000));
-        if method.time_limit.is_finite() {
-            run = run.with_time_limit(Duration::from_secs_f64(method.time_limit));
+            .with_memory_limit(self.limits.megabytes.saturating_mul(1_000_000));
+        if self.limits.seconds.is_finite() {
+            run = run.with_time_limit(Duration::from_secs_f64(self.limits.seconds));
         }
         let answer = learner.learn_automaton(train, &run);
-        record.seconds = Some(run.elapsed().as_millis() as f64 / 1000.0);
-        if answer.as_ref().err().map(outcome_of) == Some(Outcome::OutOfMemory) {
+        record.seconds = Some(seconds(run.elapsed()));
+        record.cpu_seconds = Some(seconds(machine::pool_time() - cpu_before));
+        if let Err(LearnError::Interrupted(Interruption::OutOfMemory { needed, .. })) = &answer {
+            record.needed_memory_mb = Some(needed.div_ceil(1_000_000));
             record.refused = Some(!started.0.load(Ordering::Relaxed));
         }
         let answer = answer?;
@@ -187,12 +193,11 @@ impl Job {
 }
 
 fn detect(detector: Detector, data: &Dataset, record: &mut Record) -> Result<(), Cause> {
-    let (test, started) = (
-        data.test.as_ref().ok_or("a detector needs test traces")?,
-        Instant::now(),
-    );
+    let test = data.test.as_ref().ok_or("a detector needs test traces")?;
+    let (started, cpu_started) = (Instant::now(), ThreadTime::now());
     let scores = detector.scores(&data.train, test);
-    record.seconds = Some(started.elapsed().as_millis() as f64 / 1000.0);
+    record.seconds = Some(seconds(started.elapsed()));
+    record.cpu_seconds = Some(seconds(cpu_started.elapsed()));
     score_alarms(
         &Detection::of_scores(&scores, |score| score > 0.0, test, data.normal_weight),
         record,
@@ -216,10 +221,16 @@ fn ask_peer(
         };
         score_automaton(&automaton, data, record);
     }
-    record.seconds = Some((answer.seconds * 1000.0).round() / 1000.0);
+    let rounded = |seconds: f64| (seconds * 1000.0).round() / 1000.0;
+    record.seconds = Some(rounded(answer.seconds));
+    record.cpu_seconds = answer.cpu_seconds.map(rounded);
     record.program = Some(answer.program);
     (record.outcome, record.message) = (answer.outcome, answer.message);
     Ok(())
+}
+
+fn seconds(time: Duration) -> f64 {
+    time.as_millis() as f64 / 1000.0
 }
 
 fn outcome_of(error: &LearnError) -> Outcome {

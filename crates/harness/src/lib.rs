@@ -12,6 +12,8 @@ mod expand;
 mod experiment;
 mod job;
 mod journal;
+mod limits;
+pub mod machine;
 mod method;
 mod peer;
 mod problem;

@@ -11,10 +11,9 @@ use toml::{Table, Value};
 use crate::detectors::{DETECTORS, Detector};
 use crate::error::Cause;
 use crate::expand::Expanded;
+use crate::limits::Limits;
 use crate::peer::PEERS;
 use crate::problem::Problem;
-
-const YEAR_IN_SECONDS: f64 = 31_536_000.0;
 
 /// One learner with one set of settings, and how to run it.
 pub(crate) struct Method {
@@ -33,9 +32,7 @@ pub(crate) struct Method {
     pub settings: String,
     /// With 0, the method is listed as not run.
     pub seeds: usize,
-    /// In seconds, or infinite for none.
-    pub time_limit: f64,
-    pub memory_limit_mb: usize,
+    pub limits: Limits,
     pub threads: usize,
     groups: Option<Vec<String>>,
     /// It runs on only so many of each problem's instances.
@@ -116,10 +113,10 @@ impl Method {
             runner,
             settings,
             seeds: entry.seeds.unwrap_or(1),
-            time_limit: entry.time_limit,
-            memory_limit_mb: entry
-                .memory_limit_mb
-                .unwrap_or(Run::DEFAULT_MEMORY_LIMIT / 1_000_000),
+            limits: Limits {
+                seconds: entry.time_limit,
+                megabytes: (entry.memory_limit_mb).unwrap_or(Run::DEFAULT_MEMORY_LIMIT / 1_000_000),
+            },
             threads: entry.threads.unwrap_or(1),
             groups: entry.groups,
         };
@@ -128,13 +125,21 @@ impl Method {
             return Err(format!("`{name}` must be a finite number").into());
         }
         SettingError::check("seeds", method.seeds, 0..=10_000)?;
-        // A peer is stopped by a timer, so it needs a limit.
-        if method.time_limit != f64::INFINITY || matches!(method.runner, Runner::Peer) {
-            SettingError::check("time_limit", method.time_limit, 0.0..=YEAR_IN_SECONDS)?;
-        }
-        SettingError::check("memory_limit_mb", method.memory_limit_mb, 0..=100_000_000)?;
+        method.limits.check(&method.runner)?;
         SettingError::check("threads", method.threads, 1..=1024)?;
         Ok(method)
+    }
+
+    /// Whether a record's settings are these. One that an earlier release lacked had its default.
+    pub fn has_settings(&self, recorded: &str) -> bool {
+        let completed = || {
+            let (method, settings) = (
+                methods::Method::named(self.name),
+                serde_json::from_str(recorded),
+            );
+            Some(method.ok()?.learner(&settings.ok()?).ok()?.settings_json)
+        };
+        self.settings == recorded || completed().as_ref() == Some(&self.settings)
     }
 
     pub fn runs_on(&self, problem: &Problem) -> bool {

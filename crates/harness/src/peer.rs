@@ -23,6 +23,7 @@ pub(crate) struct Answer {
     pub outcome: Outcome,
     /// Of learning alone, without starting the process or reading the traces.
     pub seconds: f64,
+    pub cpu_seconds: Option<f64>,
     /// The peer's name and version.
     pub program: String,
     pub message: Option<String>,

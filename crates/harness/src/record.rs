@@ -133,6 +133,13 @@ pub struct Record {
     pub garbled: Option<f64>,
     /// The doubts behind the default learner's verdict, separated by spaces.
     pub doubts: Option<String>,
+    /// The processor that made the run, and the vector instructions that it has.
+    pub processor: Option<String>,
+    /// The processor time of the learner's threads, over the span of `seconds`. It leaves out a GPU,
+    /// and the threads that the back end `candle` starts.
+    pub cpu_seconds: Option<f64>,
+    /// For a run that is out of memory: the estimate that passed the limit.
+    pub needed_memory_mb: Option<usize>,
 }
 
 /// How a run ended. Only the first two have an automaton.

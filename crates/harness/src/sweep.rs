@@ -209,6 +209,7 @@ impl Sweep {
             jobs.get(&run.seed).is_some_and(|job| {
                 let digest = digests.get(&Arc::as_ptr(&job.problem));
                 protocol(run) == protocol(&job.not_run())
+                    && job.method.has_settings(&run.settings)
                     && digest.is_none_or(|&digest| run.data.as_ref() == Some(digest))
             })
         };
@@ -229,11 +230,10 @@ impl Sweep {
     }
 }
 
-fn protocol(record: &Record) -> (Profile, Source, &str, f64, usize, usize, Option<bool>) {
+fn protocol(record: &Record) -> (Profile, Source, f64, usize, usize, Option<bool>) {
     (
         record.profile,
         record.source,
-        &record.settings,
         record.time_limit,
         record.memory_limit_mb,
         record.threads,

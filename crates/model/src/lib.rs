@@ -15,5 +15,7 @@ pub use engine::{Engine, Objective, Step};
 pub use kernel::{Fused, FusedBatch, InstructionSet, Layout};
 #[cfg(feature = "candle")]
 pub use module::{Candle, CandleBatch};
-pub use recipe::{Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, length_batches};
+pub use recipe::{
+    Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping, length_batches,
+};
 pub use weights::Weights;

@@ -5,10 +5,10 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use deepdfa_datasets::learner::{Learner, Run};
+use deepdfa_harness::machine::proc_field;
 use deepdfa_model::{DeepDfa, DeepDfaSettings};
 use deepdfa_search::Auto;
 
-use super::sample::proc_field;
 use super::{Measure, Probe, Reading, Subject, Workload, on_threads};
 
 pub(super) fn probes() -> Vec<Probe> {

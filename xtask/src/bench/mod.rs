@@ -103,7 +103,7 @@ pub fn run(options: &Options, results: &Path) -> Result<()> {
     });
 
     // Each round takes every probe once, so that a slow spell of the machine hits all alike.
-    let (processor, mut samples) = (sample::processor(), Vec::new());
+    let (processor, mut samples) = (deepdfa_harness::machine::processor(), Vec::new());
     for round in 1..=options.rounds.get() {
         eprintln!("round {round} of {}", options.rounds);
         for probe in &mut probes {

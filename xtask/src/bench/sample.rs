@@ -137,20 +137,3 @@ impl Sample {
             .with_context(|| format!("cannot write {}", path.display()))
     }
 }
-
-/// The processor's name where Linux tells it, and the kernel's instructions.
-pub(super) fn processor() -> String {
-    let name = proc_field("/proc/cpuinfo", "model name");
-    let instructions = deepdfa_model::InstructionSet::best().name();
-    format!(
-        "{} with {instructions}",
-        name.as_deref().unwrap_or(std::env::consts::ARCH)
-    )
-}
-
-/// The value on a line `key: value`.
-pub(super) fn proc_field(path: &str, key: &str) -> Option<String> {
-    let text = fs::read_to_string(path).ok()?;
-    let line = text.lines().find(|line| line.starts_with(key))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
-}

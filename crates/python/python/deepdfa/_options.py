@@ -65,6 +65,11 @@ class Settings(TypedDict, total=False):
     states: int | None
     epochs: int | None
     loss: Literal["paper", "released"] | None
+    learning_rate: float | None
+    cooling: float | None
+    initial_spread: float | None
+    batch_size: int | None
+    stopping: Literal["paper", "released"] | None
     encoding: Literal["counterexample_guided", "breadth_first", "naive"] | None
     cell: Literal["gru", "lstm"] | None
     layers: int | None

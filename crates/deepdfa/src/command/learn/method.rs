@@ -33,6 +33,21 @@ pub struct MethodFlags {
     /// deepdfa: the loss of the paper's text, or of its released code [default: paper]
     #[arg(long, value_parser = ["paper", "released"])]
     loss: Option<String>,
+    /// deepdfa: Adam's learning rate [default: 0.01]
+    #[arg(long, value_name = "RATE", value_parser = finite)]
+    learning_rate: Option<f64>,
+    /// deepdfa: each epoch multiplies the temperature by this [default: 0.999]
+    #[arg(long, value_name = "FACTOR", value_parser = finite)]
+    cooling: Option<f64>,
+    /// deepdfa: the standard deviation of the first weights [default: 0.1]
+    #[arg(long, value_name = "DEVIATION", value_parser = finite)]
+    initial_spread: Option<f64>,
+    /// deepdfa: train on random batches of this many traces [default: a batch for each length]
+    #[arg(long, value_name = "N")]
+    batch_size: Option<usize>,
+    /// deepdfa: stop by 200 epochs as the paper's text does, or by the rule of its released code [default: paper]
+    #[arg(long, value_parser = ["paper", "released"])]
+    stopping: Option<String>,
     /// sat: how the question is put to the solver [default: counterexample-guided]
     #[arg(long, value_parser = ["counterexample-guided", "breadth-first", "naive"])]
     encoding: Option<String>,
@@ -48,6 +63,12 @@ pub struct MethodFlags {
     /// lstar: a time limit on extraction alone [default: 50]
     #[arg(long, value_name = "SECONDS", value_parser = super::seconds)]
     extraction_seconds: Option<f64>,
+}
+
+/// JSON has no other numbers, and would pass them on as not given.
+fn finite(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or("give a number")
 }
 
 fn methods() -> impl TypedValueParser<Value = Method> {

@@ -1,83 +1,30 @@
 //! The paper's training recipe.
 
+mod settings;
+mod stopping;
+
 use deepdfa_automata::{Alphabet, Kind};
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::learner::{
     Conclusion, Device, LearnError, Learned, LearnedAutomaton, Learner, Network, Progress, Run,
     SettingError, classify_over, require_both_classes, training_ending, training_set,
 };
-use serde::{Deserialize, Serialize};
+use rand::Rng;
+use rand::seq::SliceRandom;
+use serde::Serialize;
 
 use crate::head::{Head, observation_count};
 use crate::{Engine, Fused, Layout, Objective, Step, Weights};
+pub use settings::{Backend, DeepDfaSettings, Loss};
+use stopping::Convergence;
+pub use stopping::Stopping;
 
-const START_DEVIATION: f32 = 0.1;
-const COOLING: f32 = 0.999;
 const MIN_TEMPERATURE: f32 = 1e-5;
-const MAX_EPOCHS: usize = 200;
-const MAX_STATES: usize = 4096;
-
-/// The loss has converged when it gains under `CONVERGED_GAIN` an epoch over this many epochs.
-const CONVERGED_EPOCHS: usize = 10;
-const CONVERGED_GAIN: f64 = 1e-4;
-/// The loss is also flat before anything is learned, so it must be under this share of a guess's.
-const CONVERGED_SHARE: f64 = 0.25;
 
 /// The paper's learner: train the relaxation, read off the automaton and minimise it.
 #[derive(Debug, Clone)]
 pub struct DeepDfa {
     settings: DeepDfaSettings,
-}
-
-/// Settings for [`DeepDfa`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct DeepDfaSettings {
-    /// The model's states, from 1 to 4,096. Several times the target's works best.
-    pub states: usize,
-    /// Train exactly this many epochs, instead of to convergence or 200.
-    pub epochs: Option<usize>,
-    /// What computes the model on the CPU. CUDA always uses candle.
-    pub backend: Backend,
-    /// Where it runs.
-    pub device: Device,
-    /// What it minimises.
-    pub loss: Loss,
-}
-
-impl Default for DeepDfaSettings {
-    fn default() -> Self {
-        Self {
-            states: 100,
-            epochs: None,
-            backend: Backend::Fused,
-            device: Device::Cpu,
-            loss: Loss::Paper,
-        }
-    }
-}
-
-/// What computes the model.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Backend {
-    /// [`Fused`].
-    Fused,
-    /// The candle module. Needs the `candle` feature.
-    Candle,
-}
-
-/// The paper and its released code minimise different losses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Loss {
-    /// Binary cross-entropy.
-    Paper,
-    /// [`Objective::DoubleSoftmax`].
-    Released,
 }
 
 /// How a run of [`DeepDfa`] went.
@@ -103,8 +50,7 @@ impl Conclusion for DeepDfaReport {
 impl DeepDfa {
     /// Validates the settings.
     pub fn new(settings: DeepDfaSettings) -> Result<Self, SettingError> {
-        SettingError::check("states", settings.states, 1..=MAX_STATES)?;
-        SettingError::check("epochs", settings.epochs.unwrap_or(1), 1..=1_000_000)?;
+        settings.check()?;
         Ok(Self { settings })
     }
 
@@ -114,37 +60,42 @@ impl DeepDfa {
         traces: &Traces,
         run: &Run<'_>,
     ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
-        let prepare = |members: &Vec<usize>| {
-            run.check()?;
-            engine.batch(traces, members)
+        let settings = &self.settings;
+        let mut step = Step {
+            learning_rate: settings.learning_rate as f32,
+            ..Step::default()
         };
-        let batches = length_batches(traces);
-        let batches: Vec<_> = batches.iter().map(prepare).collect::<Result<_, _>>()?;
-        let mut step = Step::default();
-        if self.settings.loss == Loss::Released {
+        if settings.loss == Loss::Released {
             step.objective = Objective::DoubleSoftmax;
         }
-        let observations = observation_count(traces, 0..traces.len()) as f64;
-        let plateau = plateau_edge(traces, step.objective);
-        let epochs = self.settings.epochs.unwrap_or(MAX_EPOCHS);
+        let convergence = Convergence::new(settings.stopping, traces, step.objective);
+        let epochs = settings.epochs.unwrap_or(convergence.most_epochs());
 
-        let mut losses = Vec::new();
+        let (mut rng, mut losses) = (run.rng(1), Vec::new());
+        let mut batches = self.batches(&engine, traces, &mut rng, run)?;
         let (mut interruption, mut converged) = (None, false);
         while losses.len() < epochs && !converged {
-            step.temperature = COOLING.powi(losses.len() as i32).max(MIN_TEMPERATURE);
-            let descend = |batch| engine.step_within(batch, &step, run);
-            match batches.iter().try_for_each(descend) {
+            let cooled = (settings.cooling as f32).powi(losses.len() as i32);
+            step.temperature = cooled.max(MIN_TEMPERATURE);
+            let mut epoch = || {
+                if settings.batch_size.is_some() && !losses.is_empty() {
+                    batches.clear();
+                    batches = self.batches(&engine, traces, &mut rng, run)?;
+                }
+                self.descend(&mut engine, &batches, &step, run)
+            };
+            let loss = match epoch() {
                 Err(LearnError::Interrupted(cause)) => {
                     interruption = Some(cause);
                     break;
                 }
-                epoch => epoch?,
-            }
-            let loss = engine.take_loss()? / observations;
+                loss => loss?,
+            };
             losses.push(loss);
-            converged = self.settings.epochs.is_none() && loss < plateau && is_flat(&losses);
+            converged = settings.epochs.is_none() && convergence.is_reached(&losses);
+            let total = Some(epochs).filter(|&epochs| epochs < stopping::MOST_EPOCHS);
             let detail = format!("loss {loss:.4}");
-            run.report(Progress::new("epoch", losses.len(), Some(epochs), detail));
+            run.report(Progress::new("epoch", losses.len(), total, detail));
         }
 
         let Step { temperature, .. } = step;
@@ -166,6 +117,52 @@ impl DeepDfa {
         learned.interruption = interruption;
         learned.network = (traces.kind() == Kind::Dfa).then(|| Box::new(network) as _);
         Ok(learned)
+    }
+
+    /// An epoch's batches, each with the number of its observations.
+    fn batches<E: Engine>(
+        &self,
+        engine: &E,
+        traces: &Traces,
+        rng: &mut impl Rng,
+        run: &Run<'_>,
+    ) -> Result<Vec<(E::Batch, usize)>, LearnError> {
+        let mut batches = length_batches(traces);
+        if let Some(size) = self.settings.batch_size {
+            let mut members = batches.concat();
+            members.shuffle(rng);
+            batches = members.chunks(size).map(<[_]>::to_vec).collect();
+        }
+        let prepare = |members: &Vec<usize>| {
+            run.check()?;
+            let observations = observation_count(traces, members.iter().copied());
+            Ok((engine.batch(traces, members)?, observations))
+        };
+        batches.iter().map(prepare).collect()
+    }
+
+    /// One epoch, and its loss as the stopping rule takes it.
+    fn descend<E: Engine>(
+        &self,
+        engine: &mut E,
+        batches: &[(E::Batch, usize)],
+        step: &Step,
+        run: &Run<'_>,
+    ) -> Result<f64, LearnError> {
+        // The released code weighs every batch alike.
+        let averaged_together = match self.settings.stopping {
+            Stopping::Paper => batches.len().max(1),
+            Stopping::Released => 1,
+        };
+        let mut means = Vec::new();
+        for batches in batches.chunks(averaged_together) {
+            for (batch, _) in batches {
+                engine.step_within(batch, step, run)?;
+            }
+            let observations: usize = batches.iter().map(|batch| batch.1).sum();
+            means.push(engine.take_loss()? / observations.max(1) as f64);
+        }
+        Ok(means.iter().sum::<f64>() / means.len() as f64)
     }
 }
 
@@ -195,9 +192,10 @@ impl Learner for DeepDfa {
         run.check_memory(if is_fused {
             Fused::memory(traces, states, Layout::Shared)
         } else {
-            candle_memory(traces, states)
+            candle_memory(traces, states, self.settings.batch_size)
         })?;
-        let weights = Weights::random_for(traces, states, START_DEVIATION, &mut run.rng(0));
+        let spread = self.settings.initial_spread as f32;
+        let weights = Weights::random_for(traces, states, spread, &mut run.rng(0));
         // On a wide alphabet, drawing the weights and laying them out each take a while.
         run.check()?;
         match device {
@@ -226,26 +224,12 @@ pub fn length_batches(traces: &Traces) -> Vec<Vec<usize>> {
     batches.map(<[_]>::to_vec).collect()
 }
 
-/// The loss under which training has left the plateau where it only knows the outputs' shares.
-fn plateau_edge(traces: &Traces, objective: Objective) -> f64 {
-    let counts = traces.output_counts();
-    let total = counts.iter().sum::<usize>() as f32;
-    let loss = |p| f64::from(objective.loss_and_derivative(p, counts.len()).0);
-    let shares = counts.iter().map(|&count| count as f32 / total);
-    let guess: f64 = shares.map(|share| f64::from(share) * loss(share)).sum();
-    loss(1.0) + CONVERGED_SHARE * (guess - loss(1.0))
-}
-
-fn is_flat(losses: &[f64]) -> bool {
-    let recent = losses.last_chunk::<{ CONVERGED_EPOCHS + 1 }>();
-    recent.is_some_and(|[first, .., last]| {
-        (first - last).abs() < CONVERGED_GAIN * CONVERGED_EPOCHS as f64
-    })
-}
-
 /// candle keeps each step's products with all matrices, and a few tensors of that size beside them.
-fn candle_memory(traces: &Traces, states: usize) -> usize {
-    let steps = |batch: &Vec<usize>| batch.len() * traces.word(batch[0]).len();
+fn candle_memory(traces: &Traces, states: usize, batch_size: Option<usize>) -> usize {
+    let steps = |batch: &Vec<usize>| {
+        let members = batch_size.map_or(batch.len(), |size| size.min(traces.len()));
+        members * traces.word(batch[0]).len()
+    };
     let largest = length_batches(traces).iter().map(steps).max().unwrap_or(0);
     let rows = (4 * largest + 16 * states).saturating_mul(traces.alphabet().len() + 1);
     (rows + 16 * Head::of(traces).rows()).saturating_mul(states * size_of::<f32>())
