@@ -6,15 +6,24 @@ use crate::{Dfa, Symbol};
 
 /// The first of these that no symbol holds goes between symbols.
 const SEPARATORS: [char; 5] = [' ', ',', ';', '\t', '\n'];
+/// PCRE compiles to at most 65,535 units, of which `[ab]` takes 33.
+const PCRE_BYTES: usize = 7000;
+/// PCRE and Rust nest at most 250 deep, and Rust counts a group, its repetition and its choice.
+const PCRE_NESTING: usize = 60;
 
 /// A regular expression for the traces that a DFA accepts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Regex {
-    /// It is anchored, and in the syntax that Rust, Python, JavaScript and PCRE share.
+    /// It is anchored, and in the syntax that POSIX's extended expressions share with Rust's,
+    /// Python's, JavaScript's and PCRE's.
     pub pattern: String,
     /// What a trace's symbols are joined with. There is none if each is one character.
     pub separator: Option<char>,
+    /// False if it needs `\x` escapes for control characters, which POSIX lacks.
+    pub is_posix: bool,
+    /// Whether PCRE may refuse it for its length or its nesting.
+    pub is_large: bool,
 }
 
 /// Why a DFA has no [`Regex`].
@@ -54,7 +63,7 @@ impl Expression {
 
     fn bound(&self, binding: Binding) -> String {
         if self.1 < binding {
-            format!("(?:{})", self.0)
+            format!("({})", self.0)
         } else {
             self.0.clone()
         }
@@ -142,8 +151,15 @@ impl Dfa {
         let whole = graph.out[start]
             .get(&end)
             .map(|whole| whole.bound(Binding::Sequence));
-        let pattern = format!("^{}$", whole.as_deref().unwrap_or(r"[^\s\S]"));
-        Ok(Regex { pattern, separator })
+        // Nothing comes before the start, so `a^` matches nothing.
+        let pattern = format!("^{}$", whole.as_deref().unwrap_or("a^"));
+        let mut characters = names.iter().flat_map(|name| name.chars()).chain(separator);
+        Ok(Regex {
+            is_posix: !characters.any(needs_escape),
+            is_large: pattern.len() > PCRE_BYTES || nesting(&pattern) > PCRE_NESTING,
+            pattern,
+            separator,
+        })
     }
 }
 
@@ -158,17 +174,39 @@ fn any_of(names: &[String], separator: Option<char>) -> Expression {
         }
         _ => Expression(names.join("|"), Binding::Choice),
     };
-    let after = separator.map(|separator| format!("(?:{}|$)", escaped(&separator.to_string())));
+    let after = separator.map(|separator| format!("({}|$)", escaped(&separator.to_string())));
     choice.then(&Expression(after.unwrap_or_default(), Binding::Atom))
 }
 
 fn escaped(name: &str) -> String {
     let spelled = name.chars().map(|character| match character {
-        _ if r"\^$.|?*+()[]{}/".contains(character) => format!("\\{character}"),
-        _ if character.is_control() => format!("\\x{:02x}", u32::from(character)),
+        _ if r"\^$.|?*+()[]{}".contains(character) => format!("\\{character}"),
+        // It would end the expression in sed, awk and JavaScript, and grep objects to `\/`.
+        '/' => "[/]".to_owned(),
+        _ if needs_escape(character) => format!("\\x{:02x}", u32::from(character)),
         _ => character.to_string(),
     });
     spelled.collect()
+}
+
+/// Written as they are, these would split the line or drive a terminal.
+fn needs_escape(character: char) -> bool {
+    character.is_control() && character != '\t'
+}
+
+/// The depth of its groups.
+fn nesting(pattern: &str) -> usize {
+    let (mut depth, mut deepest, mut characters) = (0, 0, pattern.chars());
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }
 
 /// Transitions that are expressions.

@@ -12,7 +12,7 @@ impl Traces {
     /// Splits the informative traces into training and held-out ones. Each class keeps a word.
     ///
     /// The share is of each class's distinct words, and all copies of a word go to one side: a
-    /// repeat of a training trace would flatter the score. The order of the traces plays no part.
+    /// trace that is not [unseen](Traces::unseen) would flatter the score. The order of the traces plays no part.
     pub fn hold_out(&self, share: f64, rng: &mut impl Rng) -> (Self, Self) {
         let mut is_held = vec![false; self.len()];
         for class in self.shuffled_classes(rng) {
@@ -21,9 +21,12 @@ impl Traces {
                 indices.iter().for_each(|&index| is_held[index] = true);
             }
         }
-        let (held, training): (Vec<_>, Vec<_>) =
-            self.informative().partition(|&index| is_held[index]);
-        (self.select(training), self.select(held))
+        let training = self.informative().filter(|&index| !is_held[index]);
+        let held = self.unseen(&self.select(training));
+        let training = self
+            .informative()
+            .filter(|index| held.binary_search(index).is_err());
+        (self.select(training), self.select(held.iter().copied()))
     }
 
     /// The positions of the informative traces, dealt into this many parts as [`Traces::hold_out`]
@@ -56,6 +59,38 @@ impl Traces {
         let mut classes = Vec::from_iter(classes.into_values().rev());
         classes.iter_mut().for_each(|class| class.shuffle(rng));
         classes
+    }
+
+    /// The positions of the informative traces that `seen` does not show, matching symbols by name.
+    /// With an output at each step, a trace also shows each of its beginnings.
+    pub fn unseen(&self, seen: &Self) -> Vec<usize> {
+        let own = Vec::from_iter(
+            seen.alphabet()
+                .names()
+                .iter()
+                .map(|name| self.alphabet().symbol(name)),
+        );
+        let is_stepwise = self.kind().is_stepwise();
+        let in_own_symbols = |index| {
+            let word = seen.word(index);
+            let known = Vec::from_iter(word.iter().map_while(|&symbol| own[usize::from(symbol)]));
+            (is_stepwise || known.len() == word.len()).then_some(known)
+        };
+        let mut shown = Vec::from_iter((0..seen.len()).filter_map(in_own_symbols));
+        shown.sort_unstable();
+        let is_shown = |word| {
+            let next = shown.get(shown.partition_point(|other| &other[..] < word));
+            next.is_some_and(|next| next == word || is_stepwise && next.starts_with(word))
+        };
+        self.informative()
+            .filter(|&index| !is_shown(self.word(index)))
+            .collect()
+    }
+
+    /// The [unseen](Traces::unseen) traces, without their repeats.
+    pub fn once_each_unseen(&self, seen: &Self) -> Self {
+        let unseen = self.select(self.unseen(seen));
+        unseen.select(unseen.distinct_unseen(&unseen.select([])))
     }
 
     /// The positions of the informative traces whose words `seen` lacks, matching symbols by name.

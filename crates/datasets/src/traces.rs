@@ -36,7 +36,6 @@ pub struct Example<'a> {
 
 /// How a person finds a trace again.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Origin {
     /// Its position, from 1, among traces that were made in memory.
     Position(usize),

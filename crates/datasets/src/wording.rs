@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
-use crate::Origin;
-
 /// Escapes what could drive a terminal or reorder its text.
 pub fn without_controls(text: &str) -> Cow<'_, str> {
     let is_control =
@@ -51,23 +49,6 @@ pub fn some_symbols(names: &[impl AsRef<str>]) -> String {
     match names.len().saturating_sub(SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more"),
-    }
-}
-
-/// A CSV cell that a spreadsheet will not run as a formula.
-pub fn cell(text: &str) -> Cow<'_, str> {
-    let text = without_controls(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err() {
-        return format!("'{text}").into();
-    }
-    text
-}
-
-/// A trace's id, or else its line, as a CSV cell.
-pub fn id_cell(origin: &Origin) -> Cow<'_, str> {
-    match origin {
-        Origin::Id(id) => cell(id),
-        Origin::Line(number) | Origin::Position(number) => number.to_string().into(),
     }
 }
 

@@ -100,8 +100,10 @@ impl CrossValidation {
                 | Err(LearnError::Interrupted(Interruption::Cancelled)) => break,
                 learned => learned?,
             };
-            let held = held.select(held.distinct_unseen(&training));
-            scores.push([&learned, &one_state(&training)].map(|model| model.evaluate(&held)));
+            let held = held.once_each_unseen(&training);
+            if !held.is_empty() {
+                scores.push([&learned, &one_state(&training)].map(|model| model.evaluate(&held)));
+            }
             states.push(learned.automaton.state_count());
             agreeing += usize::from(names(&learned) == final_answers);
             identical += usize::from(learned.compare(model) == Ok(None));
@@ -122,7 +124,7 @@ impl CrossValidation {
         let accuracies =
             spread(|score| Some(score.accuracy)).zip(spread(|score| Some(score.balanced_accuracy)));
         Ok(accuracies.map(|(accuracy, balanced_accuracy)| Self {
-            folds: scores.len(),
+            folds: states.len(),
             perplexity: spread(|score| score.detection.as_ref()?.perplexity),
             accuracy,
             balanced_accuracy,

@@ -4,12 +4,14 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
-use deepdfa_datasets::wording::cell;
-
-use crate::{Automaton, Kind, Model, Output, Picture, RegexError, StateId, Symbol};
+use crate::sheet::Sheet;
+use crate::{Automaton, Kind, Model, Output, Picture, Regex, RegexError, StateId, Symbol};
 
 /// Past this, Graphviz takes minutes over a picture that nobody could read.
 const MAX_ARROWS: usize = 500;
+/// Mermaid's `maxEdges` and `maxTextSize`, which a chart cannot raise for itself.
+const MERMAID_EDGES: usize = 500;
+const MERMAID_CHARACTERS: usize = 50_000;
 
 /// What [`Model::export`] writes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -34,7 +36,7 @@ pub enum ExportFormat {
     Json,
     /// The picture as a Mermaid flowchart, for Markdown
     Mermaid,
-    /// A regular expression for a DFA
+    /// A POSIX extended regular expression for a DFA
     Regex,
 }
 
@@ -44,7 +46,7 @@ pub enum ExportFormat {
 pub struct Exported {
     /// The contents of the file.
     pub contents: Vec<u8>,
-    /// What its reader needs to know: what a picture hides, or how to spell traces for a regular expression.
+    /// What its reader needs to know: what a picture hides, or how to use a regular expression.
     pub note: Option<String>,
 }
 
@@ -76,6 +78,11 @@ pub enum ExportError {
          thin it with `min_count`, export a table (.csv), or use `to = picture` and lay it out with Graphviz's `sfdp`"
     )]
     TooLarge(usize),
+    #[error(
+        "the flowchart would have {edges} edges and {characters} characters, and Mermaid draws at most \
+         {MERMAID_EDGES} and {MERMAID_CHARACTERS}: thin it with `min_count`, or export a table (.csv)"
+    )]
+    TooLargeForMermaid { edges: usize, characters: usize },
     #[error(
         "pictures need Graphviz's `dot`, which is not on PATH: run `apt install graphviz` or \
          `brew install graphviz`, or see https://graphviz.org/download/ (.dot and .csv need nothing)"
@@ -123,22 +130,17 @@ impl Model {
             ExportFormat::Png => draw(&picture()?, "png")?,
             ExportFormat::Pdf => draw(&picture()?, "pdf")?,
             ExportFormat::Picture => picture()?.to_dot().into(),
-            ExportFormat::Mermaid => picture()?.to_mermaid().into(),
+            ExportFormat::Mermaid => flowchart(&picture()?)?,
             _ if min_count.is_some() => return Err(ExportError::NotAPicture),
             ExportFormat::Dot => automaton.to_dot().into(),
-            ExportFormat::Csv => transition_table(automaton).map_err(io::Error::from)?,
+            ExportFormat::Csv => transition_table(automaton)?,
             ExportFormat::Json => automaton.to_json(&self.learned).into(),
             ExportFormat::Regex => {
                 let dfa = automaton.clone().into_dfa();
                 let regex = dfa
                     .ok_or(ExportError::NotADfa(automaton.kind()))?
                     .to_regex()?;
-                note = (regex.separator).map(|mark| {
-                    format!(
-                        "it matches a trace's symbols joined by {:?}",
-                        mark.to_string()
-                    )
-                });
+                note = Some(usage(&regex));
                 (regex.pattern + "\n").into()
             }
         };
@@ -174,6 +176,41 @@ impl Model {
     }
 }
 
+/// Which tools read it, and how to spell a trace for it.
+fn usage(regex: &Regex) -> String {
+    let dialect = match (regex.is_posix, regex.is_large) {
+        (true, false) => {
+            "it is a POSIX extended expression, for grep -E, which PCRE, Python, JavaScript and Rust read alike"
+        }
+        (true, true) => {
+            "it is a POSIX extended expression, for grep -E -f FILE; PCRE, as in grep -P, and others may refuse one this large"
+        }
+        (false, false) => {
+            "it has control characters as \\x escapes, which PCRE, Python, JavaScript and Rust read, and grep -E does not"
+        }
+        (false, true) => {
+            "it has control characters as \\x escapes, which grep -E does not read; PCRE and others may refuse one this large"
+        }
+    };
+    let joined = (regex.separator).map(|mark| {
+        format!(
+            "; it matches a trace's symbols joined by {:?}",
+            mark.to_string()
+        )
+    });
+    format!("{dialect}{}", joined.unwrap_or_default())
+}
+
+fn flowchart(picture: &Picture) -> Result<Vec<u8>, ExportError> {
+    let text = picture.to_mermaid();
+    // One more edge leads from the start, and JavaScript counts in UTF-16.
+    let (edges, characters) = (picture.arrow_count() + 1, text.encode_utf16().count());
+    if edges > MERMAID_EDGES || characters > MERMAID_CHARACTERS {
+        return Err(ExportError::TooLargeForMermaid { edges, characters });
+    }
+    Ok(text.into())
+}
+
 fn draw(picture: &Picture, format: &str) -> Result<Vec<u8>, ExportError> {
     if picture.arrow_count() > MAX_ARROWS {
         return Err(ExportError::TooLarge(picture.arrow_count()));
@@ -199,8 +236,9 @@ fn draw(picture: &Picture, format: &str) -> Result<Vec<u8>, ExportError> {
 }
 
 /// A row for each state, and a column for each symbol.
-fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+fn transition_table(automaton: &Automaton) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut table = Sheet::new(&mut bytes);
     let own_column = match automaton.kind() {
         Kind::Dfa => Some("accepting"),
         Kind::Classifier => Some("class"),
@@ -213,24 +251,21 @@ fn transition_table(automaton: &Automaton) -> csv::Result<Vec<u8>> {
         .into_iter()
         .chain(own_column)
         .chain(names);
-    table.write_record(header.map(|name| cell(name).into_owned()))?;
+    table.finish_row(header)?;
     for state in automaton.states() {
-        table.write_field(format!("s{}", state.index()))?;
-        table.write_field((state == automaton.initial()).to_string())?;
+        table.text(&format!("s{}", state.index()))?;
+        table.number(state == automaton.initial())?;
         if automaton.kind() == Kind::Dfa {
-            table.write_field(automaton.is_accepting(state).to_string())?;
+            table.number(automaton.is_accepting(state))?;
         } else if let Some(end) = automaton.probabilities(state).last() {
-            table.write_field(end.to_string())?;
+            table.number(end)?;
         } else if own_column.is_some() {
-            table.write_field(&*cell(output_name(
-                automaton,
-                automaton.state_output(state),
-            )))?;
+            table.text(output_name(automaton, automaton.state_output(state)))?;
         }
         let symbols = automaton.alphabet().symbols();
-        table.write_record(symbols.map(|symbol| transition_cell(automaton, state, symbol)))?;
+        table.finish_row(symbols.map(|symbol| transition_cell(automaton, state, symbol)))?;
     }
-    Ok(table.into_inner().map_err(|error| error.into_error())?)
+    Ok(bytes)
 }
 
 fn transition_cell(automaton: &Automaton, state: StateId, symbol: Symbol) -> String {
@@ -242,11 +277,10 @@ fn transition_cell(automaton: &Automaton, state: StateId, symbol: Symbol) -> Str
         }
         (Kind::Classifier, true) => format!("s{next}?"),
         (Kind::Moore | Kind::Mealy, true) => String::new(),
-        (Kind::Mealy, _) => cell(&format!(
+        (Kind::Mealy, _) => format!(
             "s{next} / {}",
             output_name(automaton, automaton.step_output(state, symbol))
-        ))
-        .into_owned(),
+        ),
         _ => format!("s{next}"),
     }
 }

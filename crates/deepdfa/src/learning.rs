@@ -10,8 +10,8 @@ use crate::learner::{
 };
 use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
 use crate::{
-    Changes, CrossValidation, Evaluation, Kind, Learner, Model, Run, Score, Traces, WorkflowError,
-    memory,
+    Allowance, Changes, CrossValidation, Evaluation, Kind, LearnError, Learner, Model, Run, Score,
+    Traces, WorkflowError,
 };
 
 /// A random stream of the seed that no learner reaches.
@@ -32,10 +32,11 @@ pub struct LearnOptions {
     pub holdout: Option<f64>,
     /// Also cross-validate on this many folds of the training traces. Each has the whole time limit.
     pub folds: Option<usize>,
-    /// An earlier or hand-drawn model for the default learner to start from.
+    /// An earlier or hand-drawn model for the default learner to start from. It may have been learned
+    /// from any of these traces, so `holdout` and `folds` score models that are learned without it.
     pub from: Option<Model>,
     /// The share of new normal traces for which a probabilistic automaton may raise an alarm. Without
-    /// it, [`default_false_alarms`].
+    /// it, that of the earlier model, or [`default_false_alarms`].
     pub false_alarms: Option<f64>,
     /// How the traces were read, for the model to remember.
     pub reading: Reading,
@@ -59,16 +60,7 @@ impl Default for LearnOptions {
 impl LearnOptions {
     /// The learner that [`learn`] would use. It finds a mistake before any traces are read.
     pub fn learner(&self) -> Result<AnyLearner, WorkflowError> {
-        SettingError::check("holdout", self.holdout.unwrap_or(0.0), 0.0..=1.0)?;
-        SettingError::check("false_alarms", self.false_alarms.unwrap_or(0.0), 0.0..=1.0)?;
-        SettingError::check("folds", self.folds.unwrap_or(2), 2..=MAX_FOLDS)?;
-        let mut settings = self.settings.clone();
-        if self.trust_labels
-            && let Some(key) = self.method.key_for("trust_labels")?
-        {
-            settings.insert(key, true.into());
-        }
-        let (learner, default) = (self.method.learner(&settings)?, METHODS[0].name);
+        let (learner, default) = (self.fresh_learner()?, METHODS[0].name);
         match &self.from {
             None => Ok(learner),
             Some(earlier) if self.method.name == default => {
@@ -80,6 +72,32 @@ impl LearnOptions {
                 others: vec![default],
             }),
         }
+    }
+
+    /// What the model will remember: `reading`, and whatever that leaves open of the earlier model's.
+    pub fn reading_to_keep(&self) -> Reading {
+        let earlier = self.from.as_ref().and_then(Model::reading);
+        self.reading.clone().or(earlier.unwrap_or_default())
+    }
+
+    fn false_alarms_asked(&self) -> Option<f64> {
+        let earlier = || self.from.as_ref()?.learned["false_alarms"].as_f64();
+        self.false_alarms
+            .or_else(|| earlier().filter(|rate| (0.0..=1.0).contains(rate)))
+    }
+
+    /// The learner that knows nothing of the earlier model.
+    fn fresh_learner(&self) -> Result<AnyLearner, WorkflowError> {
+        SettingError::check("holdout", self.holdout.unwrap_or(0.0), 0.0..=1.0)?;
+        SettingError::check("false_alarms", self.false_alarms.unwrap_or(0.0), 0.0..=1.0)?;
+        SettingError::check("folds", self.folds.unwrap_or(2), 2..=MAX_FOLDS)?;
+        let mut settings = self.settings.clone();
+        if self.trust_labels
+            && let Some(key) = self.method.key_for("trust_labels")?
+        {
+            settings.insert(key, true.into());
+        }
+        self.method.learner(&settings)
     }
 }
 
@@ -125,7 +143,7 @@ pub struct Report {
     pub rounded_beliefs: bool,
     /// The score on the training traces.
     pub training: Evaluation,
-    /// The score on the held-out traces.
+    /// The score on the held-out traces. See [`LearnOptions::from`].
     pub holdout: Option<Evaluation>,
     /// See [`LearnOptions::folds`].
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,6 +157,9 @@ pub struct Report {
     pub seconds: f64,
     /// Set if the run was cut short, so that the model is only the best so far.
     pub interruption: Option<Interruption>,
+    /// Set if part of the search did not fit in this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short_of_memory: Option<Allowance>,
     /// The method's settings, with the defaults filled in.
     pub settings: Value,
     /// The method's own report.
@@ -180,8 +201,7 @@ pub fn rare_classes(traces: &Traces) -> Vec<String> {
 
 /// Holds traces out, learns an automaton of their [kind](Traces::kind) from the rest, and scores it.
 ///
-/// The run's memory limit is lowered to three quarters of [`memory::left`], if that is less: the
-/// rest is for what no estimate counts.
+/// The run's memory limit is lowered to three quarters of [`memory::left`](crate::memory::left), if that is less.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
     let learner = options.learner()?;
     require_two_outputs(&traces)?;
@@ -199,14 +219,15 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     if options.trust_labels && kind != Kind::Pdfa {
         require_consistent_labels(&training)?;
     }
-    let allowed = memory::left().map_or(usize::MAX, |left| left / 4 * 3);
-    let run = run.with_memory_limit(run.memory_limit().min(allowed));
+    let allowance = Allowance::of(run);
+    let run = run.with_memory_limit(allowance.bytes);
     let folds = options
         .folds
         .map(|count| CrossValidation::plan(&training, count, &run))
         .transpose()?;
+    let asked_rate = options.false_alarms_asked().filter(|_| kind == Kind::Pdfa);
     let estimated = |automaton, training: &Traces| {
-        Model::from(match options.false_alarms {
+        Model::from(match asked_rate {
             Some(rate) => with_estimates(automaton, training, rate),
             None => automaton,
         })
@@ -216,16 +237,15 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     let mut model = estimated(learned.automaton, &training);
     let usual_rate =
         || default_false_alarms(training.labelled().filter(|trace| trace.label).count());
-    let false_alarms = options
-        .false_alarms
-        .or((kind == Kind::Pdfa).then(usual_rate));
+    let false_alarms = asked_rate.or((kind == Kind::Pdfa).then(usual_rate));
+    let reading = options.reading_to_keep();
     model.learned = json!({
         "release": env!("CARGO_PKG_VERSION"),
         "method": options.method.name,
         "settings": learner.settings(),
         "seed": run.seed(),
-        "positive": options.reading.positive,
-        "reading": options.reading,
+        "positive": reading.positive,
+        "reading": reading,
         "traces": training.informative().count(),
         "interruption": interruption,
     });
@@ -255,6 +275,7 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         seed: run.seed(),
         seconds,
         interruption,
+        short_of_memory: learned.report.lacked_memory().then_some(allowance),
         settings: learner.settings(),
         details: learned.report,
     };
@@ -263,11 +284,19 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         let why = interruption.map_or(report.details.ending, |cause| cause.to_string());
         return Err(WorkflowError::Misfit { errors, why });
     }
-    if let Some(folds) = folds {
-        let learn = |training: &Traces, run: &Run<'_>| {
-            let learned = learner.learn_automaton(training, run)?;
-            Ok((estimated(learned.automaton, training), learned.interruption))
+    let fresh = options.fresh_learner()?;
+    let learn = |training: &Traces, run: &Run<'_>| {
+        let learned = fresh.learn_automaton(training, run)?;
+        Ok((estimated(learned.automaton, training), learned.interruption))
+    };
+    if let Some(holdout) = holdout.as_ref().filter(|_| options.from.is_some()) {
+        report.holdout = match learn(&training, &run.restarted()) {
+            Ok((_, Some(Interruption::Cancelled)))
+            | Err(LearnError::Interrupted(Interruption::Cancelled)) => None,
+            learned => Some(learned?.0.evaluate(holdout)),
         };
+    }
+    if let Some(folds) = folds {
         report.cross_validation = CrossValidation::of(&model, &training, &folds, learn, &run)?;
     }
     Ok(Fit {

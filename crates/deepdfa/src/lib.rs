@@ -24,6 +24,7 @@
 //! for progress and cancellation. Threads come from the current rayon pool. Each learner in
 //! [`methods`] can also be called alone, for a typed report.
 
+mod allowance;
 mod changes;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -41,10 +42,13 @@ mod model_files;
 mod monitor;
 pub mod notes;
 mod prediction;
+mod saving;
+mod sheet;
 mod stepping;
 mod summary;
 mod surprise;
 
+pub use allowance::Allowance;
 pub use changes::Changes;
 pub use comparison::{Difference, Incomparable};
 pub use cross_validation::{CrossValidation, Spread};
@@ -61,7 +65,8 @@ pub use error::WorkflowError;
 pub use evaluation::{Evaluation, Suspect};
 pub use export::{ExportError, ExportFormat, Exported};
 pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
-pub use model_files::{LoadError, Model, load_model, save_model, write_atomically};
+pub use model_files::{LoadError, Model, load_model, save_model};
 pub use monitor::{Closing, Monitor, MonitorOptions, MonitorTotals, Notice, Status};
 pub use prediction::{Explanation, Predictions};
+pub use saving::write_atomically;
 pub use surprise::{Expected, Surprise};

@@ -119,6 +119,14 @@ pub struct AnyReport {
     pub findings: Vec<(&'static str, String)>,
 }
 
+impl AnyReport {
+    /// Whether the method doubts its answer for want of memory.
+    pub(crate) fn lacked_memory(&self) -> bool {
+        let mut doubts = self.figures["doubts"].as_array().into_iter().flatten();
+        doubts.any(|doubt| *doubt == serde_json::json!(Doubt::MemoryLimit))
+    }
+}
+
 impl AnyLearner {
     fn new<S: DeserializeOwned + Serialize, L>(
         new: impl FnOnce(S) -> Result<L, SettingError>,

@@ -1,11 +1,12 @@
-use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use deepdfa_automata::{Automaton, Dfa, DotError, DotWarning, Kind, ModelFileError};
 use deepdfa_datasets::files::{ReadError, ReadOptions, Reading, read_text};
 use serde::Deserialize;
 use serde_json::Value;
+
+use crate::write_atomically;
 
 /// Why a model could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -83,10 +84,14 @@ impl Model {
         options.kind = Some(self.automaton.kind());
         options.known_alphabet = Some(self.automaton.alphabet().clone());
         options.known_outputs = Some(self.automaton.outputs().clone());
-        // The first release kept only `positive`, beside the other keys.
-        options.remembered =
-            Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok();
+        options.remembered = self.reading();
         options
+    }
+
+    /// How its training file was read.
+    pub(crate) fn reading(&self) -> Option<Reading> {
+        // The first release kept only `positive`, beside the other keys.
+        Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
     }
 }
 
@@ -102,27 +107,4 @@ pub fn load_model(path: impl AsRef<Path>) -> Result<Dfa, LoadError> {
 /// Saves an automaton as JSON, with [`write_atomically`].
 pub fn save_model(dfa: &Dfa, path: impl AsRef<Path>) -> io::Result<()> {
     write_atomically(path, dfa.to_json().as_bytes())
-}
-
-/// Replaces a file in one step, so that a failure leaves its old contents whole.
-///
-/// A link is followed, and the file keeps its permissions. A device or pipe is written directly.
-pub fn write_atomically(path: impl AsRef<Path>, contents: &[u8]) -> io::Result<()> {
-    let path = path.as_ref();
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        return fs::write(path, contents);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    // Opened by us, since a temporary file would otherwise be private to its owner.
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |path| {
-        fs::File::create_new(path)
-    })?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.write_all(contents)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -51,6 +51,9 @@ impl Report {
                 );
             }
         }
+        if self.changes.is_some() && (self.holdout.is_some() || self.cross_validation.is_some()) {
+            summary.add("", "held-out scores are of models learned without the earlier one, which may have seen those traces");
+        }
         for (position, line) in self.changes.iter().flat_map(Changes::lines).enumerate() {
             summary.add(if position == 0 { "changed" } else { "" }, line);
         }
@@ -94,6 +97,9 @@ impl Report {
         for (heading, finding) in &self.details.findings {
             summary.add(heading, finding);
         }
+        if let Some(allowance) = self.short_of_memory {
+            summary.add("memory", allowance);
+        }
         let cut_short = self.interruption.map(notes::on_interruption);
         summary.add(
             "stopped",
@@ -105,11 +111,12 @@ impl Report {
     /// What its user should be told even without reading it.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let cut_short = self.interruption.map(notes::on_interruption);
-        let may_have_seen =
-            self.changes.is_some() && (self.holdout.is_some() || self.cross_validation.is_some());
+        let cramped = (self.short_of_memory).map(|allowance| {
+            format!("{allowance}, too little for part of it: more may give a better model")
+        });
         cut_short
             .into_iter()
+            .chain(cramped)
             .chain(notes::on_rare_classes(&self.rare_classes))
-            .chain(may_have_seen.then(|| "if the earlier model was learned from some of these traces, they are not unseen, and flatter the held-out scores".to_owned()))
     }
 }

@@ -78,8 +78,11 @@ impl Model {
                 contents,
                 match to {
                     ExportFormat::Dot => notes::on_dot(&self.0),
-                    // A picture says itself what it hides, and a space is what the manual promises.
-                    ExportFormat::Regex => note.filter(|note| !note.ends_with("\" \"")),
+                    // A picture says itself what it hides, and the manual promises a space and a
+                    // dialect that Python reads.
+                    ExportFormat::Regex => {
+                        note.filter(|note| note.contains("joined by") && !note.ends_with("\" \""))
+                    }
                     _ => None,
                 },
             ))

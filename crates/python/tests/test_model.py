@@ -158,3 +158,9 @@ def test_continuing_keeps_the_meaning_and_order_of_labels(words, parity, models)
     assert turned.predict(words).tolist() == labels
     more = [(word.count("a") + 1) % 4 for word in words]
     assert deepdfa.learn(words, more, start_from=models["classifier"]).classes == [0, 1, 2, 3]
+
+
+def test_a_continued_model_keeps_the_padding():
+    rows, labels = np.array([[0, 1, -1], [1, -1, -1], [0, -1, -1], [1, 0, -1]]), [1, 1, 0, 0]
+    second = deepdfa.learn(rows, labels, start_from=deepdfa.learn(rows, labels, padding=-1))
+    assert second.predict(rows).tolist() == labels

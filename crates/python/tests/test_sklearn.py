@@ -74,3 +74,34 @@ def test_the_detector_follows_the_signs_of_scikit_learn():
     traces = [NORMAL[0], NORMAL[0][::-1]]
     assert search.predict(traces).tolist() == [1, -1]
     assert np.sign(search.decision_function(traces)).tolist() == [1, -1]
+
+
+def test_options_cannot_override_a_parameter():
+    classifier = AutomatonClassifier(options={"states": 2}).set_params(states=3)
+    with pytest.raises(ValueError, match="`states` is a parameter"):
+        classifier.fit(WORDS, LABELS)
+
+
+@pytest.mark.parametrize("estimator", [AutomatonClassifier, AnomalyDetector])
+def test_random_state_sets_the_seed(estimator):
+    def seed(**parameters):
+        return estimator().set_params(**parameters).fit(WORDS, LABELS).model_.report["seed"]
+
+    assert (seed(), seed(seed=4), seed(random_state=np.int64(7))) == (0, 4, 7)
+    drawn = [seed(random_state=np.random.RandomState(number)) for number in (1, 1, 2)]
+    assert drawn[0] == drawn[1] != drawn[2]
+
+
+@pytest.mark.filterwarnings("ignore:.*alphabet")
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_likeliest_class_is_the_predicted_one(classes):
+    # One mislabelled trace is repeated until it outnumbers the others that end in its state.
+    odd = next(word for word in WORDS if word.count("a") % classes == 0)
+    words = WORDS + [odd] * 400
+    labels = [word.count("a") % classes for word in WORDS] + [1] * 400
+    classifier = AutomatonClassifier().fit(words, labels)
+    asked = [*WORDS, ["z"], []]
+    rows, predicted = classifier.predict_proba(asked), classifier.predict(asked)
+    assert (classifier.model_.predict_proba(WORDS).argmax(1) != predicted[:-2]).any()
+    assert (rows.argmax(1) == predicted).all()
+    assert np.allclose(rows.sum(1), 1)

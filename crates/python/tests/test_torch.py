@@ -120,3 +120,16 @@ def test_training_from_random_weights_gives_the_minimal_automaton(words):
 def test_a_bad_batch_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         DeepDFA(3, 4)(*arguments)
+
+
+def test_the_temperature_is_stored_and_weights_without_one_still_load(tmp_path):
+    cold, fresh = (torch.nn.Sequential(DeepDFA("ab", 4, temperature=t)) for t in (0.3, 1.0))
+    batch = cold[0].encode(["abba", "b"])
+    torch.save(cold.state_dict(), tmp_path / "weights")
+    fresh.load_state_dict(torch.load(tmp_path / "weights", weights_only=True))
+    assert fresh[0].temperature == 0.3
+    assert fresh(batch).equal(cold(batch))
+    assert torch.func.functional_call(fresh, cold.state_dict(), batch).equal(cold(batch))
+    fresh[0].temperature = 0.5
+    fresh.load_state_dict(dict(cold.named_parameters()))
+    assert fresh[0].temperature == 0.5

@@ -21,7 +21,7 @@ pub(crate) const SLOTS: usize = 4;
 /// Models are whole vectors wide.
 pub(crate) const STATE_STEP: usize = 16;
 /// What larger models may add to the memory of the smallest.
-const MODEL_MEMORY: usize = 600_000_000;
+pub(crate) const MODEL_MEMORY: usize = 600_000_000;
 
 /// What every part of one search shares.
 pub(crate) struct Context<'a> {

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
 
 use deepdfa_automata::{Automaton, Dfa, Kind};
 use deepdfa_datasets::Traces;
@@ -115,6 +116,8 @@ impl Learner for Auto {
         traces: &Traces,
         run: &Run<'_>,
     ) -> Result<LearnedAutomaton<AutoReport>, LearnError> {
+        let shortage = AtomicBool::new(false);
+        let run = &run.noting_shortage(&shortage);
         let (mut traces, earlier) = (training_set(traces)?, self.earlier.as_ref());
         if let Some(earlier) = earlier.filter(|earlier| earlier.kind() != traces.kind()) {
             return Err(LearnError::OtherKind {

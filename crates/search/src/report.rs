@@ -51,6 +51,9 @@ impl Conclusion for AutoReport {
         let noise = self.wrong_label_share.map(|share| ("noise", noise(share)));
         let verdict = match (self.verdict, self.doubts.contains(&Doubt::CutShort)) {
             (Verdict::NoStructure, true) => "found no structure before it was cut short".to_owned(),
+            (Verdict::NoStructure, _) if self.doubts.contains(&Doubt::MemoryLimit) => {
+                "found no structure in the memory that it was allowed".to_owned()
+            }
             (Verdict::NoStructure, _) if self.kind == Kind::Pdfa => {
                 "found no structure: a step seems not to depend on those before it, or there are too few traces".to_owned()
             }
@@ -133,6 +136,8 @@ pub enum Doubt {
     OpenCount,
     /// Beliefs leave most of the labels open under this automaton.
     UncertainSymbols,
+    /// Part of the search did not fit in the memory that it was allowed.
+    MemoryLimit,
 }
 
 impl fmt::Display for Doubt {
@@ -147,6 +152,7 @@ impl fmt::Display for Doubt {
             Self::ManyDisputed => "over a quarter of the labels are disputed; unless the data is that noisy, a larger automaton was missed",
             Self::CloseRival => "another automaton explains the labels nearly as well; add more traces",
             Self::StateLimit => "the limit on states may keep out a better automaton; raise it",
+            Self::MemoryLimit => "a cap on memory kept out part of the search; allow it more",
             Self::LongTraces => "long traces are disputed most, so events may be lost or extra, or the rule may count, which no automaton can; read the suspects",
             Self::SharedRun => "disputed traces share a run of symbols, which points to a rule and not to noise; read the suspects",
             Self::GarbledEvents => "accepted traces seem to have lost, extra or swapped events, so the rare steps that this explains were left out; read the suspects",

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;
-use crate::context::{Context, SECOND, SLOTS, STATE_STEP, Work, memory_of_models};
+use crate::context::{Context, MODEL_MEMORY, SECOND, SLOTS, STATE_STEP, Work, memory_of_models};
 use crate::hyperparameters::Hyperparameters;
 use crate::start::Start;
 
@@ -32,6 +32,8 @@ pub(crate) struct Slots<'a> {
     fresh: usize,
     retrained: usize,
     largest_model: usize,
+    /// Whether more memory would allow a larger one.
+    is_cramped: bool,
 }
 
 impl<'a> Slots<'a> {
@@ -42,12 +44,14 @@ impl<'a> Slots<'a> {
         let sizes: Vec<_> = (STATE_STEP..=MOST_MODEL_STATES)
             .step_by(STATE_STEP)
             .collect();
+        let largest = |limit| STATE_STEP * sizes.partition_point(|&states| memory(states) <= limit);
         Ok(Self {
             context,
             running: Vec::new(),
             fresh: 0,
             retrained: 0,
-            largest_model: STATE_STEP * sizes.partition_point(|&states| memory(states) <= limit),
+            largest_model: largest(limit),
+            is_cramped: largest(limit) < largest(context.least_memory + MODEL_MEMORY),
         })
     }
 
@@ -138,6 +142,9 @@ impl<'a> Slots<'a> {
         } else {
             ((most / 2).max(known * 5 / 4 + 1), most)
         };
+        if self.is_cramped && most >= self.largest_model + STATE_STEP {
+            self.context.run.note_shortage();
+        }
         least.min(self.largest_model)..=most.min(self.largest_model)
     }
 }

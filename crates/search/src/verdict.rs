@@ -1,6 +1,7 @@
 //! The evidence for and against an automaton.
 
 use deepdfa_datasets::Traces;
+use deepdfa_datasets::learner::Run;
 
 use crate::candidate::Candidate;
 use crate::context::Context;
@@ -160,7 +161,11 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         (Doubt::StateLimit, is_capped),
         (Doubt::CutShort, is_cut_short),
     ]);
-    let doubts = Vec::from_iter(evidence.filter_map(|(doubt, holds)| holds.then_some(doubt)));
+    let mut doubts = Vec::from_iter(evidence.filter_map(|(doubt, holds)| holds.then_some(doubt)));
+    // Beams widen until they meet even the usual budget, and trust was calibrated under that.
+    let is_lowered = context.run.memory_limit() < Run::DEFAULT_MEMORY_LIMIT;
+    let is_open = !has_structure || !doubts.is_empty() || is_lowered && best.errors >= 0.5;
+    doubts.extend((is_open && context.run.was_short()).then_some(Doubt::MemoryLimit));
     AutoReport {
         verdict: match (has_structure, doubts.is_empty()) {
             (false, _) => Verdict::NoStructure,
@@ -200,6 +205,7 @@ pub(crate) fn estimate(
             context.settings.states == Some(best.machine.states()),
         ),
         (Doubt::CutShort, stop != Stop::Converged),
+        (Doubt::MemoryLimit, context.run.was_short()),
     ];
     AutoReport {
         verdict: if saved_bits < CONVINCING_BITS {

@@ -57,7 +57,8 @@ fn label(lines: &[String]) -> String {
         let spelled = characters.iter().enumerate().map(|(at, &character)| {
             let is_in_word = is_letter(at.checked_sub(1)) && is_letter(Some(at + 1));
             let is_plain = character.is_alphanumeric()
-                || !character.is_ascii()
+                // Mermaid spells its own entities with `°` and `¶`.
+                || !character.is_ascii() && !character.is_whitespace() && !"°¶".contains(character)
                 || " ,/(?".contains(character)
                 || "_-.".contains(character) && is_in_word
                 || character == ')' && line.starts_with('(');
@@ -67,7 +68,10 @@ fn label(lines: &[String]) -> String {
                 format!("#{};", u32::from(character))
             }
         });
-        spelled.collect::<String>()
+        // Any line with `direction TB` in it is taken for that statement, even in quotes.
+        spelled
+            .collect::<String>()
+            .replace("direction ", "direction#32;")
     };
     Vec::from_iter(lines.iter().map(line)).join("<br>")
 }

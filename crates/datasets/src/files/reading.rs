@@ -65,6 +65,41 @@ impl Reading {
         *self == Self::default()
     }
 
+    /// This, with all that it leaves open as an earlier file had it.
+    pub fn or(mut self, earlier: Self) -> Self {
+        // Numbered columns fit only their own width.
+        if self.columns.is_empty() || self.width == earlier.width {
+            let time = Role::Time.name();
+            let is_free = |(role, names): &(String, Vec<String>)| {
+                let mut own = self.columns.values().flatten();
+                !own.any(|name| names.contains(name)) && !(self.file_order && role == time)
+            };
+            let mut columns = Columns::from_iter(earlier.columns.into_iter().filter(is_free));
+            self.file_order |= earlier.file_order
+                && self.time_format.is_none()
+                && !self.columns.contains_key(time);
+            columns.append(&mut self.columns);
+            (self.columns, self.width) = (columns, earlier.width);
+            self.passed_over = self.passed_over.or(earlier.passed_over);
+        }
+        if self.splitting.is_none() && self.symbol_separator.is_none() {
+            (self.splitting, self.symbol_separator) = (earlier.splitting, earlier.symbol_separator);
+        }
+        if self.positive.is_none() || self.positive == earlier.positive {
+            self.positive = earlier.positive;
+            self.negative.extend(earlier.negative);
+            self.negative.sort();
+            self.negative.dedup();
+        }
+        Self {
+            separator: self.separator.or(earlier.separator),
+            time_format: self.time_format.or(earlier.time_format),
+            lifecycle: self.lifecycle.or(earlier.lifecycle),
+            case_label: self.case_label.or(earlier.case_label),
+            ..self
+        }
+    }
+
     /// The part that does not depend on what the file holds.
     pub(super) fn of(options: &ReadOptions) -> Self {
         Self {

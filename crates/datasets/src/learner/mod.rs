@@ -6,6 +6,7 @@ mod pacer;
 mod requirements;
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use deepdfa_automata::{Alphabet, Automaton, Dfa};
@@ -197,6 +198,7 @@ pub struct Run<'a> {
     time_limit: Option<Duration>,
     memory_limit: usize,
     observer: &'a dyn Observer,
+    shortage: Option<&'a AtomicBool>,
 }
 
 impl<'a> Run<'a> {
@@ -211,6 +213,7 @@ impl<'a> Run<'a> {
             time_limit: None,
             memory_limit: Self::DEFAULT_MEMORY_LIMIT,
             observer: &(),
+            shortage: None,
         }
     }
 
@@ -241,6 +244,26 @@ impl<'a> Run<'a> {
     /// Sets who hears of progress and may cancel.
     pub fn with_observer(self, observer: &'a dyn Observer) -> Self {
         Self { observer, ..self }
+    }
+
+    /// Sets a flag to be raised whenever the run, or one made from it, is short of memory.
+    pub fn noting_shortage(self, flag: &'a AtomicBool) -> Self {
+        Self {
+            shortage: Some(flag),
+            ..self
+        }
+    }
+
+    /// Notes that something was left undone for want of memory. A failed [`Run::check_memory`] does so too.
+    pub fn note_shortage(&self) {
+        self.shortage
+            .inspect(|flag| flag.store(true, Ordering::Relaxed));
+    }
+
+    /// Whether a shortage was [noted](Run::noting_shortage).
+    pub fn was_short(&self) -> bool {
+        self.shortage
+            .is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
     /// The seed.
@@ -285,6 +308,7 @@ impl<'a> Run<'a> {
     /// so that one run's memory never depends on its neighbours.
     pub fn check_memory(&self, bytes: usize) -> Result<(), Interruption> {
         if bytes > self.memory_limit {
+            self.note_shortage();
             return Err(Interruption::OutOfMemory {
                 needed: bytes,
                 limit: self.memory_limit,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::{ConfusionCell, Detection};
 use anyhow::{Result, ensure};
+use clap::ArgMatches;
 
 use crate::command::input::{self, ReadFlags};
 use crate::command::output::{print, print_json, tell};
@@ -26,9 +27,9 @@ pub struct Args {
     /// Traces, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
-    /// Score only traces that this training file lacks, and each of them once
+    /// Score only traces that this training file lacks, and each of them once; repeat it for several
     #[arg(long, value_name = "TRACES")]
-    unseen_in: Option<PathBuf>,
+    unseen_in: Vec<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -36,16 +37,21 @@ pub struct Args {
     read: ReadFlags,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
+    ensure!(
+        !has_traces_around_unseen_in(matches),
+        "--unseen-in takes one file, and those after it would be scored: repeat it for each training file, or put the files to score together"
+    );
     let model = input::load_model(&args.model)?;
     let mut options = model.read_options(args.read.options(None));
     let file = input::read_labelled(&args.traces, &options)?;
     let (format, mut traces) = (input::describe_format(&file), file.traces);
     let name = input::name(&args.traces);
-    if let Some(training) = &args.unseen_in {
+    let training = &args.unseen_in;
+    if !training.is_empty() {
         options.ignore_labels = true;
         let seen = input::read(training, &options)?.traces;
-        traces = traces.select(traces.distinct_unseen(&seen));
+        traces = traces.once_each_unseen(&seen);
         let seen = input::name(training);
         ensure!(
             !traces.is_empty(),
@@ -74,7 +80,7 @@ pub fn run(args: &Args) -> Result<()> {
         return print_json(&figures);
     }
     let mut summary = Summary::default();
-    let kind = args.unseen_in.as_ref().map(|_| "distinct unseen trace");
+    let kind = training.first().map(|_| "distinct unseen trace");
     let scored = count(figures.traces, kind.unwrap_or("trace"));
     summary.add("scored", format!("{scored} ({format})"));
     if let Some(found) = &figures.detection {
@@ -98,6 +104,19 @@ pub fn run(args: &Args) -> Result<()> {
     let (right, wrong) = (score.true_negatives, score.false_positives);
     summary.add("negative", format!("{right} rejected, {wrong} accepted"));
     Ok(print(summary.to_string())?)
+}
+
+/// As after `test.csv --unseen-in train-*.csv`.
+fn has_traces_around_unseen_in(matches: &ArgMatches) -> bool {
+    let places = |name| {
+        let places = matches
+            .subcommand()
+            .and_then(|(_, own)| own.indices_of(name));
+        places.into_iter().flatten()
+    };
+    places("unseen_in").any(|flag| {
+        places("traces").any(|file| file < flag) && places("traces").any(|file| file > flag)
+    })
 }
 
 fn with_detection(mut summary: Summary, found: &Detection) -> Summary {

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use crate::{ExportFormat, Model, notes};
 use anyhow::{Context, Result};
 
+use crate::command::guard::{Guard, Sort};
 use crate::command::input;
-use crate::command::output::{Output, Outputs, in_flags, is_dash, tell};
+use crate::command::output::{in_flags, is_dash, tell};
 
 /// Write a model as a picture, Mermaid, a regular expression, DOT for other tools, or a transition table
 #[derive(clap::Args)]
@@ -35,20 +36,15 @@ pub fn run(args: &Args) -> Result<()> {
         format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .mmd, .dot, .csv or .json, or give --to", args.output.display())
     })?;
     let model = input::load_model(&args.model)?;
-    write(
-        &model,
-        format,
-        args.min_count,
-        &Outputs::apart_from([&args.model]).reserve(&args.output)?,
-    )
+    let mut guard = Guard::default();
+    guard.protect([&args.model]);
+    let output = guard.reserve(&args.output, Sort::Export(format))?;
+    output.write(contents(&model, format, args.min_count)?)?;
+    Ok(())
 }
 
-pub fn write(
-    model: &Model,
-    format: ExportFormat,
-    min_count: Option<u64>,
-    output: &Output,
-) -> Result<()> {
+/// Also prints what their reader should know.
+pub fn contents(model: &Model, format: ExportFormat, min_count: Option<u64>) -> Result<Vec<u8>> {
     if let Some(warning) = notes::on_dot(model).filter(|_| format == ExportFormat::Dot) {
         tell("warning", warning);
     }
@@ -56,5 +52,5 @@ pub fn write(
         .export_thinned(format, min_count)
         .map_err(in_flags::<Args>)?;
     exported.note.inspect(|note| tell("note", note));
-    output.write(exported.contents)
+    Ok(exported.contents)
 }

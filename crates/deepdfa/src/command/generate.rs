@@ -10,8 +10,9 @@ use deepdfa_datasets::{Process, ProcessFamily, Sampler};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use crate::command::guard::{Guard, Output, Sort};
 use crate::command::input::{kinds, load_model, one_of};
-use crate::command::output::{Output, Outputs, extension, tell};
+use crate::command::output::{extension, tell};
 use deepdfa_datasets::wording::count;
 
 /// The most entries in any one table that sampling builds.
@@ -109,11 +110,14 @@ fn trace_count() -> clap::builder::RangedU64ValueParser<usize> {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let mut outputs = Outputs::apart_from(&args.target);
-    let output = outputs.reserve(&args.output)?;
-    let mut reserve =
-        |path: &Option<PathBuf>| path.as_ref().map(|p| outputs.reserve(p)).transpose();
-    let (test_output, target_output) = (reserve(&args.test)?, reserve(&args.save_target)?);
+    let mut guard = Guard::default();
+    guard.protect(&args.target);
+    let output = guard.reserve(&args.output, Sort::Traces)?;
+    let mut reserve = |path: &Option<PathBuf>, sort| {
+        (path.as_ref().map(|path| guard.reserve(path, sort))).transpose()
+    };
+    let test_output = reserve(&args.test, Sort::Traces)?;
+    let target_output = reserve(&args.save_target, Sort::MODEL)?;
 
     // Each step has its own stream, so that adding noise changes neither target nor words.
     let rng = |stream| Run::new(args.seed).rng(stream);
@@ -263,5 +267,5 @@ fn write_traces(traces: &Traces, output: &Output) -> Result<()> {
     if extension(&output.path) == "jsonl" || write_abbadingo(traces, &mut bytes).is_err() {
         write_json_lines(traces, &mut bytes)?;
     }
-    output.write(bytes)
+    output.write(bytes).map(drop)
 }

@@ -6,18 +6,20 @@ mod compare;
 mod eval;
 mod export;
 mod generate;
+mod guard;
 mod input;
 mod inspect;
 mod learn;
 mod monitor;
 mod output;
 mod predict;
+mod signals;
 
 use std::ffi::OsString;
 use std::io;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use caps::exit_for_memory;
 
@@ -36,7 +38,7 @@ Examples:
   deepdfa export model.json -o model.svg
   deepdfa predict model.json new.csv
 
-Exit status: 0 for success, 1 when `compare` finds a difference, 2 for a failure."
+Exit status: 0 for success, 1 when `compare` finds a difference, 2 for a failure, 130 or 143 after Ctrl-C or SIGTERM."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -63,22 +65,24 @@ enum Command {
 
 /// Runs the command on these words, of which the first is its name, and gives its exit status.
 pub fn main(words: Vec<OsString>) -> u8 {
-    match run(Cli::parse_from(&words).command, &words[1..]) {
+    let matches = Cli::command().get_matches_from(&words);
+    let status = match run(&matches, &words[1..]) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => SUCCESS,
         Err(error) => {
             output::tell("error", format_args!("{error:#}"));
             FAILURE
         }
-    }
+    };
+    signals::obey().map_or(FAILURE, |()| status)
 }
 
-fn run(command: Command, words: &[OsString]) -> Result<u8> {
+fn run(matches: &ArgMatches, words: &[OsString]) -> Result<u8> {
     caps::room_for_threads(1)?;
-    match command {
+    match Cli::from_arg_matches(matches)?.command {
         Command::Compare(args) => return compare::run(&args),
         Command::Learn(args) => learn::run(&args, words)?,
-        Command::Eval(args) => eval::run(&args)?,
+        Command::Eval(args) => eval::run(&args, matches)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Monitor(args) => monitor::run(&args)?,
         Command::Inspect(args) => inspect::run(&args)?,
@@ -94,9 +98,6 @@ fn run(command: Command, words: &[OsString]) -> Result<u8> {
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
-        Some(csv::ErrorKind::Io(cause)) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
+    let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -8,7 +8,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::command::input::{self, ReadFlags};
-use deepdfa_datasets::wording::{cell, id_cell, outputs, symbol};
+use crate::sheet::Sheet;
+use deepdfa_datasets::wording::{answer, outputs, symbol};
 
 /// Run a model on traces: CSV on standard output, a row a trace, under its id or else its line
 #[derive(clap::Args)]
@@ -135,7 +136,7 @@ pub fn run(args: &Args) -> Result<()> {
         return Ok(stdout.flush()?);
     }
 
-    let mut table = csv::Writer::from_writer(stdout);
+    let mut table = Sheet::new(&mut stdout);
     let is_likelihood = kind == Kind::Pdfa;
     let columns = [
         ("id", true),
@@ -150,7 +151,7 @@ pub fn run(args: &Args) -> Result<()> {
         ("reason", args.path),
         ("path", args.path),
     ];
-    table.write_record(
+    table.finish_row(
         columns
             .iter()
             .filter(|column| column.1)
@@ -159,48 +160,44 @@ pub fn run(args: &Args) -> Result<()> {
     for (index, row) in rows.enumerate() {
         write_row(&mut table, row, &traces, index)?;
     }
-    Ok(table.flush()?)
+    Ok(stdout.flush()?)
 }
 
 fn write_row(
-    table: &mut csv::Writer<impl Write>,
+    table: &mut Sheet<impl Write>,
     row: Row<'_>,
     traces: &Traces,
     index: usize,
 ) -> Result<()> {
-    table.write_field(&*id_cell(traces.origin(index)))?;
+    table.origin(traces.origin(index))?;
     match &row.answer {
-        Answer::Dfa { accepted } => {
-            table.write_field(deepdfa_datasets::wording::answer(*accepted))?
-        }
+        Answer::Dfa { accepted } => table.text(answer(*accepted))?,
         Answer::Class {
             prediction,
             probability,
             ..
         } => {
-            table.write_field(&*cell(prediction.unwrap_or_default()))?;
+            table.text(prediction.unwrap_or_default())?;
             // Rounded down, so that it never reads as certain.
             let shown = probability.map(|p| format!("{:.3}", (p * 1000.0).floor() / 1000.0));
-            table.write_field(shown.unwrap_or_default())?;
+            table.number(shown.unwrap_or_default())?;
         }
         Answer::Likelihood {
             prediction,
             log_probability,
             least_likely,
         } => {
-            table.write_field(prediction.unwrap_or_default())?;
-            table.write_field(format!("{log_probability:.4}"))?;
-            table.write_field(least_likely.step.to_string())?;
-            table.write_field(&*cell(least_likely.symbol.unwrap_or_default()))?;
-            table.write_field(format!("{:.2}", least_likely.surprise))?;
-            table.write_field(&*cell(&least_likely.expected_in_words()))?;
+            table.text(prediction.unwrap_or_default())?;
+            table.number(format!("{log_probability:.4}"))?;
+            table.number(least_likely.step)?;
+            table.text(least_likely.symbol.unwrap_or_default())?;
+            table.number(format!("{:.2}", least_likely.surprise))?;
+            table.text(&least_likely.expected_in_words())?;
         }
-        Answer::Steps { outputs: names } => {
-            table.write_field(&*cell(&outputs(names.iter().copied())))?
-        }
+        Answer::Steps { outputs: names } => table.text(&outputs(names.iter().copied()))?,
     }
     if !matches!(row.answer, Answer::Dfa { .. } | Answer::Likelihood { .. }) {
-        table.write_field(
+        table.number(
             row.guessed_from
                 .map(|step| step.to_string())
                 .unwrap_or_default(),
@@ -211,8 +208,8 @@ fn write_row(
         for (name, state) in traces.names(index).zip(&path[1..]) {
             write!(steps, " -{}-> s{state}", symbol(name))?;
         }
-        table.write_field(&*cell(&reason))?;
-        table.write_field(&*cell(&steps))?;
+        table.text(&reason)?;
+        table.text(&steps)?;
     }
-    Ok(table.write_record([""; 0])?)
+    Ok(table.finish_row([""; 0])?)
 }

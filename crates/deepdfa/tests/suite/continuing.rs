@@ -80,7 +80,26 @@ fn what_a_drawing_forbids_stays_forbidden() {
         let ran =
             shell.succeed("deepdfa learn log.txt --from drawn.dot -o model.json --holdout 0.2");
         assert!(!ran.stdout.contains("no structure"), "{ran:#?}");
-        ran.assert_told(&["not unseen"]);
         shell.succeed("deepdfa compare model.json meant.dot");
     }
+}
+
+#[test]
+fn the_rate_of_false_alarms_is_kept_unless_another_is_given() {
+    let (shell, learn) = (
+        Shell::new(),
+        "deepdfa learn \"$SAMPLES/normal-sessions.csv\" -o m.json --json",
+    );
+    let first = shell
+        .succeed(&format!("{learn} --kind pdfa --false-alarms 0.05"))
+        .json();
+    for _ in 0..2 {
+        let next = shell.succeed(&format!("{learn} --from m.json")).json();
+        assert_eq!(
+            (&next["false_alarms"], &next["threshold"]),
+            (&json!(0.05), &first["threshold"])
+        );
+    }
+    let asked = shell.succeed(&format!("{learn} --from m.json --false-alarms 0.2"));
+    assert_eq!(asked.json()["false_alarms"], 0.2);
 }

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::shell::{PROGRAM, Shell};
 
 fn with_odd_model() -> Shell {
@@ -124,7 +126,7 @@ fn only_a_dfa_has_a_regular_expression() {
         shell
             .succeed("deepdfa export target.json --to regex")
             .stdout,
-        "^(?:10)*$\n"
+        "^(10)*$\n"
     );
     shell
         .succeed("deepdfa export \"$SAMPLES/protocol.dot\" --to regex")
@@ -133,4 +135,77 @@ fn only_a_dfa_has_a_regular_expression() {
         "deepdfa export \"$SAMPLES/kiosk.dot\" --to regex",
         &["only a DFA", "Mealy"],
     );
+}
+
+#[test]
+fn grep_finds_the_traces_that_the_model_accepts() {
+    let shell = Shell::new();
+    let alphabets = [
+        ["0", "1", "é"],
+        ["/", "]", "{"],
+        ["log/in", "a.b", "(x|y)*"],
+        ["a b", "c,d;", "\\}"],
+    ];
+    for (seed, names) in alphabets.iter().cycle().take(12).enumerate() {
+        shell.succeed(&format!(
+            "deepdfa generate --states 4 --symbols 3 --traces 9 --seed {seed} --save-target m.json"
+        ));
+        let mut model = shell.succeed("cat m.json").json();
+        model["alphabet"] = json!(names);
+        if seed == 0 {
+            model["accepting"]
+                .as_array_mut()
+                .unwrap()
+                .fill(false.into());
+        }
+        shell.write("m.json", &model.to_string());
+        let word = |number: usize| {
+            let steps = 0..(number.ilog(3) as usize);
+            Vec::from_iter(steps.map(|step| names[number / 3_usize.pow(step as u32) % 3]))
+        };
+        let words = Vec::from_iter((1..243).map(word));
+        shell.write(
+            "words.jsonl",
+            &String::from_iter(
+                words
+                    .iter()
+                    .map(|word| format!("{}\n", json!({"trace": word}))),
+            ),
+        );
+        let answers = shell
+            .succeed("deepdfa predict m.json words.jsonl --json")
+            .json_lines();
+        let lines = words
+            .iter()
+            .map(|word| word.join(["", "", " ", "\t"][seed % 4]) + "\n");
+        shell.write("lines", &String::from_iter(lines.clone()));
+        let accepted = lines
+            .zip(answers)
+            .filter(|(_, answer)| answer["accepted"] == true);
+        shell
+            .succeed("deepdfa export m.json -o m.regex")
+            .assert_told(&["POSIX", "grep -E"]);
+        let found = shell.run("grep -E -f m.regex lines");
+        assert_eq!(
+            (found.stdout, &*found.stderr),
+            (accepted.map(|pair| pair.0).collect(), "")
+        );
+    }
+}
+
+#[test]
+fn mermaid_gets_no_statement_in_a_label_and_no_more_than_it_draws() {
+    let shell = Shell::new();
+    let chain = |states: usize, symbol: &str| {
+        let targets = Vec::from_iter((0..states).map(|state| [(state + 1) % states]));
+        let model = json!({"format": "deepdfa", "version": 1, "kind": "dfa", "initial": 0, "alphabet": [symbol],
+            "accepting": Vec::from_iter((0..states).map(|state| state == 0)), "transitions": targets});
+        shell.write("m.json", &model.to_string());
+        "deepdfa export m.json --to mermaid"
+    };
+    let chart = shell.succeed(chain(2, "direction TB")).stdout;
+    assert!(chart.contains("direction#32;TB"), "{chart}");
+    shell.succeed(chain(499, "a"));
+    shell.fail(chain(500, "a"), &["501 edges", "--min-count"]);
+    shell.fail(chain(400, &"<".repeat(20)), &["50000"]);
 }

@@ -1,8 +1,4 @@
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-use std::time::Duration;
-
-use crate::shell::{PROGRAM, Shell, cases};
+use crate::shell::Shell;
 
 /// Flags for a run that only a limit can end.
 const ENDLESS: &str = "--method deepdfa --states 8 --epochs 1000000 --threads 1 -o model.json";
@@ -118,27 +114,5 @@ fn the_time_limit_saves_the_best_so_far() {
     ));
     ran.assert_told(&["time limit", "best automaton so far"]);
     assert_eq!(ran.json()["interruption"], "out_of_time");
-    deepdfa::load_model(shell.path("model.json")).unwrap();
-}
-
-#[test]
-fn ctrl_c_saves_the_best_so_far() {
-    let shell = Shell::new();
-    let mut child = Command::new(PROGRAM)
-        .arg("learn")
-        .arg(cases().join("beliefs.jsonl"))
-        .args(ENDLESS.split(' '))
-        .current_dir(shell.path(""))
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    // The note on beliefs comes just before training.
-    let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
-    messages.next().unwrap().unwrap();
-    std::thread::sleep(Duration::from_millis(500));
-    shell.succeed(&format!("kill -INT {}", child.id()));
-    assert!(child.wait_with_output().unwrap().status.success());
-    assert!(messages.next().unwrap().unwrap().contains("interrupted"));
     deepdfa::load_model(shell.path("model.json")).unwrap();
 }

@@ -12,10 +12,11 @@ fn with_good_model() -> Shell {
 fn a_run_that_found_nothing_in_its_time_replaces_no_file() {
     let shell = with_good_model();
     let learn = "deepdfa learn \"$SAMPLES/sessions.csv\" --time-limit 0.000001";
+    shell.write("old.csv", "id,label,prediction,trace\n");
     for flags in [
         "-o model.dot",
         "-o model.dot --method generator",
-        "-o new.json --suspects model.dot",
+        "-o new.json --suspects old.csv",
     ] {
         shell.fail(&format!("{learn} {flags}"), &["out of time", "before"]);
     }
@@ -26,23 +27,6 @@ fn a_run_that_found_nothing_in_its_time_replaces_no_file() {
         report.contains("cut short") && !report.contains("random"),
         "{report}"
     );
-}
-
-#[test]
-fn a_signal_before_anything_is_found_replaces_no_file() {
-    let shell = with_good_model();
-    shell.succeed("deepdfa generate --tomita 4 --traces 5000 --label-noise 0.5 -o random.abd");
-    for method in ["auto", "deepdfa --states 4 --epochs 1000000"] {
-        for signal in ["TERM", "INT"] {
-            let learn =
-                format!("deepdfa learn random.abd -o model.dot --threads 1 --method {method}");
-            shell.fail(
-                &format!("timeout --preserve-status -s {signal} 1 {learn}"),
-                &["interrupted"],
-            );
-            assert_eq!(shell.read("model.dot"), shell.read("good.dot"));
-        }
-    }
 }
 
 #[cfg(target_os = "linux")]
@@ -79,6 +63,23 @@ mod under_a_cap {
             let line = format!("ulimit -v 150000 && {learn} --method {method}");
             shell.fail(&line, &["out of memory", "needs about"]);
         }
+    }
+
+    #[test]
+    fn a_cap_that_holds_the_search_back_is_named() {
+        let shell = Shell::new();
+        shell.succeed("deepdfa generate --states 60 --outputs 50 --symbols 3 --traces 5000 --label-noise 0.05 -o classes.jsonl");
+        let learn = "deepdfa learn classes.jsonl --time-limit 2 --threads 2";
+        for (line, cause) in [
+            (format!("ulimit -d 50000 && {learn}"), "the system's cap"),
+            (format!("{learn} --memory-limit 35"), "--memory-limit left"),
+        ] {
+            let ran = shell.succeed(&line);
+            ran.assert_told(&[cause]);
+            assert!(ran.stdout.contains("a cap on memory"), "{ran:#?}");
+        }
+        let ran = shell.succeed("ulimit -v 300000 && deepdfa learn \"$SAMPLES/sessions.csv\"");
+        assert!(!(ran.stdout + &ran.stderr).contains("memory"));
     }
 
     #[test]

@@ -63,3 +63,30 @@ fn the_first_releases_files_remember_the_positive_label() {
     shell.write("test.csv", "trace,label\na b,0\nb a,1\n");
     assert_eq!(accuracy(&shell, "model.json test.csv"), 1.0);
 }
+
+#[test]
+fn a_continued_model_and_its_dev_file_remember_all_of_it() {
+    let shell = with_model();
+    let reading = || shell.succeed("cat model.json").json()["learned"]["reading"].take();
+    let first = reading();
+    // The second needs none of it, and must not make the model forget.
+    shell.write("signs.txt", "+ a b\n- b a\n");
+    for traces in ["train.csv", "signs.txt"] {
+        let ran = shell.succeed(&format!(
+            "deepdfa learn {traces} --from model.json -o model.json --dev train.csv --json"
+        ));
+        assert_eq!(
+            (&ran.json()["dev"]["accuracy"], reading()),
+            (&1.0.into(), first.clone())
+        );
+    }
+    assert_eq!(accuracy(&shell, "model.json train.csv"), 1.0);
+}
+
+#[test]
+fn a_continued_model_remembers_the_separator_between_cells() {
+    let shell = Shell::new();
+    shell.write("log.txt", "trace:label\na b:1\nb:1\nb a:0\na:0\n");
+    shell.succeed("deepdfa learn log.txt --separator : -o first.json && deepdfa learn log.txt --from first.json -o second.json");
+    assert_eq!(accuracy(&shell, "second.json log.txt"), 1.0);
+}

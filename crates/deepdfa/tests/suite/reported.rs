@@ -7,10 +7,22 @@ use crate::shell::{Ran, Shell, repository};
 #[test]
 #[ignore = "needs the reported inputs in ../shared"]
 fn each_reported_input_gives_what_is_expected() {
-    let (shell, folder) = (Shell::new(), repository().join("../shared/reported"));
-    let cases: Vec<Value> =
+    check("reported", |_| true);
+}
+
+#[test]
+#[ignore = "needs the misread inputs in ../shared"]
+fn each_case_of_safety_gives_what_is_expected() {
+    check("misread", |case| case["topic"] == "safety");
+}
+
+fn check(folder: &str, is_chosen: fn(&Value) -> bool) {
+    let folder = repository().join("../shared").join(folder);
+    let mut cases: Vec<Value> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+    cases.retain(is_chosen);
     assert!(!cases.is_empty());
+    let shell = Shell::new();
     shell.succeed(&format!(
         "cp -R '{}/.' . && chmod -R u+w .",
         folder.display()

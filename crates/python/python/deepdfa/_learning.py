@@ -51,6 +51,7 @@ def learn(
         holdout: The share of the distinct traces to keep from the learner, and score on.
         folds: Also cross-validate on this many folds of the distinct traces.
         start_from: An earlier or hand-drawn model to change as little as the traces ask.
+            `holdout` and `folds` then score models that are learned without it.
         false_alarms: For `pdfa`, the share of new normal traces that may raise an alarm.
         memory_limit: The megabytes that it may plan to use, by default 4,000.
         threads: By default one for each core.
@@ -91,12 +92,13 @@ def learn(
             source.native, as_json(settings), start_from._native if start_from else None, show
         )
     warn(warnings)
-    symbols, values = source.symbols, source.answers.values
+    symbols, values, padding = source.symbols, source.answers.values, plain(asked.get("padding"))
     if start_from:
+        padding = start_from._known.padding if padding is None else padding
         symbols = {name_of(symbol) or "": symbol for symbol in start_from.alphabet} | symbols
         if "positive" not in asked:
             values = values | start_from._answers.values
-    model = with_values(native, symbols, values, plain(asked.get("padding")))
+    model = with_values(native, symbols, values, padding)
     model.report = Report(json.loads(figures), summary)
     model._training_suspects = model._suspects_in(source)
     return model

@@ -1,11 +1,13 @@
 """Estimators for scikit-learn. `X` has an item or a row for each trace, in any form of `learn`."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, OutlierMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -14,6 +16,10 @@ from deepdfa._model import Model
 from deepdfa._options import ReadOptions
 
 __all__ = ["AnomalyDetector", "AutomatonClassifier"]
+
+RandomState: TypeAlias = int | np.random.RandomState | None
+# What breaks a tie between classes in favour of the predicted one.
+LEAD = 1e-6
 
 
 class _Learner(BaseEstimator):
@@ -24,8 +30,14 @@ class _Learner(BaseEstimator):
 
     def _fit(self, X: Any, labels: Any, **fixed: Any) -> None:
         arguments = self.get_params(deep=False)
-        arguments |= arguments.pop("options") or {}
-        self.model_ = learn(X, labels, **arguments, **fixed, progress=False)
+        options = arguments.pop("options") or {}
+        for name in options.keys() & self.get_params(deep=False):
+            raise ValueError(f"`{name}` is a parameter of its own, and cannot be in `options`")
+        if (state := arguments.pop("random_state")) is not None:
+            generator = check_random_state(state)
+            drawn = state if isinstance(state, Integral) else generator.randint(2**31 - 1)
+            arguments["seed"] += int(drawn)
+        self.model_ = learn(X, labels, **arguments, **options, **fixed, progress=False)
 
     def _ask(self, method: str, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
@@ -47,6 +59,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
     """Classifies traces with a DFA or, for more than two classes, a classifying automaton.
 
     The parameters are those of `deepdfa.learn`, and `options` is a dict of any others.
+    `random_state`, or a number drawn from it, is added to `seed`.
 
     Attributes:
         model_: The `deepdfa.Model`.
@@ -61,6 +74,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         states: int | None = None,
         trust_labels: bool = False,
         seed: int = 0,
+        random_state: RandomState = None,
         time_limit: float | None = None,
         threads: int | None = None,
         padding: Any = None,
@@ -70,6 +84,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         self.states = states
         self.trust_labels = trust_labels
         self.seed = seed
+        self.random_state = random_state
         self.time_limit = time_limit
         self.threads = threads
         self.padding = padding
@@ -88,18 +103,32 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each trace."""
-        answers = self._ask("predict", X).tolist()
-        positions, commonest = self._positions(), self.class_prior_.argmax()
-        found = np.array([positions.get(answer, commonest) for answer in answers], dtype=int)
-        return self.classes_.take(found)
+        columns = self._predicted_columns(X)
+        return self.classes_.take(columns)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """A row for each trace, with a probability for each of `classes_`."""
+        """A row for each trace, with a probability for each of `classes_`.
+
+        The greatest is that of the class from `predict`. Where the traces that ended in a state
+        mostly had other labels, as after many copies of one trace, it shares theirs evenly.
+        """
         own, positions = self._ask("predict_proba", X), self._positions()
         rows = np.zeros((len(own), len(self.classes_)))
         rows[:, [positions[label] for label in self.model_.classes]] = own
         rows[np.isnan(own[:, 0])] = self.class_prior_
+        predicted = np.arange(len(rows)), self._predicted_columns(X)
+        is_rival = rows >= rows[predicted][:, None]
+        rivals = is_rival.sum(1, keepdims=True)
+        rows = np.where(is_rival, (rows * is_rival).sum(1, keepdims=True) / rivals, rows)
+        is_tied = rivals[:, 0] > 1
+        rows[is_tied] *= 1 - LEAD
+        rows[predicted] += LEAD * is_tied
         return rows
+
+    def _predicted_columns(self, X: Any) -> NDArray[np.int_]:
+        answers = self._ask("predict", X).tolist()
+        positions, commonest = self._positions(), self.class_prior_.argmax()
+        return np.array([positions.get(answer, commonest) for answer in answers], dtype=int)
 
     def _positions(self) -> dict[Any, int]:
         return {label: position for position, label in enumerate(self.classes_.tolist())}
@@ -109,6 +138,7 @@ class AnomalyDetector(OutlierMixin, _Learner):
     """Finds traces with a step that a probabilistic automaton of normal ones does not expect.
 
     The parameters are those of `deepdfa.learn`, and `options` is a dict of any others.
+    `random_state`, or a number drawn from it, is added to `seed`.
 
     Attributes:
         model_: The `deepdfa.Model`.
@@ -121,6 +151,7 @@ class AnomalyDetector(OutlierMixin, _Learner):
         false_alarms: float | None = None,
         states: int | None = None,
         seed: int = 0,
+        random_state: RandomState = None,
         time_limit: float | None = None,
         threads: int | None = None,
         padding: Any = None,
@@ -129,6 +160,7 @@ class AnomalyDetector(OutlierMixin, _Learner):
         self.false_alarms = false_alarms
         self.states = states
         self.seed = seed
+        self.random_state = random_state
         self.time_limit = time_limit
         self.threads = threads
         self.padding = padding

@@ -203,6 +203,19 @@ class DeepDFA(nn.Module):
             return traces.where(is_event.unsqueeze(2), 0)
         return nn.functional.one_hot(traces.long().where(is_event, 0), len(self.alphabet))
 
+    def get_extra_state(self) -> Tensor:
+        """The temperature, for `state_dict`. It is a tensor, since some formats hold only those."""
+        return torch.tensor(float(self.temperature), dtype=torch.float64, device="cpu")
+
+    def set_extra_state(self, state: Tensor) -> None:
+        """Restores the temperature."""
+        self.temperature = float(state)
+
+    def _load_from_state_dict(self, state: Any, prefix: str, *more: Any, **named: Any) -> None:
+        # Stored weights that have no temperature take the layer's.
+        state = {f"{prefix}_extra_state": self.get_extra_state(), **state}
+        super()._load_from_state_dict(state, prefix, *more, **named)
+
     def extra_repr(self) -> str:
         size = f"symbols={len(self.alphabet)}, states={self.states}"
         return f"{size}, kind={self.kind!r}, temperature={self.temperature}"

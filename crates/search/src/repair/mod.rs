@@ -155,7 +155,9 @@ impl<'a> Repair<'a> {
 
     /// A sweep keeps the gain of each edge for each target.
     fn has_room(self, machine: &Machine) -> bool {
-        machine.targets.len() * machine.states() * size_of::<i32>() <= self.memory
+        let table = machine.targets.len() * machine.states() * size_of::<i32>();
+        let allowed = self.run.with_memory_limit(self.memory);
+        allowed.check_memory(table).is_ok()
     }
 
     fn sweep(self, candidate: &Candidate, splitting: bool, work: &mut Work) -> Candidate {
@@ -164,6 +166,14 @@ impl<'a> Repair<'a> {
             Editor::new(candidate, self.words, self.amends),
         );
         let moves = if splitting {
+            let pairs = machine
+                .targets
+                .len()
+                .pow(2)
+                .min(proposals::MAX_PAIR_ENTRIES);
+            if pairs * size_of::<i32>() > self.memory {
+                self.run.note_shortage();
+            }
             proposals::splits(&editor, self.words, self.memory)
         } else {
             let gains = Gains::of_edges(&editor, self.words, self.memory);

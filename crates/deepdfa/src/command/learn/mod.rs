@@ -1,21 +1,24 @@
 mod method;
+mod outputs;
 mod report;
+mod suggestion;
+pub mod suspects;
 mod watcher;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::{ExportFormat, Fit, Kind, LearnError, LearnOptions, Run, Traces, WorkflowError};
-use anyhow::{Result, anyhow, bail};
+use crate::{Fit, Kind, LearnError, LearnOptions, Run, Traces, WorkflowError};
+use anyhow::{Result, anyhow};
 use rayon::ThreadPoolBuilder;
 
 use crate::command::input::{self, NoSecondClass, ReadFlags};
-use crate::command::inspect::Counts;
-use crate::command::output::{Outputs, in_flags, is_dash, print, print_to_stderr, tell};
+use crate::command::output::{in_flags, is_dash, print, print_to_stderr, tell};
 use crate::notes;
 use method::MethodFlags;
+use outputs::Outputs;
 use report::Printed;
 use watcher::Watcher;
 
@@ -36,7 +39,7 @@ Examples:
   deepdfa learn normal.csv -o model.json --kind pdfa --false-alarms 0.01
   deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
 
-Ctrl-C saves the best automaton so far. A second Ctrl-C exits at once."
+Ctrl-C or SIGTERM saves the best automaton so far, beside any file that is there. A second one exits at once."
 )]
 pub struct Args {
     /// Traces, or - for standard input
@@ -48,10 +51,10 @@ pub struct Args {
     /// What to learn; pdfa needs no labels [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
     #[arg(long, value_parser = input::kinds())]
     kind: Option<Kind>,
-    /// pdfa: the share of new normal traces that may raise an alarm [default: 0.001, and up to 0.01 below 5000 traces]
+    /// pdfa: the share of new normal traces that may raise an alarm [default: that of --from, or 0.001, and up to 0.01 below 5000 traces]
     #[arg(long, value_name = "RATE", value_parser = rate)]
     false_alarms: Option<f64>,
-    /// Also score on this file, which the learner does not see
+    /// Also score on this file, which the learner is not given
     #[arg(long, value_name = "TRACES")]
     dev: Option<PathBuf>,
     /// Keep this share of the distinct traces, such as 0.2, from the learner, and score on them
@@ -60,7 +63,7 @@ pub struct Args {
     /// Also cross-validate on this many folds of the distinct traces; each has the whole time limit
     #[arg(long, value_name = "K")]
     folds: Option<usize>,
-    /// Start from an earlier or hand-drawn model, and report what changed
+    /// Start from an earlier or hand-drawn model, and report what changed; --holdout and --folds then score models learned without it
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     /// List the training labels or outputs that the model disputes, as CSV
@@ -122,43 +125,10 @@ pub fn run(args: &Args, words: &[OsString]) -> Result<()> {
         }
         Ok(NoSecondClass(message)) => anyhow!(
             "{message}. If these traces are normal behaviour, learn what is normal with: {}",
-            command_for_pdfa(words)
+            suggestion::command_for_pdfa(words)
         ),
         Err(error) => error,
     })
-}
-
-/// The command as it was given, but for its kind and for what only the other kinds take.
-fn command_for_pdfa(given: &[OsString]) -> String {
-    let mut given = given.iter().map(|word| word.to_string_lossy().into_owned());
-    let (mut words, methods) = (
-        vec!["deepdfa".to_owned()],
-        <MethodFlags as clap::Args>::augment_args(clap::Command::new("")),
-    );
-    let of_methods = |flag: &str| {
-        flag != "states"
-            && methods
-                .get_arguments()
-                .any(|own| own.get_long() == Some(flag))
-    };
-    while let Some(word) = given.next() {
-        let is_output = words
-            .last()
-            .is_some_and(|last| last == "-o" || last == "--output");
-        match word
-            .strip_prefix("--")
-            .and_then(|flag| flag.split('=').next())
-        {
-            Some(flag) if flag == "kind" || of_methods(flag) => {
-                if flag != "trust-labels" && !word.contains('=') {
-                    given.next();
-                }
-            }
-            _ if is_output && word.ends_with(".dot") => words.push(word.replace(".dot", ".json")),
-            _ => words.push(word),
-        }
-    }
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default() + " --kind pdfa"
 }
 
 fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
@@ -171,13 +141,7 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
         restart_for_candle(words);
     }
     let earlier_kind = (options.from.as_ref()).map(|earlier| earlier.automaton.kind());
-    let model_path = args.output.clone().unwrap_or_else(unused_model_path);
-    let model_format = model_format(&model_path, args.kind.or(earlier_kind))?;
-    let mut outputs =
-        Outputs::apart_from(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
-    let model_output = outputs.reserve(&model_path)?;
-    let suspects_output = args.suspects.as_ref().map(|path| outputs.reserve(path));
-    let suspects_output = suspects_output.transpose()?;
+    let outputs = Outputs::reserve(args, args.kind.or(earlier_kind))?;
 
     // Both files are read first, so that a bad one is found before training.
     let mut reading = args.read.options(args.kind);
@@ -186,59 +150,39 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
         reading.kind = args.kind.or(reading.kind);
     }
     let file = input::read_labelled(&args.traces, &reading)?;
+    let format = input::describe_format(&file);
+    options.reading = file.reading;
     reading.known_alphabet = Some(file.traces.alphabet().clone());
     reading.known_outputs = Some(file.traces.outputs().clone());
     reading.kind = Some(file.traces.kind());
-    reading.remembered = (file.traces.kind() == Kind::Pdfa).then(|| file.reading.clone());
+    reading.remembered = Some(options.reading_to_keep());
     // One file is one class by name, so it must hold its own labels to be scored on.
     reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
     let dev = args.dev.as_deref().map(read_dev).transpose()?;
-    let format = input::describe_format(&file);
-    options.reading = file.reading;
     let fit = args.learn(file.traces, &options)?;
 
-    let mut written = [&model_output].into_iter().chain(&suspects_output);
-    if let Some(interruption) = fit.report.interruption
-        && fit.report.found_nothing()
-        && let Some(kept) = written.find(|output| output.would_replace())
-    {
-        let (cause, kept) = (
-            in_flags::<Args>(notes::cause(interruption)),
-            kept.path.display(),
-        );
-        bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
-    }
-    crate::command::export::write(&fit.model, model_format, None, &model_output)?;
-    let mut suspect_count = None;
-    if let Some(output) = &suspects_output {
-        let suspects = fit.model.suspects(&fit.training);
-        output.write(report::suspects_csv(&suspects, &fit.training)?)?;
-        suspect_count = Some(suspects.len());
-    }
     for warning in fit.report.warnings() {
         tell("warning", in_flags::<Args>(warning));
     }
+    let saved = outputs.save(&fit)?;
     for (traces, source) in [(&dev, "--dev"), (&fit.holdout, "--holdout")] {
         if let Some(traces) = traces {
             input::warn_of_mismatch(&fit.model, traces, source);
         }
     }
-    let printed = Printed {
-        model: model_path.display().to_string(),
-        format,
-        conflicts: Counts::of(&fit.training).conflicts,
-        dev: dev.map(|dev| fit.evaluate(&dev)),
-        suspects: args.suspects.as_ref().map(|p| p.display().to_string()),
-        suspect_count,
-        report: &fit.report,
-    };
+    let printed = Printed::new(&fit, saved, format, dev.as_ref());
     let text = if args.json {
         serde_json::to_string_pretty(&printed)? + "\n"
     } else {
         printed.summary().to_string()
     };
-    if is_dash(&model_path) || args.suspects.as_deref().is_some_and(is_dash) {
+    if args
+        .output
+        .iter()
+        .chain(&args.suspects)
+        .any(|path| is_dash(path))
+    {
         print_to_stderr(&text);
         return Ok(());
     }
@@ -311,27 +255,5 @@ fn restart_for_candle(words: &[OsString]) {
         command.args(words);
         command.env("RAYON_NUM_THREADS", "1");
         let _failure = std::os::unix::process::CommandExt::exec(&mut command);
-    }
-}
-
-fn unused_model_path() -> PathBuf {
-    let (mut path, mut number) = (PathBuf::from("model.json"), 1);
-    while path.exists() {
-        number += 1;
-        path = format!("model-{number}.json").into();
-    }
-    path
-}
-
-fn model_format(path: &Path, kind: Option<Kind>) -> Result<ExportFormat> {
-    match ExportFormat::of_path(path).unwrap_or(ExportFormat::Json) {
-        ExportFormat::Dot if kind == Some(Kind::Pdfa) => {
-            bail!("a probabilistic automaton is saved as .json, since DOT lacks its threshold")
-        }
-        format @ (ExportFormat::Json | ExportFormat::Dot) => Ok(format),
-        _ => bail!(
-            "a model is saved as .json or .dot; `deepdfa export` makes {} from it",
-            path.display()
-        ),
     }
 }

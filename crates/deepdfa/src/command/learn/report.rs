@@ -1,14 +1,12 @@
-//! What `learn` prints, and its list of suspects.
+//! What `learn` prints.
 
-use crate::{Evaluation, Report, Suspect, Traces};
-use anyhow::Result;
+use crate::{Evaluation, Fit, Report, Traces};
 use serde::Serialize;
 
+use super::outputs::Saved;
 use crate::command::input::as_flags;
-use deepdfa_datasets::wording::{Summary, cell, count, id_cell, word};
-
-/// The events that are shown up to a suspect output, which has a row to itself.
-const EVENTS_SHOWN: usize = 10;
+use crate::command::inspect::Counts;
+use deepdfa_datasets::wording::{Summary, count};
 
 /// The library's report with what the command knows: this as JSON, or [`Printed::summary`].
 #[derive(Serialize)]
@@ -18,20 +16,62 @@ pub struct Printed<'a> {
     /// Words that occur with different labels or outputs.
     pub conflicts: usize,
     pub dev: Option<Evaluation>,
+    /// The traces of `dev` that training showed too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dev_seen: Option<usize>,
+    /// The score on the others, each once, if there are both and no earlier model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dev_unseen: Option<Evaluation>,
     pub suspects: Option<String>,
     pub suspect_count: Option<usize>,
     #[serde(flatten)]
     pub report: &'a Report,
 }
 
-impl Printed<'_> {
+impl<'a> Printed<'a> {
+    pub fn new(fit: &'a Fit, saved: Saved, format: String, dev: Option<&Traces>) -> Self {
+        let dev_seen = dev.map(|dev| dev.informative().count() - dev.unseen(&fit.training).len());
+        // Nothing tells which of them an earlier model has seen.
+        let unseen = dev.filter(|_| dev_seen != Some(0) && fit.report.changes.is_none());
+        let unseen = unseen.map(|dev| dev.once_each_unseen(&fit.training));
+        let (suspects, suspect_count) = saved.suspects.unzip();
+        Self {
+            model: saved.model.display().to_string(),
+            format,
+            conflicts: Counts::of(&fit.training).conflicts,
+            dev: dev.map(|dev| fit.evaluate(dev)),
+            dev_seen,
+            dev_unseen: (unseen.filter(|unseen| !unseen.is_empty()))
+                .map(|unseen| fit.evaluate(&unseen)),
+            suspects: suspects.map(|path| path.display().to_string()),
+            suspect_count,
+            report: &fit.report,
+        }
+    }
+
+    fn on_seen_dev_traces(&self) -> Option<String> {
+        let seen = self.dev_seen?;
+        let rest = match &self.dev_unseen {
+            _ if self.report.changes.is_some() => "and the earlier model may have seen any of them",
+            _ if seen == 0 => return None,
+            Some(unseen) => &format!("and the others, once each, get {unseen}"),
+            None => "so this says nothing of new ones",
+        };
+        Some(format!("training showed {seen} of these traces, {rest}"))
+    }
+
     pub fn summary(&self) -> Summary {
         let (report, mut summary) = (self.report, Summary::default());
         summary.add("read as", &self.format);
         for (heading, text) in report.summary(self.dev.as_ref(), self.conflicts).rows() {
-            // Only this row names options. Others hold the user's own text.
-            let respelled = (heading == "stopped").then(|| as_flags::<super::Args>(text));
+            // Only these rows name options. Others hold the user's own text.
+            let names_options = matches!(heading, "stopped" | "memory");
+            let respelled = names_options.then(|| as_flags::<super::Args>(text));
             summary.add(heading, respelled.as_deref().unwrap_or(text));
+            if heading == "dev" {
+                self.on_seen_dev_traces()
+                    .inspect(|line| summary.add("", line));
+            }
         }
         summary.add("model", &self.model);
         if let Some((path, suspects)) = self.suspects.as_ref().zip(self.suspect_count) {
@@ -47,26 +87,4 @@ impl Printed<'_> {
         }
         summary
     }
-}
-
-pub fn suspects_csv(suspects: &[Suspect<'_>], traces: &Traces) -> Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
-    if traces.kind().is_stepwise() {
-        table.write_record(["id", "step", "output", "prediction", "last_inputs"])?;
-    } else {
-        table.write_record(["id", "label", "prediction", "trace"])?;
-    }
-    for suspect in suspects {
-        table.write_field(&*id_cell(traces.origin(suspect.index)))?;
-        let mut events = traces.word(suspect.index);
-        if let Some(step) = suspect.step {
-            table.write_field(step.to_string())?;
-            events = &events[step.saturating_sub(EVENTS_SHOWN)..step];
-        }
-        let events = word(events.iter().map(|&symbol| traces.alphabet().name(symbol)));
-        table.write_record(
-            [suspect.observed, suspect.predicted, &events].map(|text| cell(text).into_owned()),
-        )?;
-    }
-    Ok(table.into_inner()?)
 }
