@@ -12,6 +12,8 @@ use crate::presentation::{Claim, Figure, Runs, Table};
 /// Every experiment, in the order of `position`.
 pub struct Catalog {
     pub entries: Vec<Entry>,
+    /// The folder's `introduction.md`, which opens the page of all results.
+    pub introduction: String,
 }
 
 /// An experiment, and how its results are shown.
@@ -44,7 +46,16 @@ impl Catalog {
             }
         }
         entries.sort_by_key(|entry| (entry.experiment.position(), entry.name().to_owned()));
-        let catalog = Self { entries };
+        let path = folder.join("introduction.md");
+        let text = path.exists().then(|| fs::read_to_string(&path)).transpose();
+        let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+        let introduction = text
+            .map(|text| format!("{}\n\n", text.trim()))
+            .unwrap_or_default();
+        let catalog = Self {
+            entries,
+            introduction,
+        };
         for entry in &catalog.entries {
             let file = folder.join(format!("{}.toml", entry.name()));
             catalog
@@ -100,8 +111,12 @@ impl Catalog {
     }
 
     fn check(&self, entry: &Entry) -> Result<()> {
+        let main = entry.tables.iter().filter(|table| table.main);
+        let in_full = Vec::from_iter(main.map(Table::name_in_full));
         let mut taken = HashSet::from(["runs", "README"]);
-        for name in entry.tables.iter().map(|table| table.name.as_str()) {
+        for name in (entry.tables.iter().map(|table| &*table.name))
+            .chain(in_full.iter().map(String::as_str))
+        {
             check_file_name(name)?;
             ensure!(
                 taken.insert(name),

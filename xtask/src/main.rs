@@ -6,6 +6,7 @@ mod presentation;
 mod report;
 mod run;
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -47,12 +48,32 @@ enum Task {
 
 #[derive(Args)]
 struct Folders {
-    /// Where results go, a folder for each experiment
-    #[arg(long, value_name = "DIR", default_value_os_t = in_repository("results"))]
-    out: PathBuf,
+    /// Where results go, a folder for each experiment [default: the repository's results, or DIR/results with --experiments DIR]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
     /// Where the experiment files are
     #[arg(long, value_name = "DIR", default_value_os_t = in_repository("experiments"))]
     experiments: PathBuf,
+}
+
+impl Folders {
+    /// Experiments of one's own never write among the committed results unasked.
+    fn out(&self) -> PathBuf {
+        let [given, ours] =
+            [self.experiments.clone(), in_repository("experiments")].map(fs::canonicalize);
+        self.out
+            .clone()
+            .unwrap_or_else(|| match given.ok() == ours.ok() {
+                true => in_repository("results"),
+                false => self.experiments.join("results"),
+            })
+    }
+
+    /// Finds a mistake in either folder before any run.
+    fn catalog(&self) -> Result<Catalog> {
+        Report::check_folder(&self.out())?;
+        Catalog::load(&self.experiments)
+    }
 }
 
 fn in_repository(folder: &str) -> PathBuf {
@@ -74,8 +95,8 @@ fn perform(task: Task) -> Result<()> {
         Task::Reproduce(options) => run::run(Command::Reproduce, &options),
         Task::Ablation(options) => run::run(Command::Ablation, &options),
         Task::Bench { options, folders } => {
-            let catalog = Catalog::load(&folders.experiments)?;
-            bench::run(&options, &folders.out)?;
+            let catalog = folders.catalog()?;
+            bench::run(&options, &folders.out())?;
             let report = redraw(&catalog, &folders)?;
             let ratios = report.tables_of(bench::Sample::FOLDER).first();
             Ok(ratios.map_or(Ok(()), |ratios| {
@@ -84,9 +105,9 @@ fn perform(task: Task) -> Result<()> {
         }
         Task::BenchMemory(case) => case.print_peak(),
         Task::Report { check, folders } => {
-            let catalog = Catalog::load(&folders.experiments)?;
+            let catalog = folders.catalog()?;
             if check {
-                Report::draw(&catalog, &folders.out)?.check()
+                Report::draw(&catalog, &folders.out())?.check()
             } else {
                 redraw(&catalog, &folders).map(drop)
             }
@@ -95,7 +116,7 @@ fn perform(task: Task) -> Result<()> {
 }
 
 fn redraw(catalog: &Catalog, folders: &Folders) -> Result<Report> {
-    let report = Report::draw(catalog, &folders.out)?;
+    let report = Report::draw(catalog, &folders.out())?;
     report.write()?;
     eprintln!("The results are in {}", report.overview().display());
     Ok(report)

@@ -14,7 +14,7 @@ use deepdfa_harness::{Command, Experiment, Outcome, Profile, Record, Selection, 
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Folders;
-use crate::catalog::{Catalog, Entry};
+use crate::catalog::Entry;
 use crate::report::Report;
 
 const PEER_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers/passive.py");
@@ -55,7 +55,7 @@ pub struct Options {
 }
 
 pub fn run(command: Command, options: &Options) -> Result<()> {
-    let catalog = Catalog::load(&options.folders.experiments)?;
+    let catalog = options.folders.catalog()?;
     let shown = catalog.named(command, &options.experiment)?;
     let sweeps = plan(&catalog.sources(&shown), options)?;
     if options.dry_run {
@@ -74,7 +74,7 @@ pub fn run(command: Command, options: &Options) -> Result<()> {
         eprintln!("When every shard is done, the same command without --shard merges them.");
         Ok(())
     } else {
-        let report = Report::draw(&catalog, &options.folders.out)?;
+        let report = Report::draw(&catalog, &options.folders.out())?;
         report.write()?;
         print(&report, &shown)
     };
@@ -122,7 +122,7 @@ fn plan<'a>(experiments: &[&'a Experiment], options: &Options) -> Result<Vec<(&'
         let sweep = Sweep::new(
             experiment,
             &selection,
-            &options.folders.out.join(experiment.name()),
+            &options.folders.out().join(experiment.name()),
         )?
         .with_peers(peers.clone())
         .resuming(options.resume)

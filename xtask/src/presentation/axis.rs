@@ -9,6 +9,7 @@ pub struct Axis {
     range: Range<f64>,
     ticks: Vec<f64>,
     logarithmic: bool,
+    spare_row: Option<f64>,
 }
 
 impl Axis {
@@ -18,6 +19,7 @@ impl Axis {
             range: -0.5..count.max(1) as f64 - 0.5,
             ticks: (0..count).map(|place| place as f64).collect(),
             logarithmic: false,
+            spare_row: None,
         }
     }
 
@@ -35,6 +37,7 @@ impl Axis {
             range: (first as f64 - 0.2) * step..(last as f64 + 0.2) * step,
             ticks: (first..=last).map(|tick| tick as f64 * step).collect(),
             logarithmic: false,
+            spare_row: None,
         }
     }
 
@@ -45,7 +48,24 @@ impl Axis {
             range: 0.8 * 10_f64.powi(first)..1.25 * 10_f64.powi(last),
             ticks: (first..=last).map(|power| 10_f64.powi(power)).collect(),
             logarithmic: true,
+            spare_row: None,
         }
+    }
+
+    /// With one more tick under the others, for what has no value.
+    pub fn with_spare_row(mut self) -> Self {
+        let Range { start, end } = self.range;
+        let below = |share: f64| match self.logarithmic {
+            true => start * (start / end).powf(share),
+            false => start - share * (end - start),
+        };
+        (self.spare_row, self.range.start) = (Some(below(0.08)), below(0.14));
+        self.ticks.insert(0, below(0.08));
+        self
+    }
+
+    pub fn spare_row(&self) -> Option<f64> {
+        self.spare_row
     }
 
     pub fn is_logarithmic(&self) -> bool {

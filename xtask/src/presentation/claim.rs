@@ -1,13 +1,14 @@
 //! A `[[claims]]` entry: a claim of the paper, tested on our runs.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 use toml::Value;
 
 use super::Runs;
+use super::estimate::{Estimate, Statistic};
 use super::key::{Filter, Key, check_filter};
 use super::measure::Measure;
-use super::status::Status;
+use super::status::{Status, fates};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,10 +22,12 @@ pub struct Claim {
     measure: Measure,
     #[serde(default)]
     best_half: bool,
+    #[serde(default)]
+    statistic: Statistic,
     rule: Rule,
 }
 
-/// What the mean must be.
+/// What the statistic must be.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Rule {
@@ -36,7 +39,7 @@ enum Rule {
 #[serde(untagged, expecting = "a bound is a number or a method's name")]
 enum Bound {
     Number(f64),
-    /// That method's mean.
+    /// That method's own.
     Rival(String),
 }
 
@@ -45,7 +48,7 @@ struct Finding {
     /// Whether any run says something of the method.
     is_telling: bool,
     /// `None` if no run gave an automaton.
-    mean: Option<f64>,
+    estimate: Option<Estimate>,
     /// The measure, or why there is none.
     figure: String,
     /// The same, with the runs that did not finish.
@@ -59,12 +62,16 @@ struct Case {
     rival: Option<Finding>,
     /// How far the rule is met: negative for a miss, and `None` if it could not be tried.
     margin: Option<f64>,
+    /// The shortfall that chance could explain.
+    error: f64,
 }
 
 /// A claim in all of its cases.
 pub struct Judgement<'a> {
     claim: &'a Claim,
     met: Vec<Case>,
+    /// Short of the rule by no more than sampling error.
+    near: Vec<Case>,
     missed: Vec<Case>,
     untested: Vec<Case>,
 }
@@ -76,6 +83,11 @@ impl Claim {
         if let Bound::Rival(rival) = self.bound() {
             check(rival)?;
         }
+        ensure!(
+            self.statistic == Statistic::Mean || !self.measure.is_yes_or_no(),
+            "`{}` is yes or no, and has no median",
+            self.measure
+        );
         check_filter(&self.filter, planned)
     }
 
@@ -85,12 +97,13 @@ impl Claim {
     }
 
     pub fn judge(&self, runs: &Runs) -> Result<Judgement<'_>> {
-        let (mut met, mut missed, mut untested) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut met, mut near, mut missed, mut untested] = [const { Vec::new() }; 4];
         let runs = runs.filtered(&self.filter)?.chosen_on_dev(&[self.each])?;
         for runs in runs.split(&[self.each])? {
             let case = self.try_on(&runs)?;
             match case.margin {
                 Some(margin) if margin >= 0.0 => met.push(case),
+                Some(margin) if margin >= -case.error => near.push(case),
                 Some(_) => missed.push(case),
                 None => untested.push(case),
             }
@@ -98,6 +111,7 @@ impl Claim {
         Ok(Judgement {
             claim: self,
             met,
+            near,
             missed,
             untested,
         })
@@ -107,22 +121,24 @@ impl Claim {
         let runs = &self.on_shared_targets(runs)?;
         let own = self.find(&self.method, runs)?;
         let (bound, rival) = match self.bound() {
-            &Bound::Number(bound) => (Some(bound), None),
+            &Bound::Number(bound) => (Some(Estimate::exact(bound)), None),
             Bound::Rival(rival) => {
                 let rival = self.find(rival, runs)?;
-                (rival.mean, Some(rival))
+                (rival.estimate, Some(rival))
             }
         };
-        let margin = match (own.mean, bound) {
-            (Some(mean), Some(bound)) if self.is_lower_bound() => mean - bound,
-            (Some(mean), Some(bound)) => bound - mean,
+        let error = (own.estimate.zip(bound)).map_or(0.0, |(own, bound)| own.error_against(bound));
+        let [value, bound] = [own.estimate, bound].map(|side| side.map(|side| side.value));
+        let margin = match (value, bound) {
+            (Some(value), Some(bound)) if self.is_lower_bound() => value - bound,
+            (Some(value), Some(bound)) => bound - value,
             // Any automaton beats none.
             (Some(_), None) => f64::INFINITY,
             (None, _) => f64::NEG_INFINITY,
         };
         // Where both score nothing, neither is ahead.
         let both_fail =
-            rival.is_some() && self.is_lower_bound() && [own.mean, bound] == [Some(0.0); 2];
+            rival.is_some() && self.is_lower_bound() && [value, bound] == [Some(0.0); 2];
         let is_tested =
             !both_fail && own.is_telling && rival.as_ref().is_none_or(|rival| rival.is_telling);
         Ok(Case {
@@ -130,6 +146,7 @@ impl Claim {
             own,
             rival,
             margin: is_tested.then_some(margin),
+            error,
         })
     }
 
@@ -159,29 +176,42 @@ impl Claim {
         };
         // Giving up at once is not being fast.
         let gave_up = self.measure == Measure::Seconds && Measure::States.values(&runs)?.is_empty();
-        let summary = if gave_up {
+        let measure = if gave_up {
             Measure::States
         } else {
             self.measure
-        }
-        .summary(&runs)?;
-        let figure = if all.len() == 0 {
-            "not run".to_owned()
-        } else {
-            summary.text
+        };
+        let estimate = Estimate::of(self.statistic, measure, &runs)?;
+        let figure = match estimate {
+            _ if all.len() == 0 => "not run".to_owned(),
+            // A median hides how many runs fail.
+            Some(median) if self.statistic == Statistic::Median => {
+                let exact = Measure::Exact.summary(&runs)?;
+                let exact = exact.mean.map(|_| format!(", with {} exact", exact.text));
+                format!(
+                    "median {}{}",
+                    measure.number(median.value),
+                    exact.unwrap_or_default()
+                )
+            }
+            _ => measure.summary(&runs)?.text,
         };
         let mut in_full = figure.clone();
-        if summary.mean.is_some() && all.count(Status::Finished)? < all.len() {
+        if estimate.is_some() && all.count(Status::Finished)? < all.len() {
             let noun = if all.made()?.len() == 1 {
                 " run "
             } else {
                 " runs "
             };
-            in_full += &format!(", from {}", all.tally()?.replacen(' ', noun, 1));
+            // A count of failures says more with what stopped them.
+            in_full += &match Measure::States.values(&all)?.is_empty() {
+                true => format!(", as {}", fates(&all)?),
+                false => format!(", from {}", all.tally()?.replacen(' ', noun, 1)),
+            };
         }
         Ok(Finding {
             is_telling: all.telling()?.len() > 0,
-            mean: summary.mean,
+            estimate,
             figure,
             in_full,
         })
@@ -198,7 +228,12 @@ impl Claim {
             Bound::Rival(rival) => format!("that of {rival}"),
         };
         format!(
-            "Rule: {} of {}{} is at {} {bound}.",
+            "Rule: {}{} of {}{} is at {} {bound}.",
+            if self.statistic == Statistic::Median {
+                "the median "
+            } else {
+                ""
+            },
             self.measure.title().to_lowercase(),
             self.method,
             if self.best_half {
@@ -217,10 +252,17 @@ impl Claim {
 
 impl Judgement<'_> {
     pub fn verdict(&self) -> &'static str {
-        match (self.met.is_empty(), self.missed.is_empty()) {
+        match (
+            self.met.is_empty() && self.near.is_empty(),
+            self.missed.is_empty(),
+        ) {
             (true, true) => "not tested",
-            (false, true) if self.untested.is_empty() => "holds",
-            (false, true) => "holds where tested",
+            (false, true) => match (self.near.is_empty(), self.untested.is_empty()) {
+                (true, true) => "holds",
+                (true, false) => "holds where tested",
+                (false, true) => "holds within sampling error",
+                (false, false) => "holds where tested, within sampling error",
+            },
             (false, false) => "holds in part",
             (true, false) => "does not hold",
         }
@@ -231,6 +273,7 @@ impl Judgement<'_> {
         let mut evidence = self.claim.rule_in_words();
         for (heading, cases) in [
             ("Met", &self.met),
+            ("Within sampling error", &self.near),
             ("Missed", &self.missed),
             ("Not tested", &self.untested),
         ] {
@@ -247,19 +290,27 @@ impl Judgement<'_> {
 
     /// How many cases meet the rule, and the one that does worst.
     pub fn in_a_line(&self) -> String {
-        let tested = self.met.iter().chain(&self.missed);
+        let tested = self.met.iter().chain(&self.near).chain(&self.missed);
         let margin = |case: &Case| case.margin.unwrap_or_default();
         let mut parts = Vec::new();
-        if let Some(worst) = tested
-            .clone()
+        let lowest = [&self.missed, &self.near, &self.met]
+            .into_iter()
+            .find(|cases| !cases.is_empty());
+        if let Some(worst) = lowest
+            .into_iter()
+            .flatten()
             .min_by(|a, b| margin(a).total_cmp(&margin(b)))
         {
             parts.push(format!(
-                "Met in {} of {}. {}, {} at {}",
+                "Met in {} of {}{}. {}, {} at {}",
                 self.met.len(),
                 tested.count(),
+                match self.near.len() {
+                    0 => String::new(),
+                    near => format!(", and within sampling error in {near}"),
+                },
                 self.claim.measure.title(),
-                if self.missed.is_empty() {
+                if margin(worst) >= 0.0 {
                     "closest"
                 } else {
                     "furthest"

@@ -7,6 +7,7 @@ use super::axis::Axis;
 use super::key::{Filter, Key, check_filter};
 use super::measure::Measure;
 use super::plot::{Kind, Panel, Plot, Style};
+use super::status::Status;
 use super::{Runs, notes};
 
 /// Past this ratio of the largest value to the smallest, a linear axis hides the small ones.
@@ -30,13 +31,19 @@ pub struct Figure {
     pub main: bool,
 }
 
+pub struct Picture {
+    pub svg: String,
+    /// What its caption says after the title.
+    pub notes: Vec<String>,
+}
+
 impl Figure {
     pub fn check(&self, planned: &Runs) -> Result<()> {
         check_filter(&self.filter, planned)
     }
 
-    /// As SVG, with a series for each method, styled by its position in `palette`.
-    pub fn draw(&self, runs: &Runs, palette: &[String]) -> Result<String> {
+    /// With a series for each method, styled by its position in `palette`.
+    pub fn draw(&self, runs: &Runs, palette: &[String]) -> Result<Picture> {
         let keys: Vec<_> = [self.x].into_iter().chain(self.panels).collect();
         let all = runs.filtered(&self.filter)?;
         let runs = all.chosen_on_dev(&keys)?;
@@ -49,11 +56,16 @@ impl Figure {
             });
             let mut panel = Panel {
                 title: title.transpose()?,
-                values: Vec::new(),
-                targets: Vec::new(),
+                ..Panel::default()
             };
-            for place in &places {
+            for (position, place) in places.iter().enumerate() {
                 let here = runs.like(place, self.x)?;
+                for (series, method) in methods.iter().enumerate() {
+                    let made = here.like(method, Key::Method)?.made()?;
+                    if made.texts("states")?.contains(&"") {
+                        panel.unanswered.push((position, series));
+                    }
+                }
                 let values = methods
                     .iter()
                     .map(|method| self.y.values(&here.like(method, Key::Method)?));
@@ -66,7 +78,10 @@ impl Figure {
             panels.push(panel);
         }
 
-        let y_axis = self.y_axis(&panels);
+        let mut y_axis = self.y_axis(&panels);
+        if panels.iter().any(|panel| !panel.unanswered.is_empty()) {
+            y_axis = y_axis.with_spare_row();
+        }
         let unit = match self.y {
             y if y.is_yes_or_no() => " (% of runs)",
             y if y.is_percentage() => " (%)",
@@ -82,7 +97,6 @@ impl Figure {
             ))
         };
         let plot = Plot {
-            title: self.title.clone(),
             kind: self.kind,
             x_title: self.x_title.as_deref().unwrap_or(self.x.title()).to_owned(),
             places: places
@@ -94,9 +108,11 @@ impl Figure {
             series: methods.iter().map(series).collect::<Result<_>>()?,
             panels,
             with_range: !self.y.is_yes_or_no(),
-            notes: [self.notes(&runs, &methods)?, notes::protocol(&all, &keys)?].concat(),
         };
-        plot.to_svg()
+        Ok(Picture {
+            svg: plot.to_svg()?,
+            notes: [self.notes(&runs, &methods)?, notes::protocol(&all, &keys)?].concat(),
+        })
     }
 
     fn y_axis(&self, panels: &[Panel]) -> Axis {
@@ -125,14 +141,16 @@ impl Figure {
         .to_owned()];
         notes.extend(self.y.explanation());
         for method in methods {
-            notes.push(format!(
-                "Runs of {}: {}.",
-                Key::Method.label(method)?,
-                method.tally()?
-            ));
+            if method.count(Status::Finished)? < method.len() {
+                notes.push(format!(
+                    "Runs of {}: {}.",
+                    Key::Method.label(method)?,
+                    method.tally()?
+                ));
+            }
         }
-        if !self.y.is_yes_or_no() && self.y.values(runs)?.len() < runs.made()?.len() {
-            notes.push("A run with no automaton is not drawn.".to_owned());
+        if runs.made()?.texts("states")?.contains(&"") {
+            notes.push("A cross marks where a run gave no automaton.".to_owned());
         }
         notes.extend(notes::marks(runs)?);
         Ok(notes)

@@ -1,11 +1,17 @@
-//! A table of text as Markdown, CSV and LaTeX.
+//! A table of text as Markdown and CSV.
+
+use std::ops::Range;
 
 /// A finished table. Every string is plain text.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Grid {
     pub title: String,
     pub header: Vec<String>,
+    /// What each column belongs to, such as a method. Empty for a table with no groups.
+    pub groups: Vec<String>,
     pub rows: Vec<Vec<String>>,
+    /// Other people's figures, to go under those of each row. Empty for a table with none there.
+    pub beneath: Vec<Vec<String>>,
     /// How many columns name the row. The others are aligned right.
     pub key_columns: usize,
     pub notes: Vec<String>,
@@ -14,14 +20,27 @@ pub struct Grid {
 impl Grid {
     /// Padded, so that it reads well on a terminal too.
     pub fn to_markdown(&self) -> String {
-        let escaped = |row: &Vec<String>| row.iter().map(|cell| escape_markdown(cell)).collect();
-        let mut rows: Vec<Vec<_>> = [&self.header]
-            .into_iter()
-            .chain(&self.rows)
-            .map(escaped)
-            .collect();
+        let stacked = |above: &str, below: String| match above.is_empty() || below.is_empty() {
+            true => escape_markdown(above) + &below,
+            false => format!("{}<br>{below}", escape_markdown(above)),
+        };
+        let header = (self.header.iter().enumerate())
+            .map(|(column, heading)| stacked(self.group(column), escape_markdown(heading)));
+        let mut rows = vec![Vec::from_iter(header)];
+        for (row, cells) in self.rows.iter().enumerate() {
+            let below = |column: usize| match self.beneath.get(row).map(|below| &below[column]) {
+                Some(text) if !text.is_empty() => format!("*{}*", escape_markdown(text)),
+                _ => String::new(),
+            };
+            rows.push(
+                (cells.iter().enumerate())
+                    .map(|(column, cell)| stacked(cell, below(column)))
+                    .collect(),
+            );
+        }
         let width = |column: usize| {
-            rows.iter()
+            // Stacked cells are too wide to read unrendered anyway.
+            (rows.iter().filter(|_| self.beneath.is_empty()))
                 .map(|row| row[column].chars().count())
                 .fold(3, usize::max)
         };
@@ -36,6 +55,19 @@ impl Grid {
             text += &(self.padded(&row, &widths) + "\n");
         }
         text + "\n" + &escape_markdown(&self.notes.join(" ")) + "\n"
+    }
+
+    pub(super) fn group(&self, column: usize) -> &str {
+        self.groups.get(column).map_or("", String::as_str)
+    }
+
+    /// The neighbouring columns that share a group. Those with none share the empty one.
+    pub(super) fn spans(&self) -> Vec<(&str, Range<usize>)> {
+        let columns = Vec::from_iter(0..self.header.len());
+        let spans = columns.chunk_by(|&a, &b| self.group(a) == self.group(b));
+        spans
+            .map(|span| (self.group(span[0]), span[0]..span[0] + span.len()))
+            .collect()
     }
 
     /// A row between bars, with as many cells as there are widths.
@@ -63,44 +95,6 @@ impl Grid {
         }
         Ok(String::from_utf8(writer.into_inner()?)?)
     }
-
-    /// A fragment to `\input`. Headings wrap at their spaces to keep the table narrow.
-    pub fn to_latex(&self) -> String {
-        let alignment = |column| if column < self.key_columns { "l" } else { "r" };
-        let heading = |(column, heading): (usize, &String)| {
-            let words: Vec<_> = heading.split_whitespace().map(escape_latex).collect();
-            format!(
-                r"\begin{{tabular}}[b]{{@{{}}{}@{{}}}}{}\end{{tabular}}",
-                alignment(column),
-                words.join(r"\\")
-            )
-        };
-        let header: Vec<_> = self.header.iter().enumerate().map(heading).collect();
-        let header = format!("\\hline\n{} \\\\\n\\hline", header.join(" &\n"));
-        let row = |row: &Vec<String>| {
-            let cells: Vec<_> = row.iter().map(|cell| escape_latex(cell)).collect();
-            cells.join(" & ") + " \\\\\n"
-        };
-        format!(
-            r"% Drawn by `cargo xtask report`. Needs \usepackage{{longtable}}.
-\begingroup\scriptsize\setlength{{\tabcolsep}}{{3pt}}
-\begin{{longtable}}{{{columns}}}
-\caption{{{title}}} \\
-{header}
-\endfirsthead
-{header}
-\endhead
-{rows}\hline
-\end{{longtable}}
-\noindent {notes}\par
-\endgroup
-",
-            columns = (0..self.header.len()).map(alignment).collect::<String>(),
-            title = escape_latex(&self.title),
-            rows = self.rows.iter().map(row).collect::<String>(),
-            notes = escape_latex(&self.notes.join(" ")),
-        )
-    }
 }
 
 /// Lines of at most this many characters, unless one word is longer.
@@ -122,23 +116,6 @@ pub fn escape_markdown(text: &str) -> String {
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' | '#' => {
             format!("\\{c}")
         }
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
-    };
-    text.chars().map(escape).collect()
-}
-
-fn escape_latex(text: &str) -> String {
-    let escape = |c: char| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        // Straight after `\\`, these would be its arguments.
-        '[' | '*' => format!("{{{c}}}"),
-        '<' | '>' | '|' => format!("${c}$"),
-        '\\' => r"\textbackslash{}".to_owned(),
-        '~' => r"\textasciitilde{}".to_owned(),
-        '^' => r"\textasciicircum{}".to_owned(),
-        '±' => r"$\pm$".to_owned(),
-        '†' => r"$^\dagger$".to_owned(),
         _ if c.is_control() => " ".to_owned(),
         _ => c.to_string(),
     };

@@ -7,7 +7,7 @@ use polars::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Runs;
-use super::status::Status;
+use super::status::{Status, fates};
 
 /// The balanced test accuracy from which a model counts as right.
 pub const SOLVED: f64 = 0.99;
@@ -38,6 +38,7 @@ pub enum Measure {
     ExtraStates,
     Weights,
     Seconds,
+    CpuSeconds,
     Answered,
     Exact,
     Solved,
@@ -87,6 +88,7 @@ impl Measure {
             Self::ExtraStates => "Extra states",
             Self::Weights => "Weights",
             Self::Seconds => "Seconds",
+            Self::CpuSeconds => "CPU seconds",
             Self::Answered => "Answered",
             Self::Exact => "Exact",
             Self::Solved => "Solved",
@@ -117,6 +119,7 @@ impl Measure {
             Self::ExcessPerplexity => "PAutomaC's score, in percent over that of the target itself",
             Self::FalseAlarms => "the percentage of held-out normal traces that raise an alarm",
             Self::Seconds => "wall time, runs that reached a limit included",
+            Self::CpuSeconds => "of all a run's threads, where its record has them",
             Self::Exact => "runs whose language is the target's",
             Self::Solved => &format!(
                 "runs with a balanced test accuracy of at least {}%",
@@ -282,14 +285,13 @@ impl Measure {
         if answered > 0 || self.is_of_data() && runs.made()?.len() > 0 {
             return Ok(String::new());
         }
-        let marks: Vec<_> = runs.marks()?.into_iter().map(|(_, mark)| mark).collect();
-        Ok(marks.join(", "))
+        fates(runs)
     }
 
     /// 100% is kept for no error at all.
-    fn number(self, value: f64) -> String {
+    pub fn number(self, value: f64) -> String {
         match self {
-            Self::Seconds if value < 10.0 => trimmed(value, 2),
+            Self::Seconds | Self::CpuSeconds if value < 10.0 => trimmed(value, 2),
             Self::ExcessPerplexity | Self::FalseAlarms if value < 10.0 => trimmed(value, 3),
             Self::ExcessPerplexity => trimmed(value, 1),
             _ if self.is_share() && value < 100.0 => trimmed(value.min(99.9), 1),

@@ -2,8 +2,10 @@
 
 pub mod axis;
 mod claim;
+mod estimate;
 mod figure;
 mod key;
+mod latex;
 pub mod markup;
 pub mod measure;
 mod notes;
@@ -14,6 +16,6 @@ mod table;
 mod terminal;
 
 pub use claim::Claim;
-pub use figure::Figure;
+pub use figure::{Figure, Picture};
 pub use runs::Runs;
-pub use table::Table;
+pub use table::{Drawn, Table};

@@ -33,7 +33,7 @@ pub fn protocol(runs: &Runs, keys: &[Key]) -> Result<Vec<String>> {
             "{}{}: {}, {time} {} MB on {}{}.",
             Key::Method.label(&method)?,
             variants(&method, keys)?,
-            counted(&seed_counts(&method)?, "seed"),
+            repeats(&method)?,
             listed("memory_limit_mb")?,
             counted(&listed("threads")?, "thread"),
             if method.distinct("majority_labels")?.is_empty() {
@@ -55,16 +55,41 @@ pub fn has_choice(runs: &Runs, keys: &[Key]) -> Result<bool> {
     Ok(made.chosen_on_dev(keys)?.len() < made.len())
 }
 
-/// A method may have more seeds on some problems than on others.
-fn seed_counts(method: &Runs) -> Result<String> {
-    let mut counts = Vec::new();
-    for runs in method.split(&[Key::Problem, Key::Variant])? {
-        let count = runs.distinct("repeat")?.len().to_string();
-        if !counts.contains(&count) {
-            counts.push(count);
+/// The runs behind one cell or box. A method may have more on some problems than on others.
+fn repeats(method: &Runs) -> Result<String> {
+    let counts = |column| -> Result<String> {
+        let mut counts = Vec::new();
+        for runs in method.split(&[Key::Problem, Key::Variant])? {
+            let count = runs.distinct(column)?.len().to_string();
+            if !counts.contains(&count) {
+                counts.push(count);
+            }
         }
+        Ok(counts.join(" or "))
+    };
+    Ok(match (&*counts("repeat")?, &*counts("instance")?) {
+        (seeds, "1") => counted(seeds, "seed"),
+        ("1", datasets) => format!("{datasets} runs, each with its own data and seed"),
+        (seeds, datasets) => format!("{seeds} seeds on each of {datasets} datasets"),
+    })
+}
+
+/// The programs and processors that made the runs.
+pub fn provenance(runs: &Runs) -> Result<Vec<String>> {
+    let (made, mut notes) = (runs.made()?, Vec::new());
+    let (programs, processors) = (made.distinct("program")?, made.distinct("processor")?);
+    notes.extend((!programs.is_empty()).then(|| format!("Program {}.", programs.join(" and "))));
+    if !processors.is_empty() {
+        let recorded = made.keep("processor", |name| !name.is_empty())?.len();
+        let part = (recorded < made.len())
+            .then(|| format!(", for the {recorded} of {} runs that name one", made.len()));
+        notes.push(format!(
+            "Processor{}: {}.",
+            part.unwrap_or_default(),
+            processors.join(" and ")
+        ));
     }
-    Ok(counts.join(" or "))
+    Ok(notes)
 }
 
 fn variants(method: &Runs, keys: &[Key]) -> Result<String> {
@@ -73,7 +98,7 @@ fn variants(method: &Runs, keys: &[Key]) -> Result<String> {
         if keys.contains(&Key::Variant) || variants == [method.first("label")?] {
             String::new()
         } else if has_choice(method, keys)? {
-            format!(", chosen on dev accuracy from {}", variants.join(" and "))
+            format!(", chosen on dev accuracy from {}", variants.join(", "))
         } else {
             format!(", as {}", variants.join(" or "))
         },

@@ -7,14 +7,14 @@ use plotters::series::DashedLineSeries;
 use serde::Deserialize;
 
 use super::axis::Axis;
-use super::markup::wrapped;
+use super::estimate::quartiles;
 use super::measure::trimmed;
 
 const DIGIT_PIXELS: usize = 8;
 
 /// Okabe and Ito's palette for colour-blind readers, with a dark grey and an indigo for its black and
-/// its yellow.
-const COLOURS: [RGBColor; 8] = [
+/// its yellow, and then Paul Tol's wine and olive.
+const COLOURS: [RGBColor; 10] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -23,6 +23,8 @@ const COLOURS: [RGBColor; 8] = [
     RGBColor(86, 180, 233),
     RGBColor(90, 90, 90),
     RGBColor(75, 0, 146),
+    RGBColor(136, 34, 85),
+    RGBColor(153, 153, 51),
 ];
 /// Each series has a shape too, as the corners of its marker.
 const MARKERS: [&[(i32, i32)]; 6] = [
@@ -35,9 +37,9 @@ const MARKERS: [&[(i32, i32)]; 6] = [
 ];
 const FONT: &str = "sans-serif";
 const WIDTH: u32 = 1000;
-const HEAD: u32 = 70;
-const NOTE_LINE: u32 = 16;
-const NOTE_CHARACTERS: usize = 150;
+const LEGEND_LINE: i32 = 24;
+const TARGET: &str = "Target's size";
+const UNANSWERED: &str = "No automaton within the limits";
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
@@ -53,8 +55,8 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub struct Style(pub usize);
 
+/// It has no title or caption, which belong to the page that shows it.
 pub struct Plot {
-    pub title: String,
     pub kind: Kind,
     pub x_title: String,
     /// The labels along the x axis.
@@ -65,15 +67,17 @@ pub struct Plot {
     pub panels: Vec<Panel>,
     /// Whether a line's points have whiskers.
     pub with_range: bool,
-    pub notes: Vec<String>,
 }
 
+#[derive(Default)]
 pub struct Panel {
     pub title: Option<String>,
     /// For each place, for each series, a value for each run.
     pub values: Vec<Vec<Vec<f64>>>,
     /// The target's size at each place.
     pub targets: Vec<Option<f64>>,
+    /// The places and series at which some run gave no automaton.
+    pub unanswered: Vec<(usize, usize)>,
 }
 
 impl Plot {
@@ -84,56 +88,62 @@ impl Plot {
         };
         let rows = self.panels.len().div_ceil(columns).max(1);
         let body = rows as u32 * if columns == 1 { 420 } else { 300 };
-        let notes = wrapped(&self.notes.join(" "), NOTE_CHARACTERS);
-        let height = HEAD + body + NOTE_LINE * (notes.len() as u32 + 1);
+        let legend = self.legend();
+        let head = legend.last().map_or(0, |(_, (_, y))| y + LEGEND_LINE / 2) as u32;
 
         let mut svg = String::new();
         {
-            let root = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
+            let root = SVGBackend::with_string(&mut svg, (WIDTH, head + body)).into_drawing_area();
             root.fill(&WHITE)?;
-            let (head, rest) = root.split_vertically(HEAD);
-            let (body, foot) = rest.split_vertically(body);
-            head.draw(&Text::new(self.title.as_str(), (15, 12), (FONT, 22)))?;
-            self.draw_legend(&head)?;
+            let (head, body) = root.split_vertically(head);
+            self.draw_legend(&legend, &head)?;
             for (panel, area) in self.panels.iter().zip(body.split_evenly((rows, columns))) {
                 self.draw_panel(panel, &area)?;
-            }
-            for (line, text) in (0..).zip(&notes) {
-                foot.draw(&Text::new(
-                    text.as_str(),
-                    (15, 6 + line * NOTE_LINE as i32),
-                    (FONT, 14),
-                ))?;
             }
             root.present()?;
         }
         Ok(svg)
     }
 
-    fn draw_legend(&self, head: &Area<'_>) -> Result<()> {
-        let (mut x, y) = (15, 52);
-        let mut label = |text: &str| -> Result<i32> {
-            let start = x;
-            head.draw(&Text::new(text, (start + 32, y - 6), (FONT, 16)))?;
-            x += 55 + 8 * text.chars().count() as i32;
-            Ok(start)
-        };
-        for (name, style) in &self.series {
-            let x = label(name)?;
-            head.draw(&PathElement::new(
-                [(x, y), (x + 26, y)],
-                style.colour().stroke_width(2),
-            ))?;
-            head.draw(&(EmptyElement::at((x + 13, y)) + style.marker()))?;
-        }
-        if self
+    /// The name and the place of each series, and then of each other mark.
+    fn legend(&self) -> Vec<(&str, (i32, i32))> {
+        let has_targets = self
             .panels
             .iter()
-            .any(|panel| panel.targets.iter().any(Option::is_some))
-        {
-            let x = label("Target's size")?;
-            for dash in [x, x + 10, x + 20] {
-                head.draw(&PathElement::new([(dash, y), (dash + 6, y)], BLACK))?;
+            .any(|panel| panel.targets.iter().any(Option::is_some));
+        let series = self.series.iter().map(|(name, _)| name.as_str());
+        let marks = [
+            has_targets.then_some(TARGET),
+            self.y_axis.spare_row().map(|_| UNANSWERED),
+        ];
+        let (mut x, mut y) = (15, 18);
+        let place = |name: &'_ str| {
+            let width = 55 + (DIGIT_PIXELS * name.chars().count()) as i32;
+            if x > 15 && x + width > WIDTH as i32 {
+                (x, y) = (15, y + LEGEND_LINE);
+            }
+            x += width;
+            (x - width, y)
+        };
+        let names = series.chain(marks.into_iter().flatten());
+        names.clone().zip(names.map(place)).collect()
+    }
+
+    fn draw_legend(&self, legend: &[(&str, (i32, i32))], head: &Area<'_>) -> Result<()> {
+        for (position, &(name, (x, y))) in legend.iter().enumerate() {
+            head.draw(&Text::new(name, (x + 32, y - 6), (FONT, 16)))?;
+            if let Some((_, style)) = self.series.get(position) {
+                head.draw(&PathElement::new(
+                    [(x, y), (x + 26, y)],
+                    style.colour().stroke_width(2),
+                ))?;
+                head.draw(&(EmptyElement::at((x + 13, y)) + style.marker()))?;
+            } else if name == TARGET {
+                for dash in [x, x + 10, x + 20] {
+                    head.draw(&PathElement::new([(dash, y), (dash + 6, y)], BLACK))?;
+                }
+            } else {
+                head.draw(&Cross::new((x + 18, y), 4, BLACK.stroke_width(2)))?;
             }
         }
         Ok(())
@@ -171,7 +181,10 @@ impl Plot {
             .x_desc(&self.x_title)
             .y_desc(&self.y_title)
             .x_label_formatter(&|&place| label(place as usize))
-            .y_label_formatter(&|&value| trimmed(value, 6))
+            .y_label_formatter(&|&value| match self.y_axis.spare_row() == Some(value) {
+                true => "none".to_owned(),
+                false => trimmed(value, 6),
+            })
             .draw()?;
 
         let targets = (0..)
@@ -185,6 +198,18 @@ impl Plot {
                 BLACK.into(),
             ))?;
         }
+        let crosses = panel.unanswered.iter().filter_map(|&(place, series)| {
+            let at = (
+                place as f64 + 2.0 * self.shift(series),
+                self.y_axis.spare_row()?,
+            );
+            Some(Cross::new(
+                at,
+                3,
+                self.series[series].1.colour().stroke_width(2),
+            ))
+        });
+        chart.draw_series(crosses)?;
         match self.kind {
             Kind::Box => draw_boxes(panel, &self.series, &mut chart),
             Kind::Line => (0..self.series.len())
@@ -192,10 +217,14 @@ impl Plot {
         }
     }
 
+    /// Side by side, since several methods are often all at 100%.
+    fn shift(&self, series: usize) -> f64 {
+        0.08 * (series as f64 - (self.series.len() - 1) as f64 / 2.0)
+    }
+
     fn draw_line(&self, panel: &Panel, series: usize, chart: &mut Chart<'_, '_>) -> Result<()> {
         let style = self.series[series].1;
-        // Side by side, since several methods are often all at 100%.
-        let shift = 0.08 * (series as f64 - (self.series.len() - 1) as f64 / 2.0);
+        let shift = self.shift(series);
         let mut means = Vec::new();
         for (place, values) in panel.values.iter().enumerate() {
             let (x, values) = (place as f64 + shift, sorted(&values[series]));
@@ -270,14 +299,10 @@ struct BoxShape {
 }
 
 impl BoxShape {
-    /// Quartiles interpolate between neighbouring values. There must be a value.
+    /// There must be a value.
     fn of(values: &[f64]) -> Self {
         let values = sorted(values);
-        let quartiles = [0.25, 0.5, 0.75].map(|share| {
-            let rank = share * (values.len() - 1) as f64;
-            let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
-            below + rank.fract() * (above - below)
-        });
+        let quartiles = quartiles(&values);
         let [lower, _, upper] = quartiles;
         let fences = lower - 1.5 * (upper - lower)..=upper + 1.5 * (upper - lower);
         let (inside, outliers): (Vec<f64>, _) =

@@ -1,5 +1,6 @@
 //! Run records as a data frame, and the ways to narrow and split it.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::io::Cursor;
 
@@ -89,8 +90,13 @@ impl Runs {
             .count())
     }
 
+    pub fn with_status(&self, status: Status) -> Result<Self> {
+        let name = status.to_string();
+        self.keep("outcome", |outcome| outcome == name)
+    }
+
     /// The marks of the outcomes here, each with its count.
-    pub fn marks(&self) -> Result<Vec<(usize, &'static str)>> {
+    fn marks(&self) -> Result<Vec<(usize, &'static str)>> {
         let mut marks = Vec::new();
         for mark in MARKS {
             marks.push((self.count(mark.status)?, mark.text));
@@ -171,8 +177,8 @@ impl Runs {
     }
 
     /// For each problem and method, the runs of the variant with the best mean dev accuracy, with
-    /// ties to fewer weights. An unfitted run, or one with no automaton, scores 0. If `keys` tell the variants apart,
-    /// all stay.
+    /// ties to training accuracy and then to fewer weights. An unfitted run, or one with no automaton,
+    /// scores 0. If `keys` tell the variants apart, all stay.
     pub fn chosen_on_dev(&self, keys: &[Key]) -> Result<Self> {
         if keys.contains(&Key::Variant) {
             return Ok(self.clone());
@@ -187,15 +193,20 @@ impl Runs {
             );
             let mut ranked = Vec::new();
             for variant in &variants {
-                let dev = variant
-                    .telling()?
-                    .numbers("dev_accuracy")?
-                    .sum()
-                    .unwrap_or(0.0)
-                    / variant.len() as f64;
+                let rank = |column| -> Result<i64> {
+                    let sum = variant.telling()?.numbers(column)?.sum().unwrap_or(0.0);
+                    // Rounded, so that the order of a sum cannot break a tie.
+                    Ok(-(sum / variant.len() as f64 * 1e9).round() as i64)
+                };
                 let weights = variant.numbers("weights")?.max().unwrap_or(f64::MAX);
-                // Rounded, so that the order of a sum cannot break a tie.
-                ranked.push(((-(dev * 1e9).round() as i64, weights as u64), variant));
+                ranked.push((
+                    (
+                        rank("dev_accuracy")?,
+                        rank("train_accuracy")?,
+                        weights as u64,
+                    ),
+                    variant,
+                ));
             }
             let best = ranked.into_iter().min_by_key(|&(rank, _)| rank);
             let best = runs.like(best.map_or(&runs, |(_, variant)| variant), Key::Variant)?;
@@ -205,18 +216,18 @@ impl Runs {
     }
 
     /// For each target and variant, the half of the runs with the best dev accuracy, rounded up.
-    /// Ties go to the earlier seed.
+    /// Ties go to training accuracy, and then to the earlier seed.
     pub fn best_half(&self) -> Result<Self> {
         let keys = [&PROBLEM[..], &[Key::Instance, Key::Method, Key::Variant]].concat();
         let mut best = Vec::new();
         for runs in self.telling()?.split(&keys)? {
-            let dev = runs.numbers("dev_accuracy")?;
-            let mut ranked: Vec<_> = dev
-                .iter()
-                .map(|dev| dev.unwrap_or(-1.0))
-                .zip(runs.texts("seed")?)
-                .collect();
-            ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let (dev, train) = (
+                runs.numbers("dev_accuracy")?,
+                runs.numbers("train_accuracy")?,
+            );
+            let scores = dev.iter().zip(train.iter());
+            let mut ranked: Vec<_> = scores.zip(runs.texts("seed")?).collect();
+            ranked.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal));
             ranked.truncate(runs.len().div_ceil(2));
             best.extend(ranked.into_iter().map(|(_, seed)| seed.to_owned()));
         }

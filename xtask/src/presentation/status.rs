@@ -2,8 +2,13 @@
 
 use std::fmt;
 
+use anyhow::Result;
 use deepdfa_harness::{Outcome, Record};
+use polars::prelude::*;
 use serde::Serialize;
+
+use super::Runs;
+use super::measure::trimmed;
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -91,6 +96,53 @@ impl Status {
             Outcome::NotRun => Self::NotRun,
         }
     }
+}
+
+/// What became of runs that gave no automaton, such as `> 60 s` or `needs about 25 GB`.
+pub fn fates(runs: &Runs) -> Result<String> {
+    let mut fates = Vec::new();
+    for mark in MARKS {
+        let runs = runs.with_status(mark.status)?;
+        let range = |column, shown: fn(f64) -> String| -> Result<Option<String>> {
+            let values = runs.numbers(column)?;
+            let ends = values.min().map(shown).zip(values.max().map(shown));
+            Ok(ends.map(|(low, high)| {
+                if low == high {
+                    low
+                } else {
+                    format!("{low} to {high}")
+                }
+            }))
+        };
+        let gigabytes = |megabytes| trimmed(megabytes / 1000.0, 3);
+        let about = |megabytes: f64| {
+            trimmed(
+                megabytes / 1000.0,
+                (4 - megabytes.log10() as i32).clamp(0, 3),
+            )
+        };
+        let fate = match mark.status {
+            Status::OutOfTime => {
+                range("time_limit", |limit| limit.to_string())?.map(|limit| format!("> {limit} s"))
+            }
+            Status::OutOfMemory => {
+                range("memory_limit_mb", gigabytes)?.map(|limit| format!("> {limit} GB"))
+            }
+            // Older records have only the limit.
+            Status::Refused => match range("needed_memory_mb", about)? {
+                Some(needed) => Some(format!("needs about {needed} GB")),
+                None => range("memory_limit_mb", gigabytes)?
+                    .map(|limit| format!("needs over {limit} GB")),
+            },
+            _ => None,
+        };
+        fates.extend((runs.len() > 0).then(|| (fate.unwrap_or(mark.text.to_owned()), runs.len())));
+    }
+    let counted = |(fate, count): &(String, usize)| match fates.len() {
+        1 => fate.clone(),
+        _ => format!("{fate} ({count})"),
+    };
+    Ok(Vec::from_iter(fates.iter().map(counted)).join(", "))
 }
 
 /// As in the column `outcome`.

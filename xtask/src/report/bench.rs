@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::bench::{Measure, Sample, Subject, Workload};
+use crate::presentation::Picture;
 use crate::presentation::axis::Axis;
 use crate::presentation::markup::Grid;
 use crate::presentation::measure::trimmed;
@@ -39,6 +40,7 @@ pub fn table(samples: &[Sample]) -> Grid {
             .collect(),
         key_columns: 3,
         notes: vec![conditions(samples)],
+        ..Grid::default()
     }
 }
 
@@ -135,11 +137,11 @@ pub fn ratios(samples: &[Sample]) -> Grid {
         rows: comparisons.map(row).into(),
         key_columns: 1,
         notes: vec![conditions(samples)],
+        ..Grid::default()
     }
 }
 
-/// As SVG.
-pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
+pub fn epoch_plot(samples: &[Sample]) -> Result<Picture> {
     const STATES: [usize; 5] = [10, 32, 100, 128, 256];
     const SUBJECTS: [Subject; 4] = [
         Subject::Fused,
@@ -157,7 +159,7 @@ pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
         Panel {
             title: Some(title.to_owned()),
             values: STATES.map(at).into(),
-            targets: Vec::new(),
+            ..Panel::default()
         }
     };
     let panels = [("Symbols", false), ("Beliefs", true)].map(panel);
@@ -165,7 +167,6 @@ pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
         .iter()
         .flat_map(|panel| panel.values.iter().flatten().flatten().copied());
     let plot = Plot {
-        title: "The time of an epoch on one core".to_owned(),
         kind: Kind::Line,
         x_title: "The model's states".to_owned(),
         places: STATES.map(|states| states.to_string()).into(),
@@ -177,6 +178,9 @@ pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
             .collect(),
         panels: panels.into(),
         with_range: true,
+    };
+    Ok(Picture {
+        svg: plot.to_svg()?,
         notes: vec![
             format!(
                 "{}. Points: means. Whiskers: the range. A missing point was not run.",
@@ -184,8 +188,7 @@ pub fn epoch_plot(samples: &[Sample]) -> Result<String> {
             ),
             conditions(samples),
         ],
-    };
-    plot.to_svg()
+    })
 }
 
 fn values_of(samples: &[Sample], (measure, subject, workload): Series) -> Vec<f64> {

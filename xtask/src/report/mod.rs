@@ -14,8 +14,8 @@ use deepdfa_harness::Record;
 use crate::bench::Sample;
 use crate::catalog::{Catalog, Entry};
 use crate::presentation::Runs;
-use crate::presentation::markup::{Grid, escape_markdown};
-use pages::Overview;
+use crate::presentation::markup::Grid;
+use pages::{Exhibits, Overview};
 
 const DRAWN_ENDINGS: [&str; 4] = ["md", "csv", "tex", "svg"];
 
@@ -28,6 +28,20 @@ pub struct Report {
 }
 
 impl Report {
+    /// Fails if the page of all results would replace a file that was not drawn.
+    pub fn check_folder(folder: &Path) -> Result<()> {
+        let path = folder.join(pages::FILE);
+        let is_ours = |text: &str| {
+            text.lines().next() == pages::OPENING.lines().next() && text.contains(pages::SIGNATURE)
+        };
+        ensure!(
+            !path.exists() || fs::read_to_string(&path).is_ok_and(|text| is_ours(&text)),
+            "{} is not a page of results, and would be replaced: give --out a folder of its own",
+            path.display()
+        );
+        Ok(())
+    }
+
     pub fn draw(catalog: &Catalog, folder: &Path) -> Result<Self> {
         let mut recorded = HashMap::new();
         for entry in &catalog.entries {
@@ -47,12 +61,12 @@ impl Report {
         let (mut overview, methods) = (Overview::default(), catalog.methods()?);
         for entry in &catalog.entries {
             let (name, experiment) = (entry.name(), &entry.experiment);
-            let has_page = report
+            let exhibits = report
                 .draw_experiment(entry, &recorded, &methods)
                 .with_context(|| format!("cannot draw `{name}`"))?;
-            let mut made = String::new();
-            if let Some(runs) = recorded.get(name) {
-                overview.sum_up(entry, runs)?;
+            overview.sum_up(&exhibits)?;
+            let (has_page, mut made) = (exhibits.has_page(), String::new());
+            if let Some(runs) = exhibits.runs {
                 made = format!("{} of {}", runs.made()?.len(), runs.len());
             }
             let command = format!("{} {name}", experiment.command());
@@ -65,54 +79,59 @@ impl Report {
         }
         let has_page = report.draw_benchmark()?;
         overview.list("Speed", "bench", has_page.then_some(Sample::FOLDER), "");
-        report
-            .files
-            .insert(folder.join(pages::FILE), overview.to_markdown());
+        report.files.insert(
+            folder.join(pages::FILE),
+            overview.to_markdown(&catalog.introduction),
+        );
         Ok(report)
     }
 
-    /// Returns whether there were records to draw.
-    fn draw_experiment(
+    fn draw_experiment<'a>(
         &mut self,
-        entry: &Entry,
-        recorded: &HashMap<&str, Runs>,
+        entry: &'a Entry,
+        recorded: &'a HashMap<&str, Runs>,
         methods: &[String],
-    ) -> Result<bool> {
-        let (name, mut tables) = (entry.name(), String::new());
+    ) -> Result<Exhibits<'a>> {
+        let name = entry.name();
+        let mut exhibits = Exhibits {
+            entry,
+            runs: recorded.get(name),
+            tables: Vec::new(),
+            figures: Vec::new(),
+        };
         for table in &entry.tables {
-            let source = entry.source_of(table);
-            let Some(runs) = recorded.get(source) else {
-                let title = escape_markdown(&table.title);
-                write!(
-                    tables,
-                    "\n**{title}**: not run. It needs the runs of `{source}`.\n"
-                )?;
-                continue;
-            };
-            let (grid, csv) = table
-                .draw(runs)
+            let drawn = recorded
+                .get(entry.source_of(table))
+                .map(|runs| table.draw(runs));
+            let drawn = drawn
+                .transpose()
                 .with_context(|| format!("table `{}`", table.name))?;
-            write!(tables, "\n{}", grid.to_markdown())?;
-            self.add_table(name, &table.name, grid, csv);
+            if let Some(drawn) = &drawn {
+                self.add(name, &format!("{}.csv", table.name), drawn.csv.clone());
+                if drawn.as_published.is_some() {
+                    self.add_table(name, &table.name_in_full(), &drawn.full);
+                }
+                self.add_table(
+                    name,
+                    &table.name,
+                    drawn.as_published.as_ref().unwrap_or(&drawn.full),
+                );
+            }
+            exhibits.tables.push(drawn);
         }
-        let own = recorded.get(name);
-        if let Some(runs) = own {
+        if let Some(runs) = exhibits.runs {
             for figure in &entry.figures {
-                let svg = figure
+                let picture = figure
                     .draw(runs, methods)
                     .with_context(|| format!("figure `{}`", figure.name))?;
-                self.add(name, &format!("{}.svg", figure.name), svg);
+                self.add(name, &format!("{}.svg", figure.name), picture.svg.clone());
+                exhibits.figures.push((figure, picture));
             }
         }
-        let has_page = own.is_some() || self.tables.contains_key(name);
-        if has_page {
-            self.add(
-                name,
-                pages::FILE,
-                pages::of_experiment(entry, own, &tables)?,
-            );
+        if exhibits.has_page() {
+            self.add(name, pages::FILE, exhibits.page()?);
         }
-        Ok(has_page)
+        Ok(exhibits)
     }
 
     /// Returns whether it has been run.
@@ -128,27 +147,29 @@ impl Report {
             ("table", bench::table(&samples)),
         ] {
             write!(page, "\n{}", grid.to_markdown())?;
-            let csv = grid.to_csv()?;
-            self.add_table(Sample::FOLDER, name, grid, csv);
+            self.add(Sample::FOLDER, &format!("{name}.csv"), grid.to_csv()?);
+            self.add_table(Sample::FOLDER, name, &grid);
         }
-        self.add(Sample::FOLDER, "epoch.svg", bench::epoch_plot(&samples)?);
-        self.add(
-            Sample::FOLDER,
-            pages::FILE,
-            page + "\n![The time of an epoch](epoch.svg)\n",
-        );
+        let plot = bench::epoch_plot(&samples)?;
+        page += &pages::picture("The time of an epoch on one core", "epoch.svg", &plot.notes);
+        self.add(Sample::FOLDER, "epoch.svg", plot.svg);
+        self.add(Sample::FOLDER, pages::FILE, page);
         Ok(true)
     }
 
-    fn add_table(&mut self, folder: &str, name: &str, grid: Grid, csv: String) {
-        for (ending, text) in [
-            ("md", grid.to_markdown()),
-            ("csv", csv),
-            ("tex", grid.to_latex()),
-        ] {
-            self.add(folder, &format!("{name}.{ending}"), text);
-        }
-        self.tables.entry(folder.to_owned()).or_default().push(grid);
+    fn add_table(&mut self, folder: &str, name: &str, grid: &Grid) {
+        // Other characters may mean something to LaTeX.
+        let plain = folder.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        let label = match name {
+            "table" => format!("tab:{plain}"),
+            _ => format!("tab:{plain}:{name}"),
+        };
+        self.add(folder, &format!("{name}.md"), grid.to_markdown());
+        self.add(folder, &format!("{name}.tex"), grid.to_latex(&label));
+        self.tables
+            .entry(folder.to_owned())
+            .or_default()
+            .push(grid.clone());
     }
 
     fn add(&mut self, folder: &str, file: &str, text: String) {

@@ -1,4 +1,4 @@
-//! The Markdown pages: one that sums up every experiment, and one for each.
+//! The Markdown pages: one for each experiment, and one with the main tables and figures of all.
 
 use std::fmt::Write;
 
@@ -7,24 +7,28 @@ use deepdfa_harness::Record;
 
 use crate::catalog::Entry;
 use crate::presentation::markup::escape_markdown;
-use crate::presentation::{Figure, Runs};
+use crate::presentation::{Drawn, Figure, Picture, Runs};
 
 pub const FILE: &str = "README.md";
+/// By this, the page of all results is told from a file of the user's.
+pub const OPENING: &str = "# Results\n";
+pub const SIGNATURE: &str = "`cargo xtask report` draws these pages";
 
-const INTRODUCTION: &str = "\
-# Results
-
-The paper is Umili and Capobianco, \"DeepDFA: Automata Learning through Neural Probabilistic
-Relaxations\", ECAI 2024, doi:10.3233/FAIA240596. Each of its claims is tested on our runs by a fixed rule. An
-experiment's own page has that rule, every case, the limits, and the paper's figures beside ours. docs/experiments.md
-explains the protocol. `cargo xtask report` draws these pages from each `runs.csv`, so edits here are lost.
-";
+/// What one experiment has to show.
+pub struct Exhibits<'a> {
+    pub entry: &'a Entry,
+    /// Its runs, unless it only borrows.
+    pub runs: Option<&'a Runs>,
+    /// One for each of its tables, unless the runs are missing.
+    pub tables: Vec<Option<Drawn>>,
+    pub figures: Vec<(&'a Figure, Picture)>,
+}
 
 /// The page that sums up the others.
 #[derive(Default)]
 pub struct Overview {
-    list: String,
     sections: String,
+    list: String,
 }
 
 impl Overview {
@@ -39,12 +43,12 @@ impl Overview {
         };
     }
 
-    /// Adds an experiment's verdicts and main figures, if it has any.
-    pub fn sum_up(&mut self, entry: &Entry, runs: &Runs) -> Result<()> {
-        let mut section = claims(entry, runs, false)?;
-        for figure in entry.figures.iter().filter(|figure| figure.main) {
-            section += &picture(figure, &format!("{}/", entry.name()));
-        }
+    /// Adds an experiment's main tables and figures and its verdicts, if it has any.
+    pub fn sum_up(&mut self, exhibits: &Exhibits<'_>) -> Result<()> {
+        let (entry, mut section) = (exhibits.entry, exhibits.tables_as_published());
+        let main = exhibits.figures.iter().filter(|(figure, _)| figure.main);
+        section += &pictures(main, &format!("{}/", entry.name()));
+        section += &exhibits.claims(false)?;
         if !section.is_empty() {
             let (title, name) = (escape_markdown(entry.experiment.title()), entry.name());
             write!(self.sections, "\n## [{title}](<{name}/{FILE}>)\n{section}")?;
@@ -52,61 +56,95 @@ impl Overview {
         Ok(())
     }
 
-    pub fn to_markdown(&self) -> String {
-        let header = "\n| Experiment | Command | Runs made |\n|---|---|---|\n";
-        [INTRODUCTION, header, &self.list, &self.sections].concat()
+    pub fn to_markdown(&self, introduction: &str) -> String {
+        let Self { sections, list } = self;
+        format!(
+            "{OPENING}\n{introduction}{SIGNATURE} from each `runs.csv`, so edits here are lost.\n{sections}\n\
+             ## Every experiment\n\n| Experiment | Command | Runs made |\n|---|---|---|\n{list}"
+        )
     }
 }
 
-/// An experiment's page, around its tables. `own` are its runs, unless it only borrows.
-pub fn of_experiment(entry: &Entry, own: Option<&Runs>, tables: &str) -> Result<String> {
-    let experiment = &entry.experiment;
-    let mut page = format!(
-        "# {}\n\n`cargo xtask {} {}` makes this page. [All results](../{FILE}).\n\n{}\n",
-        escape_markdown(experiment.title()),
-        experiment.command(),
-        entry.name(),
-        experiment.description()
-    );
-    let Some(runs) = own else {
-        return Ok(page + tables);
-    };
-    page += &claims(entry, runs, true)?;
-    page.extend(entry.figures.iter().map(|figure| picture(figure, "")));
-    write!(
-        page,
-        "{tables}\nEvery run is in [{0}]({0}).\n",
-        Record::FILE
-    )?;
-    Ok(page)
-}
-
-fn claims(entry: &Entry, runs: &Runs, in_full: bool) -> Result<String> {
-    if entry.claims.is_empty() {
-        return Ok(String::new());
+impl Exhibits<'_> {
+    pub fn has_page(&self) -> bool {
+        self.runs.is_some() || self.tables.iter().any(Option::is_some)
     }
-    let mut text = format!(
-        "\n| The paper's claim | Verdict | Evidence at profile {} |\n|---|---|---|\n",
-        runs.first("profile")?
-    );
-    for claim in &entry.claims {
-        let judgement = claim.judge(runs)?;
-        let evidence = if in_full {
-            judgement.in_full()
-        } else {
-            judgement.in_a_line()
+
+    pub fn page(&self) -> Result<String> {
+        let (entry, experiment) = (self.entry, &self.entry.experiment);
+        let mut page = format!(
+            "# {}\n\n`cargo xtask {} {}` makes this page. [All results](../{FILE}).\n\n{}\n",
+            escape_markdown(experiment.title()),
+            experiment.command(),
+            entry.name(),
+            experiment.description()
+        );
+        page += &self.tables_as_published();
+        page += &self.claims(true)?;
+        page += &pictures(self.figures.iter(), "");
+        for (table, drawn) in entry.tables.iter().zip(&self.tables) {
+            let (title, source) = (escape_markdown(&table.title), entry.source_of(table));
+            page += &match drawn {
+                Some(drawn) => format!("\n{}", drawn.full.to_markdown()),
+                None => format!("\n**{title}**: not run. It needs the runs of `{source}`.\n"),
+            };
+        }
+        if self.runs.is_some() {
+            write!(page, "\nEvery run is in [{0}]({0}).\n", Record::FILE)?;
+        }
+        Ok(page)
+    }
+
+    fn tables_as_published(&self) -> String {
+        let grids = self
+            .tables
+            .iter()
+            .flatten()
+            .flat_map(|drawn| &drawn.as_published);
+        grids
+            .map(|grid| format!("\n{}", grid.to_markdown()))
+            .collect()
+    }
+
+    fn claims(&self, in_full: bool) -> Result<String> {
+        let Some(runs) = self.runs.filter(|_| !self.entry.claims.is_empty()) else {
+            return Ok(String::new());
         };
-        let (claim, evidence) = (escape_markdown(&claim.text), escape_markdown(&evidence));
-        writeln!(
-            text,
-            "| {claim} | **{}** | {evidence} |",
-            judgement.verdict()
-        )?;
+        let mut text = format!(
+            "\n| Claim | Verdict | Evidence at profile {} |\n|---|---|---|\n",
+            runs.first("profile")?
+        );
+        for claim in &self.entry.claims {
+            let judgement = claim.judge(runs)?;
+            let evidence = if in_full {
+                judgement.in_full()
+            } else {
+                judgement.in_a_line()
+            };
+            let (claim, evidence) = (escape_markdown(&claim.text), escape_markdown(&evidence));
+            writeln!(
+                text,
+                "| {claim} | **{}** | {evidence} |",
+                judgement.verdict()
+            )?;
+        }
+        Ok(text)
     }
-    Ok(text)
 }
 
-fn picture(figure: &Figure, folder: &str) -> String {
-    let title = escape_markdown(&figure.title);
-    format!("\n![{title}](<{folder}{}.svg>)\n", figure.name)
+/// A caption leaves out the sentences that an earlier one has.
+fn pictures<'a>(figures: impl Iterator<Item = &'a (&'a Figure, Picture)>, folder: &str) -> String {
+    let (mut text, mut said) = (String::new(), Vec::new());
+    for (figure, Picture { notes, .. }) in figures {
+        let mut new = Vec::from_iter(notes.iter().filter(|note| !said.contains(*note)).cloned());
+        said.extend_from_slice(&new);
+        new.extend((new.len() < notes.len()).then(|| "Otherwise as above.".to_owned()));
+        text += &picture(&figure.title, &format!("{folder}{}.svg", figure.name), &new);
+    }
+    text
+}
+
+pub fn picture(title: &str, path: &str, notes: &[String]) -> String {
+    let (title, notes) = (escape_markdown(title), escape_markdown(&notes.join(" ")));
+    format!("\n![{title}](<{path}>)\n\n**{title}.** {notes}\n")
 }

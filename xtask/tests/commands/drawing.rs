@@ -4,7 +4,7 @@ use deepdfa_harness::{Experiment, Outcome, Profile, Record};
 
 use crate::{Lab, assert_has};
 
-const SHOWN: &str = r#"
+pub const SHOWN: &str = r#"
 title = "Shown"
 command = "reproduce"
 
@@ -89,7 +89,7 @@ rule = { at_most = "sat" }
 "#;
 
 /// D30 ties with D10 on dev and has more weights. D5 is perfect when it answers, and mostly does not.
-fn recorded() -> Lab {
+pub fn recorded() -> Lab {
     let lab = Lab::new(SHOWN);
     let experiment = Experiment::load(&lab.path("experiments/tiny.toml")).unwrap();
     let mut records = experiment.planned(Profile::Standard).unwrap();
@@ -145,10 +145,10 @@ fn a_table_chooses_on_dev_and_owns_up_to_every_missing_run() {
         &lab.read("results/tiny/table.md"),
         &[
             "| DeepDFA | D10 | 4 | 80 ± 14.1 | 99 ± 1 | 80 ± 18.3 | 1/4 |",
-            "| SAT | | 4 (3 o.o.t., 1 o.o.m.) | o.o.t., o.o.m. | | o.o.t., o.o.m. | 0/4 |",
-            "| EDSM† | | 0 | not run | | not run | not run |",
+            "| SAT | | 4 (3 o.o.t., 1 o.o.m.) | \\> 10 s (3), \\> 4 GB (1) | | – | 0/4 |",
+            "| EDSM† | | 0 | not run | | – | – |",
             "Profile standard",
-            "DeepDFA, chosen on dev accuracy from D30 and D10 and D5: 4 seeds, up to 10 s",
+            "DeepDFA, chosen on dev accuracy from D30, D10, D5: 4 seeds, up to 10 s",
         ],
     );
     assert_has(
@@ -172,7 +172,7 @@ fn each_claim_gets_a_verdict_from_the_records() {
             "| Small. | **does not hold** |",
             "| Beats EDSM. | **not tested** |",
             "| Faster than SAT. | **holds** |",
-            "2 ± 0 against o.o.t., o.o.m.",
+            r"2 ± 0 against \> 10 s (3), \> 4 GB (1)",
         ],
     );
 }
@@ -191,7 +191,7 @@ fn the_overview_gives_each_claim_one_line_and_links_to_the_rest() {
 }
 
 /// The records, after a change to those of one variant.
-fn changed(variant: &str, change: impl Fn(&mut Record)) -> Lab {
+pub fn changed(variant: &str, change: impl Fn(&mut Record)) -> Lab {
     let lab = recorded();
     let mut records = Record::read(&lab.path("results/tiny/runs.csv")).unwrap();
     records
@@ -206,14 +206,15 @@ fn changed(variant: &str, change: impl Fn(&mut Record)) -> Lab {
 #[test]
 fn no_claim_holds_on_refusals_alone() {
     let lab = changed("SAT", |run| {
-        (run.outcome, run.refused) = (Outcome::OutOfMemory, Some(true))
+        (run.outcome, run.refused) = (Outcome::OutOfMemory, Some(true));
+        run.needed_memory_mb = Some(24_600 + 8000 * run.repeat);
     });
     assert_has(
         &lab.read("results/tiny/README.md"),
         &[
             "| Beats SAT. | **not tested** |",
             "| Faster than SAT. | **not tested** |",
-            "| SAT | | 4 (4 refused) | refused | | refused | refused |",
+            "| SAT | | 4 (4 refused) | needs about 25 to 49 GB | | – | – |",
         ],
     );
 }
@@ -223,7 +224,7 @@ fn a_rival_is_met_only_on_the_targets_that_both_have_run() {
     let lab = changed("D10", |run| run.instance = usize::from(run.repeat > 0));
     assert_has(
         &lab.read("results/tiny/README.md"),
-        &["| Beats SAT. | **holds** |", ": 100 against o.o.t."],
+        &["| Beats SAT. | **holds** |", r": 100 against \> 10 s"],
     );
 }
 
@@ -333,6 +334,16 @@ fn a_mistake_in_what_to_show_stops_the_command_before_any_run() {
             r#"at_least = "sat""#,
             r#"at_least = "lstar""#,
             &[r#"unknown method "lstar""#],
+        ),
+        (
+            r#"name = "wide""#,
+            "name = 'wide'\nmain = true",
+            &["`main` needs `published`"],
+        ),
+        (
+            r#"measure = "exact""#,
+            "measure = 'exact'\nstatistic = 'median'",
+            &["no median"],
         ),
         (r#""wide""#, r#""runs""#, &[r#""runs" is taken"#]),
         (r#""wide""#, r#""../wide""#, &["names a file"]),

@@ -2,6 +2,9 @@
 
 mod bench;
 mod drawing;
+mod judging;
+mod layout;
+mod own_folder;
 mod project;
 mod running;
 

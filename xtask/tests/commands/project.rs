@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use deepdfa_harness::{Experiment, Profile, Record};
 
-fn in_repository(path: &str) -> PathBuf {
+pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
@@ -14,7 +14,11 @@ fn in_repository(path: &str) -> PathBuf {
 fn methods_that_share_a_plot_share_a_budget() {
     let mut plotted = 0;
     for file in fs::read_dir(in_repository("experiments")).unwrap() {
-        let experiment = Experiment::load(&file.unwrap().path()).unwrap();
+        let path = file.unwrap().path();
+        if path.extension().is_none_or(|ending| ending != "toml") {
+            continue;
+        }
+        let experiment = Experiment::load(&path).unwrap();
         for figure in experiment.figures::<toml::Table>().unwrap() {
             plotted += 1;
             let groups = figure.get("where").and_then(|filter| filter.get("group"));
@@ -37,7 +41,7 @@ fn methods_that_share_a_plot_share_a_budget() {
             }
         }
     }
-    assert!(plotted >= 9);
+    assert!(plotted >= 11);
 }
 
 #[test]

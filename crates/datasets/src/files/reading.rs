@@ -72,7 +72,8 @@ impl Reading {
             let time = Role::Time.name();
             let is_free = |(role, names): &(String, Vec<String>)| {
                 let mut own = self.columns.values().flatten();
-                !own.any(|name| names.contains(name)) && !(self.file_order && role == time)
+                let is_taken = own.any(|name| names.contains(name));
+                !(is_taken || self.file_order && role == time)
             };
             let mut columns = Columns::from_iter(earlier.columns.into_iter().filter(is_free));
             self.file_order |= earlier.file_order

@@ -116,3 +116,48 @@ fn the_time_limit_saves_the_best_so_far() {
     assert_eq!(ran.json()["interruption"], "out_of_time");
     deepdfa::load_model(shell.path("model.json")).unwrap();
 }
+
+#[test]
+fn each_setting_of_the_recipe_changes_its_training() {
+    let shell = Shell::new();
+    shell.succeed("deepdfa generate --tomita 4 --traces 300 --max-length 10 -o train.abd");
+    let learn = "deepdfa learn train.abd --method deepdfa --states 8 -o model.json --json";
+    let report = |flags: &str| shell.succeed(&format!("{learn} {flags}")).json()["report"].take();
+    let loss = |flags: &str| {
+        report(&format!("--epochs 20 {flags}"))["loss"]
+            .as_f64()
+            .unwrap()
+    };
+    assert_eq!(
+        loss(""),
+        loss("--learning-rate 0.01 --cooling 0.999 --initial-spread 0.1")
+    );
+    for flags in [
+        "--learning-rate 0.1",
+        "--cooling 0.9",
+        "--initial-spread 1",
+        "--batch-size 16",
+        "--stopping released",
+    ] {
+        assert_ne!(loss(""), loss(flags), "{flags}");
+    }
+    // Both back ends take batches of mixed lengths.
+    assert!((loss("--batch-size 16") - loss("--batch-size 16 --backend candle")).abs() < 1e-3);
+    // At this rate the loss stays flat and high, which only the released rule calls converged.
+    assert_eq!(report("--learning-rate 1e-9")["epochs"], 200);
+    assert_eq!(
+        report("--learning-rate 1e-9 --stopping released")["epochs"],
+        202
+    );
+    for flags in [
+        "--cooling 2",
+        "--learning-rate 0",
+        "--learning-rate nan",
+        "--batch-size 0",
+    ] {
+        shell.fail(
+            &format!("{learn} {flags}"),
+            &[flags.split_once(' ').unwrap().0],
+        );
+    }
+}

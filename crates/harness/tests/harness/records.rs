@@ -1,9 +1,9 @@
 use std::fs;
 use std::path::Path;
 
-use deepdfa_harness::{Outcome, Profile, Record, Selection, Source};
+use deepdfa_harness::{Outcome, Profile, Record, Selection, Source, machine};
 
-use crate::{Lab, TINY};
+use crate::{Lab, TINY, edited};
 
 /// A real first row, then a made-up one for each other kind of run. Never edit it: add another
 /// file for each new format.
@@ -73,4 +73,74 @@ fn columns_may_be_added_and_a_later_format_is_refused() {
         message.contains("format 2") && message.contains("runs.csv"),
         "{message}"
     );
+}
+
+#[test]
+fn a_run_records_its_processor_and_the_time_of_its_own_threads() {
+    let lab = Lab::new();
+    lab.run(&edited("epochs = 3", "epochs = 300"), &Selection::default())
+        .unwrap();
+    let records = lab.records();
+    assert!(
+        records
+            .iter()
+            .all(|run| run.processor == Some(machine::processor()))
+    );
+    assert!(
+        records
+            .iter()
+            .map(|run| run.cpu_seconds.unwrap())
+            .sum::<f64>()
+            > 0.0
+    );
+    let old = Record::read(Path::new(VERSION_1)).unwrap();
+    assert_eq!((&old[0].processor, old[0].cpu_seconds), (&None, None));
+}
+
+#[test]
+fn a_record_from_before_a_setting_existed_is_kept_while_that_has_its_default() {
+    let lab = Lab::new();
+    lab.run(TINY, &Selection::default()).unwrap();
+    let mut records = lab.records();
+    for run in &mut records {
+        if let Some((released, _)) = run.settings.split_once(r#","learning_rate""#) {
+            run.settings = format!("{released}}}");
+        }
+    }
+    assert_ne!(records, lab.records());
+    fs::write(lab.path("out/runs.csv"), Record::to_csv(&records)).unwrap();
+    let only_edsm = Selection {
+        methods: Some(vec!["edsm".to_owned()]),
+        ..Selection::default()
+    };
+    lab.run(TINY, &only_edsm).unwrap();
+    assert_eq!(lab.records(), records);
+    let cooled = edited(
+        "settings.epochs = 3",
+        "settings = { epochs = 3, cooling = 0.9 }",
+    );
+    assert!(lab.run(&cooled, &only_edsm).is_err());
+}
+
+#[test]
+fn limits_change_only_the_runs_that_they_name() {
+    let (lab, limits) = (
+        Lab::new(),
+        "[[limits]]\nmethod = 'edsm'\nproblem = 'T6'\nmemory_limit_mb = 0",
+    );
+    lab.run(&format!("{TINY}{limits}"), &Selection::default())
+        .unwrap();
+    let mut records = lab.records();
+    records.retain(|run| run.memory_limit_mb != 4000);
+    let [run] = &records[..] else {
+        panic!("{records:?}")
+    };
+    assert_eq!(
+        (&*run.problem, run.refused, run.needed_memory_mb),
+        ("T6", Some(true), Some(1))
+    );
+    let error = lab
+        .load(&format!("{TINY}{}", limits.replace("T6", "T7")))
+        .unwrap_err();
+    assert!(error.to_string().contains("[[limits]] number 1"), "{error}");
 }

@@ -78,7 +78,7 @@ mod tests {
     #[test]
     fn a_flat_high_loss_ends_only_the_released_rule_and_only_past_200_epochs() {
         let [paper, released] =
-            [Stopping::Paper, Stopping::Released].map(|rule| Convergence { rule, low: 0.318 });
+            [Stopping::Paper, Stopping::Released].map(|rule| Convergence { rule, low: 0.32 });
         assert!(!paper.is_reached(&[0.5; 300]));
         assert!(!released.is_reached(&[0.5; 201]));
         assert!(released.is_reached(&[0.5; 202]));

@@ -211,9 +211,9 @@ class DeepDFA(nn.Module):
         """Restores the temperature."""
         self.temperature = float(state)
 
-    def _load_from_state_dict(self, state: Any, prefix: str, *more: Any, **named: Any) -> None:
+    def _load_from_state_dict(self, state_dict: Any, prefix: str, *more: Any, **named: Any) -> None:
         # Stored weights that have no temperature take the layer's.
-        state = {f"{prefix}_extra_state": self.get_extra_state(), **state}
+        state = {f"{prefix}_extra_state": self.get_extra_state(), **state_dict}
         super()._load_from_state_dict(state, prefix, *more, **named)
 
     def extra_repr(self) -> str:

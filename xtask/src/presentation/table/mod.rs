@@ -1,14 +1,15 @@
 //! A `[[tables]]` entry, and the table that it makes of some runs.
 
+mod csv;
+mod published_layout;
+
 use anyhow::{Result, ensure};
-use polars::prelude::*;
 use serde::Deserialize;
 use toml::Value;
 
 use super::key::{Filter, Key, check_filter, is_same};
 use super::markup::Grid;
 use super::measure::{Measure, Summary};
-use super::status::MARKS;
 use super::{Runs, notes};
 
 #[derive(Deserialize)]
@@ -30,6 +31,18 @@ pub struct Table {
     columns: Vec<Measure>,
     published: Option<Published>,
     note: Option<String>,
+    /// Whether it is also drawn as it was published, for the page of all results.
+    #[serde(default)]
+    pub main: bool,
+}
+
+/// A table in each of its forms.
+pub struct Drawn {
+    pub full: Grid,
+    /// Of a `main` table.
+    pub as_published: Option<Grid>,
+    /// With a number in each cell.
+    pub csv: String,
 }
 
 /// Other people's figures, as they printed them.
@@ -75,6 +88,10 @@ impl Table {
             "it lists a key or a column twice"
         );
         check_filter(&self.filter, planned)?;
+        ensure!(
+            !self.main || self.published.is_some() && keys.len() >= 2,
+            "`main` needs `published`, and two keys, of which the last goes across"
+        );
         let Some(published) = &self.published else {
             return Ok(());
         };
@@ -105,8 +122,7 @@ impl Table {
         Ok(())
     }
 
-    /// The table for people, and as CSV with a number in each cell.
-    pub fn draw(&self, runs: &Runs) -> Result<(Grid, String)> {
+    pub fn draw(&self, runs: &Runs) -> Result<Drawn> {
         let all = runs.filtered(&self.filter)?;
         let shown = if self.is_of_data() {
             all.clone()
@@ -126,7 +142,18 @@ impl Table {
             grid.notes.extend(notes::protocol(&all, &self.keys())?);
             grid.notes.extend(self.legend(&shown)?);
         }
-        Ok((grid, self.csv(&groups)?))
+        let published = self.published.as_ref().filter(|_| self.main);
+        let as_published = published.map(|published| self.as_published(published, &groups, &all));
+        Ok(Drawn {
+            full: grid,
+            as_published: as_published.transpose()?,
+            csv: self.csv(&groups)?,
+        })
+    }
+
+    /// The file name of a `main` table's full form.
+    pub fn name_in_full(&self) -> String {
+        format!("{}-full", self.name)
     }
 
     fn keys(&self) -> Vec<Key> {
@@ -167,7 +194,8 @@ impl Table {
                 .all(|(value, key)| is_same(value, key))
         });
 
-        let best = if self.best_half.is_empty() {
+        // With no automaton there is no better half, and every run's fate is told.
+        let best = if self.best_half.is_empty() || Measure::States.values(&runs)?.is_empty() {
             runs.clone()
         } else {
             runs.best_half()?
@@ -197,14 +225,11 @@ impl Table {
         let blocks = shown.split(self.across.as_slice())?;
         let headings = self.headings(with_variant);
         let mut header: Vec<_> = self.rows.iter().map(|key| key.title().to_owned()).collect();
+        let mut column_groups = vec![String::new(); header.len()];
         for block in &blocks {
             let prefix = self.across.map(|key| key.label(block)).transpose()?;
-            let prefixed = |heading: &String| {
-                prefix
-                    .as_ref()
-                    .map_or(heading.clone(), |prefix| format!("{prefix}: {heading}"))
-            };
-            header.extend(headings.iter().map(prefixed));
+            header.extend_from_slice(&headings);
+            column_groups.resize(header.len(), prefix.unwrap_or_default());
         }
 
         let mut rows: Vec<(&[String], Vec<String>)> = Vec::new();
@@ -238,9 +263,10 @@ impl Table {
         Ok(Grid {
             title: self.title.clone(),
             header,
+            groups: column_groups,
             rows: rows.into_iter().map(|(_, cells)| cells).collect(),
             key_columns: self.rows.len(),
-            notes: Vec::new(),
+            ..Grid::default()
         })
     }
 
@@ -273,8 +299,13 @@ impl Table {
         if !self.is_of_data() {
             cells.push(group.runs.tally()?);
         }
-        for (field, (ours, published)) in self.fields().iter().zip(&group.figures) {
-            cells.push(ours.text.clone());
+        let texts = texts_once(group.figures.iter().map(|figure| &figure.0));
+        for (field, (ours, (_, published))) in self
+            .fields()
+            .iter()
+            .zip(texts.into_iter().zip(&group.figures))
+        {
+            cells.push(ours);
             cells.extend(field.published.map(|_| published.clone()));
         }
         Ok(cells)
@@ -285,7 +316,10 @@ impl Table {
             "Accuracies are in percent. A mean ± its deviation is over the runs that gave an automaton.".to_owned(),
         ];
         if !self.best_half.is_empty() {
-            legend.push("Best half: of each target's seeds, by dev accuracy.".to_owned());
+            legend.push(
+                "Best half: of each target's seeds, by dev accuracy and then training accuracy."
+                    .to_owned(),
+            );
         }
         legend.extend(
             self.fields()
@@ -293,74 +327,24 @@ impl Table {
                 .filter_map(|field| field.measure.explanation()),
         );
         legend.extend(notes::marks(shown)?);
-        let programs = shown.distinct("program")?;
-        legend
-            .extend((!programs.is_empty()).then(|| format!("Program {}.", programs.join(" and "))));
+        legend.extend(notes::provenance(shown)?);
         Ok(legend)
     }
+}
 
-    fn csv(&self, groups: &[Group]) -> Result<String> {
-        let mut columns = Vec::new();
-        let texts = |name: String, texts: Vec<String>| {
-            let cells: Vec<_> = texts
-                .into_iter()
-                .map(|text| Some(text).filter(|text| !text.is_empty()))
-                .collect();
-            Column::new(name.into(), cells)
-        };
-        let of_runs = |name: String, text: &dyn Fn(&Runs) -> Result<String>| -> Result<Column> {
-            Ok(texts(
-                name,
-                groups
-                    .iter()
-                    .map(|group| text(&group.runs))
-                    .collect::<Result<_>>()?,
-            ))
-        };
-        for key in self.keys() {
-            columns.push(of_runs(key.to_string(), &|runs| {
-                Ok(runs.first(&key.to_string())?.to_owned())
-            })?);
-        }
-        if !self.is_of_data() {
-            columns.push(of_runs("variants".to_owned(), &|runs| {
-                Ok(runs.made()?.distinct("variant")?.join("; "))
-            })?);
-            columns.push(of_runs("runs".to_owned(), &|runs| {
-                Ok(runs.made()?.len().to_string())
-            })?);
-            for mark in MARKS {
-                columns.push(of_runs(mark.status.to_string(), &|runs| {
-                    Ok(runs.count(mark.status)?.to_string())
-                })?);
-            }
-        }
-        for (index, field) in self.fields().iter().enumerate() {
-            let name = format!(
-                "{}{}",
-                field.measure,
-                if field.best_half { "_best_half" } else { "" }
-            );
-            let figures = groups.iter().map(|group| &group.figures[index]);
-            let (means, deviations): (Vec<_>, Vec<_>) = figures
-                .clone()
-                .map(|(ours, _)| (ours.mean, ours.deviation))
-                .unzip();
-            columns.push(Column::new(name.as_str().into(), means));
-            if !field.measure.is_yes_or_no() {
-                columns.push(Column::new(format!("{name}_deviation").into(), deviations));
-            }
-            if field.published.is_some() {
-                columns.push(texts(
-                    format!("{name}_published"),
-                    figures.map(|(_, text)| text.clone()).collect(),
-                ));
-            }
-        }
-        let mut csv = Vec::new();
-        CsvWriter::new(&mut csv).finish(&mut DataFrame::new(groups.len(), columns)?)?;
-        Ok(String::from_utf8(csv)?)
+/// Why there is no automaton is said in the first cell, and not in every one.
+fn texts_once<'a>(figures: impl Iterator<Item = &'a Summary>) -> Vec<String> {
+    let mut texts = Vec::new();
+    for figure in figures {
+        let is_repeat =
+            figure.mean.is_none() && !figure.text.is_empty() && texts.contains(&figure.text);
+        texts.push(if is_repeat {
+            "–".to_owned()
+        } else {
+            figure.text.clone()
+        });
     }
+    texts
 }
 
 fn is_distinct<T: PartialEq>(items: &[T]) -> bool {
