@@ -14,11 +14,15 @@ pub struct Catalog {
     pub entries: Vec<Entry>,
     /// The folder's `introduction.md`, which opens the page of all results.
     pub introduction: String,
+    /// Whether these are the repository's own experiments.
+    pub is_the_projects: bool,
 }
 
 /// An experiment, and how its results are shown.
 pub struct Entry {
     pub experiment: Experiment,
+    /// The arguments of `cargo xtask` that run it.
+    pub command: String,
     pub tables: Vec<Table>,
     pub figures: Vec<Figure>,
     pub claims: Vec<Claim>,
@@ -26,7 +30,7 @@ pub struct Entry {
 
 impl Catalog {
     /// Loads and checks every file, so that a mistake shows before the runs and not after them.
-    pub fn load(folder: &Path) -> Result<Self> {
+    pub fn load(folder: &Path, is_the_projects: bool) -> Result<Self> {
         let mut entries = Vec::new();
         for file in
             fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?
@@ -37,7 +41,13 @@ impl Catalog {
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
             if path.extension().is_some_and(|ending| ending == "toml") && !is_hidden {
                 let experiment = Experiment::load(&path)?;
+                let flag = if is_the_projects {
+                    ""
+                } else {
+                    " --experiments DIR"
+                };
                 entries.push(Entry {
+                    command: format!("{} {}{flag}", experiment.command(), experiment.name()),
                     tables: experiment.tables()?,
                     figures: experiment.figures()?,
                     claims: experiment.claims()?,
@@ -55,6 +65,7 @@ impl Catalog {
         let catalog = Self {
             entries,
             introduction,
+            is_the_projects,
         };
         for entry in &catalog.entries {
             let file = folder.join(format!("{}.toml", entry.name()));

@@ -57,13 +57,17 @@ struct Folders {
 }
 
 impl Folders {
-    /// Experiments of one's own never write among the committed results unasked.
-    fn out(&self) -> PathBuf {
+    fn has_the_projects_experiments(&self) -> bool {
         let [given, ours] =
             [self.experiments.clone(), in_repository("experiments")].map(fs::canonicalize);
+        given.ok() == ours.ok()
+    }
+
+    /// Experiments of one's own never write among the committed results unasked.
+    fn out(&self) -> PathBuf {
         self.out
             .clone()
-            .unwrap_or_else(|| match given.ok() == ours.ok() {
+            .unwrap_or_else(|| match self.has_the_projects_experiments() {
                 true => in_repository("results"),
                 false => self.experiments.join("results"),
             })
@@ -71,8 +75,9 @@ impl Folders {
 
     /// Finds a mistake in either folder before any run.
     fn catalog(&self) -> Result<Catalog> {
-        Report::check_folder(&self.out())?;
-        Catalog::load(&self.experiments)
+        let catalog = Catalog::load(&self.experiments, self.has_the_projects_experiments())?;
+        Report::check_folder(&catalog, &self.out())?;
+        Ok(catalog)
     }
 }
 

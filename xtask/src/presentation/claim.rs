@@ -6,9 +6,13 @@ use toml::Value;
 
 use super::Runs;
 use super::estimate::{Estimate, Statistic};
+use super::judgement::{Case, Judgement, Standing};
 use super::key::{Filter, Key, check_filter};
 use super::measure::Measure;
 use super::status::{Status, fates};
+
+/// A point, a state or a second. Where chance could explain more, the runs are too few to say.
+const SMALL_SHORTFALL: f64 = 1.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,8 +21,8 @@ pub struct Claim {
     method: String,
     #[serde(default, rename = "where")]
     filter: Filter,
-    /// The rule is tried once for each value of this key.
-    each: Key,
+    /// The rule is tried once for each value of this key, or else once on all runs.
+    each: Option<Key>,
     measure: Measure,
     #[serde(default)]
     best_half: bool,
@@ -45,35 +49,16 @@ enum Bound {
 
 /// One method in one case.
 struct Finding {
-    /// Whether any run says something of the method.
+    /// Whether any run says something of the method by this measure.
     is_telling: bool,
+    /// Whether the measure leaves out runs that gave no automaton.
+    is_of_survivors: bool,
     /// `None` if no run gave an automaton.
     estimate: Option<Estimate>,
     /// The measure, or why there is none.
     figure: String,
     /// The same, with the runs that did not finish.
     in_full: String,
-}
-
-/// The claim in one case.
-struct Case {
-    name: String,
-    own: Finding,
-    rival: Option<Finding>,
-    /// How far the rule is met: negative for a miss, and `None` if it could not be tried.
-    margin: Option<f64>,
-    /// The shortfall that chance could explain.
-    error: f64,
-}
-
-/// A claim in all of its cases.
-pub struct Judgement<'a> {
-    claim: &'a Claim,
-    met: Vec<Case>,
-    /// Short of the rule by no more than sampling error.
-    near: Vec<Case>,
-    missed: Vec<Case>,
-    untested: Vec<Case>,
 }
 
 impl Claim {
@@ -96,24 +81,14 @@ impl Claim {
         bound
     }
 
-    pub fn judge(&self, runs: &Runs) -> Result<Judgement<'_>> {
-        let [mut met, mut near, mut missed, mut untested] = [const { Vec::new() }; 4];
-        let runs = runs.filtered(&self.filter)?.chosen_on_dev(&[self.each])?;
-        for runs in runs.split(&[self.each])? {
-            let case = self.try_on(&runs)?;
-            match case.margin {
-                Some(margin) if margin >= 0.0 => met.push(case),
-                Some(margin) if margin >= -case.error => near.push(case),
-                Some(_) => missed.push(case),
-                None => untested.push(case),
-            }
-        }
+    pub fn judge(&self, runs: &Runs) -> Result<Judgement> {
+        let keys = self.each.as_slice();
+        let runs = runs.filtered(&self.filter)?.chosen_on_dev(keys)?;
+        let cases = runs.split(keys)?.into_iter().map(|runs| self.try_on(&runs));
         Ok(Judgement {
-            claim: self,
-            met,
-            near,
-            missed,
-            untested,
+            rule: self.rule_in_words(),
+            measure: self.measure.title(),
+            cases: cases.collect::<Result<_>>()?,
         })
     }
 
@@ -141,12 +116,26 @@ impl Claim {
             rival.is_some() && self.is_lower_bound() && [value, bound] == [Some(0.0); 2];
         let is_tested =
             !both_fail && own.is_telling && rival.as_ref().is_none_or(|rival| rival.is_telling);
+        let standing = match margin {
+            _ if !is_tested => Standing::Untested,
+            _ if margin < -error => Standing::Missed,
+            _ if margin < -SMALL_SHORTFALL || own.is_of_survivors => Standing::Unsettled,
+            _ if margin < 0.0 => Standing::Near,
+            _ => Standing::Met,
+        };
+        let name = self.each.map(|key| key.label(runs)).transpose()?;
+        let describe = |text: fn(&Finding) -> &String| {
+            let against = rival
+                .as_ref()
+                .map(|rival| format!(" against {}", text(rival)));
+            let name = name.as_deref().unwrap_or("all runs");
+            format!("{name}: {}{}", text(&own), against.unwrap_or_default())
+        };
         Ok(Case {
-            name: self.each.label(runs)?,
-            own,
-            rival,
-            margin: is_tested.then_some(margin),
-            error,
+            standing,
+            margin,
+            in_brief: describe(|finding| &finding.figure),
+            in_full: describe(|finding| &finding.in_full),
         })
     }
 
@@ -175,15 +164,19 @@ impl Claim {
             all.clone()
         };
         // Giving up at once is not being fast.
-        let gave_up = self.measure == Measure::Seconds && Measure::States.values(&runs)?.is_empty();
+        let answers = Measure::States.values(&runs)?.len();
+        let gave_up =
+            matches!(self.measure, Measure::Seconds | Measure::CpuSeconds) && answers == 0;
         let measure = if gave_up {
             Measure::States
         } else {
             self.measure
         };
         let estimate = Estimate::of(self.statistic, measure, &runs)?;
+        let lacks_measure = estimate.is_none() && answers > 0;
         let figure = match estimate {
             _ if all.len() == 0 => "not run".to_owned(),
+            _ if lacks_measure => "not measured".to_owned(),
             // A median hides how many runs fail.
             Some(median) if self.statistic == Statistic::Median => {
                 let exact = Measure::Exact.summary(&runs)?;
@@ -210,7 +203,9 @@ impl Claim {
             };
         }
         Ok(Finding {
-            is_telling: all.telling()?.len() > 0,
+            is_telling: all.telling()?.len() > 0 && !lacks_measure,
+            is_of_survivors: answers < runs.telling()?.len()
+                && measure.values(&runs)?.len() == answers,
             estimate,
             figure,
             in_full,
@@ -246,101 +241,6 @@ impl Claim {
             } else {
                 "most"
             },
-        )
-    }
-}
-
-impl Judgement<'_> {
-    pub fn verdict(&self) -> &'static str {
-        match (
-            self.met.is_empty() && self.near.is_empty(),
-            self.missed.is_empty(),
-        ) {
-            (true, true) => "not tested",
-            (false, true) => match (self.near.is_empty(), self.untested.is_empty()) {
-                (true, true) => "holds",
-                (true, false) => "holds where tested",
-                (false, true) => "holds within sampling error",
-                (false, false) => "holds where tested, within sampling error",
-            },
-            (false, false) => "holds in part",
-            (true, false) => "does not hold",
-        }
-    }
-
-    /// The rule, and every case.
-    pub fn in_full(&self) -> String {
-        let mut evidence = self.claim.rule_in_words();
-        for (heading, cases) in [
-            ("Met", &self.met),
-            ("Within sampling error", &self.near),
-            ("Missed", &self.missed),
-            ("Not tested", &self.untested),
-        ] {
-            if !cases.is_empty() {
-                let cases: Vec<_> = cases
-                    .iter()
-                    .map(|case| case.describe(|finding| &finding.in_full))
-                    .collect();
-                evidence += &format!(" {heading} at {}.", cases.join("; ").trim_end_matches('.'));
-            }
-        }
-        evidence
-    }
-
-    /// How many cases meet the rule, and the one that does worst.
-    pub fn in_a_line(&self) -> String {
-        let tested = self.met.iter().chain(&self.near).chain(&self.missed);
-        let margin = |case: &Case| case.margin.unwrap_or_default();
-        let mut parts = Vec::new();
-        let lowest = [&self.missed, &self.near, &self.met]
-            .into_iter()
-            .find(|cases| !cases.is_empty());
-        if let Some(worst) = lowest
-            .into_iter()
-            .flatten()
-            .min_by(|a, b| margin(a).total_cmp(&margin(b)))
-        {
-            parts.push(format!(
-                "Met in {} of {}{}. {}, {} at {}",
-                self.met.len(),
-                tested.count(),
-                match self.near.len() {
-                    0 => String::new(),
-                    near => format!(", and within sampling error in {near}"),
-                },
-                self.claim.measure.title(),
-                if margin(worst) >= 0.0 {
-                    "closest"
-                } else {
-                    "furthest"
-                },
-                worst.describe(|finding| &finding.in_full)
-            ));
-        }
-        if let Some(first) = self.untested.first() {
-            let example = first.describe(|finding| &finding.figure);
-            parts.push(format!(
-                "Not tested in {}, as at {example}",
-                self.untested.len()
-            ));
-        }
-        let sentence = |part: &String| format!("{}.", part.trim_end_matches('.'));
-        parts.iter().map(sentence).collect::<Vec<_>>().join(" ")
-    }
-}
-
-impl Case {
-    fn describe(&self, text: fn(&Finding) -> &String) -> String {
-        let against = self
-            .rival
-            .as_ref()
-            .map(|rival| format!(" against {}", text(rival)));
-        format!(
-            "{}: {}{}",
-            self.name,
-            text(&self.own),
-            against.unwrap_or_default()
         )
     }
 }

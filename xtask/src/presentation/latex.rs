@@ -7,6 +7,9 @@ const LINES_PER_PAGE: usize = 32;
 /// A longer text is broken into lines, so that it does not shrink the whole table.
 const CELL_CHARACTERS: usize = 18;
 
+/// The small letters, in Unicode's order. pdfLaTeX has them only as mathematics.
+const GREEK: &str = r"\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega";
+
 impl Grid {
     /// A fragment to `\input`: a float that shrinks to the line's width, and one more for each further page.
     pub fn to_latex(&self, label: &str) -> String {
@@ -130,6 +133,15 @@ fn escape_latex(text: &str) -> String {
         '±' => r"$\pm$".to_owned(),
         '†' => r"$^\dagger$".to_owned(),
         '‡' => r"$^\ddagger$".to_owned(),
+        '≤' => r"$\leq$".to_owned(),
+        '≥' => r"$\geq$".to_owned(),
+        'α'..='ω' => format!(
+            "${}$",
+            GREEK
+                .split(' ')
+                .nth(c as usize - 'α' as usize)
+                .unwrap_or_default()
+        ),
         '–' => "--".to_owned(),
         _ if c.is_control() => " ".to_owned(),
         _ => c.to_string(),

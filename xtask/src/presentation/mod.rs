@@ -4,6 +4,7 @@ pub mod axis;
 mod claim;
 mod estimate;
 mod figure;
+mod judgement;
 mod key;
 mod latex;
 pub mod markup;

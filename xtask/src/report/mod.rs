@@ -28,17 +28,23 @@ pub struct Report {
 }
 
 impl Report {
-    /// Fails if the page of all results would replace a file that was not drawn.
-    pub fn check_folder(folder: &Path) -> Result<()> {
-        let path = folder.join(pages::FILE);
-        let is_ours = |text: &str| {
-            text.lines().next() == pages::OPENING.lines().next() && text.contains(pages::SIGNATURE)
-        };
-        ensure!(
-            !path.exists() || fs::read_to_string(&path).is_ok_and(|text| is_ours(&text)),
-            "{} is not a page of results, and would be replaced: give --out a folder of its own",
-            path.display()
-        );
+    /// Fails if a page would replace a file that was not drawn.
+    pub fn check_folder(catalog: &Catalog, folder: &Path) -> Result<()> {
+        let own = catalog
+            .entries
+            .iter()
+            .map(|entry| folder.join(entry.name()));
+        for path in own
+            .chain([folder.to_owned()])
+            .map(|folder| folder.join(pages::FILE))
+        {
+            ensure!(
+                !path.exists()
+                    || fs::read_to_string(&path).is_ok_and(|text| pages::is_drawn(&text)),
+                "{} is not a page of results, and would be replaced: give --out a folder of its own",
+                path.display()
+            );
+        }
         Ok(())
     }
 
@@ -69,16 +75,17 @@ impl Report {
             if let Some(runs) = exhibits.runs {
                 made = format!("{} of {}", runs.made()?.len(), runs.len());
             }
-            let command = format!("{} {name}", experiment.command());
             overview.list(
                 experiment.title(),
-                &command,
+                &entry.command,
                 has_page.then_some(name),
                 &made,
             );
         }
         let has_page = report.draw_benchmark()?;
-        overview.list("Speed", "bench", has_page.then_some(Sample::FOLDER), "");
+        if has_page || catalog.is_the_projects {
+            overview.list("Speed", "bench", has_page.then_some(Sample::FOLDER), "");
+        }
         report.files.insert(
             folder.join(pages::FILE),
             overview.to_markdown(&catalog.introduction),

@@ -10,9 +10,13 @@ use crate::presentation::markup::escape_markdown;
 use crate::presentation::{Drawn, Figure, Picture, Runs};
 
 pub const FILE: &str = "README.md";
-/// By this, the page of all results is told from a file of the user's.
-pub const OPENING: &str = "# Results\n";
-pub const SIGNATURE: &str = "`cargo xtask report` draws these pages";
+const OVERVIEW_MARK: &str = "`cargo xtask report` draws these pages";
+const PAGE_MARK: &str = "` makes this page.";
+
+/// Whether the text is one of these pages, and no file of the user's.
+pub fn is_drawn(text: &str) -> bool {
+    text.contains(OVERVIEW_MARK) || text.contains(PAGE_MARK)
+}
 
 /// What one experiment has to show.
 pub struct Exhibits<'a> {
@@ -59,7 +63,7 @@ impl Overview {
     pub fn to_markdown(&self, introduction: &str) -> String {
         let Self { sections, list } = self;
         format!(
-            "{OPENING}\n{introduction}{SIGNATURE} from each `runs.csv`, so edits here are lost.\n{sections}\n\
+            "# Results\n\n{introduction}{OVERVIEW_MARK} from each `runs.csv`, so edits here are lost.\n{sections}\n\
              ## Every experiment\n\n| Experiment | Command | Runs made |\n|---|---|---|\n{list}"
         )
     }
@@ -73,10 +77,9 @@ impl Exhibits<'_> {
     pub fn page(&self) -> Result<String> {
         let (entry, experiment) = (self.entry, &self.entry.experiment);
         let mut page = format!(
-            "# {}\n\n`cargo xtask {} {}` makes this page. [All results](../{FILE}).\n\n{}\n",
+            "# {}\n\n`cargo xtask {}{PAGE_MARK} [All results](../{FILE}).\n\n{}\n",
             escape_markdown(experiment.title()),
-            experiment.command(),
-            entry.name(),
+            entry.command,
             experiment.description()
         );
         page += &self.tables_as_published();

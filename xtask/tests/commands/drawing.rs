@@ -167,7 +167,7 @@ fn each_claim_gets_a_verdict_from_the_records() {
         &recorded().read("results/tiny/README.md"),
         &[
             "| Perfect. | **holds in part** |",
-            "D5: 100, from 4 runs (3 o.o.t.). Missed at D10: 80 ± 18.3.",
+            "Unsettled at D5: 100, from 4 runs (3 o.o.t.). Missed at D10: 80 ± 18.3.",
             "| Beats SAT. | **holds** |",
             "| Small. | **does not hold** |",
             "| Beats EDSM. | **not tested** |",
@@ -183,8 +183,8 @@ fn the_overview_gives_each_claim_one_line_and_links_to_the_rest() {
     assert_has(
         &overview,
         &[
-            "| [Shown](<tiny/README.md>) | `cargo xtask reproduce tiny` | 16 of 20 |",
-            "| Perfect. | **holds in part** | Met in 2 of 3. Test accuracy, furthest at D10: 80 ± 18.3. |",
+            "| [Shown](<tiny/README.md>) | `cargo xtask reproduce tiny --experiments DIR` | 16 of 20 |",
+            "| Perfect. | **holds in part** | Met in 1 of 3, unsettled in 1. Test accuracy, furthest at D10: 80 ± 18.3. |",
         ],
     );
     assert!(!overview.contains("Main") && !overview.contains("states.svg"));
@@ -301,7 +301,7 @@ fn an_experiment_can_show_the_runs_of_another() {
     assert_has(&lab.read("results/borrower/table.md"), &["| 0% | 20 |"]);
     assert_has(
         &lab.read("results/README.md"),
-        &["| Idle | `cargo xtask ablation idle` | not run |"],
+        &["| Idle | `cargo xtask ablation idle --experiments DIR` | not run |"],
     );
     assert_has(
         &lab.succeed("reproduce borrower --dry-run").0,

@@ -12,7 +12,7 @@ fn judged(claim: &str, accuracies: [f64; 10]) -> String {
         problems = [{{ name = 'T', target = 'tomita', language = 4, instances = 10, train = {{ lengths = [0, 8], size = 9 }} }}]
         methods = [{{ name = 'edsm', time_limit = 1 }}]
         figures = [{{ name = 'box', title = 'Box', kind = 'box', x = 'problem', y = 'states' }}]
-        [[claims]]\ntext = 'Claim.'\nmethod = 'edsm'\neach = 'problem'\nrule.at_least = 100\n{claim}"
+        [[claims]]\ntext = 'Claim.'\nmethod = 'edsm'\nrule.at_least = 100\n{claim}"
     ));
     let experiment = Experiment::load(&lab.path("experiments/tiny.toml")).unwrap();
     let mut records = experiment.planned(Profile::Standard).unwrap();
@@ -37,6 +37,18 @@ fn a_mean_may_fall_short_by_its_sampling_error_and_no_more() {
     assert_has(&page, &["**holds within sampling error**", "99.9 ± 0.2"]);
     assert_has(&judged(claim, [0.99; 10]), &["**does not hold**"]);
     assert_has(&judged(claim, [1.0; 10]), &["**holds**"]);
+}
+
+#[test]
+fn a_wide_shortfall_or_a_missing_measure_never_holds() {
+    assert_has(
+        &judged("measure = 'test_accuracy'", perfect_but(1, 0.5)),
+        &["**unsettled**", "at all runs: 95"],
+    );
+    assert_has(
+        &judged("measure = 'mixed_accuracy'", [1.0; 10]),
+        &["**not tested**", "not measured"],
+    );
 }
 
 #[test]

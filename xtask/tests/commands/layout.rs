@@ -10,7 +10,7 @@ use crate::{Lab, assert_has};
 #[test]
 fn a_main_table_has_the_published_layout_and_opens_the_overview() {
     let lab = recorded();
-    let main = SHOWN.replacen("title = \"Main\"", "title = 'Main'\nmain = true", 1);
+    let main = SHOWN.replacen("title = \"Main\"", "title = 'τ ≥ ω'\nmain = true", 1);
     let rows = r#""99 ± 1"], ["a|b_<i> 5%", "sat", "o.o.m."]]"#;
     lab.write("experiments/tiny.toml", main.replace(r#""99 ± 1"]]"#, rows));
     lab.succeed("report");
@@ -26,6 +26,7 @@ fn a_main_table_has_the_published_layout_and_opens_the_overview() {
         &lab.read("results/tiny/table.tex"),
         &[
             r"\label{tab:tiny}",
+            r"$\tau$ $\geq$ $\omega$",
             r"\toprule",
             r"\cmidrule(lr){2-2}",
             r"\textit{99 $\pm$ 1}",

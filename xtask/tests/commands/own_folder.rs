@@ -30,8 +30,11 @@ fn the_manuals_example_runs_and_writes_beside_itself() {
 #[test]
 fn a_readme_of_ones_own_is_not_replaced() {
     let lab = with_the_manuals_example();
-    lab.write("results/README.md", "# Results\n\nMy notes.\n");
-    lab.fail("ablation tiny", &["README.md is not a page of results"]);
-    lab.fail("report", &["--out"]);
-    assert_eq!(fs::read_dir(lab.path("results")).unwrap().count(), 1);
+    for page in ["results/README.md", "results/tiny/README.md"] {
+        lab.write(page, "# Results\n\nMy notes.\n");
+        lab.fail("ablation tiny", &[page, "is not a page of results"]);
+        lab.fail("report", &["--out"]);
+        assert!(!lab.path("results/tiny/runs.csv").exists());
+        fs::remove_file(lab.path(page)).unwrap();
+    }
 }
