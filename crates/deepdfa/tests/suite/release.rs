@@ -1,25 +1,8 @@
-//! What scripts and programs written for the first release rely on. Nothing leaves these lists.
+//! What scripts written for the first release rely on. Nothing leaves these lists.
 
 use serde_json::Value;
 
 use crate::shell::Shell;
-
-/// cargo-semver-checks cannot follow a re-export into another crate, so these are named here.
-#[allow(unused_imports)]
-mod re_exports {
-    use deepdfa::methods::{
-        Auto, AutoReport, AutoSettings, Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Doubt,
-        Edsm, EdsmReport, EdsmSettings, Generator, GeneratorReport, GeneratorSettings, Ingredient,
-        Loss, Lstar, LstarReport, LstarSettings, RnnBackend, RnnCell, Sat, SatEncoding, SatReport,
-        SatSettings, Stop, Verdict,
-    };
-    use deepdfa::{
-        Alphabet, AutomatonError, Dfa, DotError, Example, LearnError, Learned, Learner,
-        ModelFileError, Origin, Run, Score, StateId, Symbol, TraceError, Traces, classify, files,
-        learner,
-    };
-    use deepdfa_baselines::{Edsm as _, EdsmReport as _, EdsmSettings as _};
-}
 
 const READING: &str = "--format=abbadingo|stamina|table|events|xes|jsonl --positive=-1 \
     --trace-column=a --label-column=a --case-column=a --id-column=a --symbol-column=a \
