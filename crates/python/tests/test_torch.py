@@ -133,3 +133,5 @@ def test_the_temperature_is_stored_and_weights_without_one_still_load(tmp_path):
     fresh[0].temperature = 0.5
     fresh.load_state_dict(dict(cold.named_parameters()))
     assert fresh[0].temperature == 0.5
+    fresh[0].temperature = torch.nn.Parameter(torch.tensor(0.7))
+    fresh.load_state_dict(fresh.state_dict())

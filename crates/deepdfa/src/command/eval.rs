@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::{ConfusionCell, Detection};
+use crate::{ConfusionCell, Detection, Model, Traces};
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
 
@@ -38,10 +38,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
-    ensure!(
-        !has_traces_around_unseen_in(matches),
-        "--unseen-in takes one file, and those after it would be scored: repeat it for each training file, or put the files to score together"
-    );
     let model = input::load_model(&args.model)?;
     let mut options = model.read_options(args.read.options(None));
     let file = input::read_labelled(&args.traces, &options)?;
@@ -51,6 +47,7 @@ pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
     if !training.is_empty() {
         options.ignore_labels = true;
         let seen = input::read(training, &options)?.traces;
+        check_training_files(&model, &seen, matches)?;
         traces = traces.once_each_unseen(&seen);
         let seen = input::name(training);
         ensure!(
@@ -106,17 +103,31 @@ pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
     Ok(print(summary.to_string())?)
 }
 
-/// As after `test.csv --unseen-in train-*.csv`.
-fn has_traces_around_unseen_in(matches: &ArgMatches) -> bool {
+/// A training file that is not named would be scored as unseen, as with `--unseen-in train-*.csv`.
+fn check_training_files(model: &Model, seen: &Traces, matches: &ArgMatches) -> Result<()> {
     let places = |name| {
         let places = matches
             .subcommand()
             .and_then(|(_, own)| own.indices_of(name));
-        places.into_iter().flatten()
+        Vec::from_iter(places.into_iter().flatten())
     };
-    places("unseen_in").any(|flag| {
-        places("traces").any(|file| file < flag) && places("traces").any(|file| file > flag)
-    })
+    let (files, flags) = (places("traces"), places("unseen_in"));
+    let learned_from = model.learned["traces"].as_u64().unwrap_or(0);
+    let is_short = (seen.len() as u64) < learned_from;
+    ensure!(
+        files.last() < flags.first() || files.len() == 1 && !is_short,
+        "--unseen-in takes one file, and those after it would be scored: repeat it for each training file, and put the files to score first"
+    );
+    if is_short {
+        let seen = count(seen.len(), "trace");
+        tell(
+            "warning",
+            format_args!(
+                "--unseen-in has {seen}, and the model was learned from {learned_from}: the others count as unseen"
+            ),
+        );
+    }
+    Ok(())
 }
 
 fn with_detection(mut summary: Summary, found: &Detection) -> Summary {

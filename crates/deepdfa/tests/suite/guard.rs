@@ -33,7 +33,16 @@ fn each_output_replaces_its_own_sort_and_no_other() {
             "touch {name} && deepdfa {writer} {name} && deepdfa {writer} {name}"
         ));
     }
-    let foreign = ["events.jsonl", "notes.md", "services.gv", "victim.csv"];
+    shell.write("points.txt", "10 20\n30 40\n");
+    shell.write("own.jsonl", "{\"trace\":[\"a\"],\"label\":true,\"id\":7}\n");
+    let foreign = [
+        "points.txt",
+        "own.jsonl",
+        "events.jsonl",
+        "notes.md",
+        "services.gv",
+        "victim.csv",
+    ];
     for (writer, name) in WRITERS {
         let others = WRITERS
             .iter()
@@ -114,6 +123,30 @@ fn a_file_that_appears_during_the_run_stays_and_so_does_the_model() {
         assert!((ran.stdout + &ran.stderr).contains("model-2.json"));
         shell.succeed("deepdfa eval model-2.json log.csv");
     }
+}
+
+#[test]
+fn every_form_of_generated_traces_can_be_generated_again() {
+    let shell = Shell::new();
+    for flags in [
+        "",
+        "--kind pdfa",
+        "--kind mealy",
+        "--outputs 3",
+        "--symbol-noise 0.1",
+        "",
+    ] {
+        shell.succeed(&format!(
+            "deepdfa generate --states 5 --traces 9 {flags} -o traces"
+        ));
+    }
+}
+
+#[test]
+fn standard_output_is_added_to_wherever_it_leads() {
+    let shell = with_inputs();
+    shell.succeed("echo old >log && deepdfa export mine.dot --to regex -o /dev/stdout >>log");
+    assert!(shell.read("log").starts_with("old\n^"));
 }
 
 #[test]

@@ -79,6 +79,11 @@ fn no_training_file_of_several_is_scored_as_unseen() {
         &format!("{eval} test.txt --unseen-in train-*.txt"),
         &["repeat it"],
     );
+    for files in ["train-*.txt", "train-*.txt test.txt"] {
+        shell.fail(&format!("{eval} --unseen-in {files}"), &["repeat it"]);
+    }
+    let ran = shell.succeed(&format!("{eval} test.txt --unseen-in train-1.txt"));
+    ran.assert_told(&["has 2 traces", "learned from 4"]);
     let ran = shell.succeed(&format!(
         "{eval} --unseen-in train-1.txt --unseen-in train-2.txt test.txt --json"
     ));

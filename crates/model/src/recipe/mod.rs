@@ -69,7 +69,8 @@ impl DeepDfa {
             step.objective = Objective::DoubleSoftmax;
         }
         let convergence = Convergence::new(settings.stopping, traces, step.objective);
-        let epochs = settings.epochs.unwrap_or(convergence.most_epochs());
+        let total = settings.epochs.or(convergence.most_epochs());
+        let epochs = total.unwrap_or(stopping::MOST_EPOCHS);
 
         let (mut rng, mut losses) = (run.rng(1), Vec::new());
         let mut batches = self.batches(&engine, traces, &mut rng, run)?;
@@ -93,7 +94,6 @@ impl DeepDfa {
             };
             losses.push(loss);
             converged = settings.epochs.is_none() && convergence.is_reached(&losses);
-            let total = Some(epochs).filter(|&epochs| epochs < stopping::MOST_EPOCHS);
             let detail = format!("loss {loss:.4}");
             run.report(Progress::new("epoch", losses.len(), total, detail));
         }

@@ -49,10 +49,10 @@ impl Convergence {
         Self { rule, low }
     }
 
-    pub fn most_epochs(&self) -> usize {
+    pub fn most_epochs(&self) -> Option<usize> {
         match self.rule {
-            Stopping::Paper => EPOCHS,
-            Stopping::Released => MOST_EPOCHS,
+            Stopping::Paper => Some(EPOCHS),
+            Stopping::Released => None,
         }
     }
 

@@ -1,6 +1,6 @@
 """Estimators for scikit-learn. `X` has an item or a row for each trace, in any form of `learn`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
@@ -112,6 +112,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         The greatest is that of the class from `predict`. Where the traces that ended in a state
         mostly had other labels, as after many copies of one trace, it shares theirs evenly.
         """
+        X = list(X) if isinstance(X, Iterator) else X
         own, positions = self._ask("predict_proba", X), self._positions()
         rows = np.zeros((len(own), len(self.classes_)))
         rows[:, [positions[label] for label in self.model_.classes]] = own

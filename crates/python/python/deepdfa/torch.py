@@ -205,11 +205,12 @@ class DeepDFA(nn.Module):
 
     def get_extra_state(self) -> Tensor:
         """The temperature, for `state_dict`. It is a tensor, since some formats hold only those."""
-        return torch.tensor(float(self.temperature), dtype=torch.float64, device="cpu")
+        return torch.as_tensor(self.temperature, dtype=torch.float64, device="cpu").detach()
 
     def set_extra_state(self, state: Tensor) -> None:
-        """Restores the temperature."""
-        self.temperature = float(state)
+        """Restores the temperature, unless it was made a parameter or buffer, which loads itself."""
+        if "temperature" in vars(self):
+            self.temperature = float(state)
 
     def _load_from_state_dict(self, state_dict: Any, prefix: str, *more: Any, **named: Any) -> None:
         # Stored weights that have no temperature take the layer's.

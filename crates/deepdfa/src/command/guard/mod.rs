@@ -56,8 +56,15 @@ impl Guard {
 
     /// Checks a path that the user gave, before the work.
     pub fn reserve(&mut self, path: &Path, sort: Sort) -> Result<Output> {
+        // `/dev/stdout` may lead to a file that the shell has open, perhaps to append to.
+        let is_stdout =
+            handle(path).is_some_and(|file| Handle::stdout().is_ok_and(|out| out == file));
         let output = Output {
-            path: path.to_owned(),
+            path: if is_stdout {
+                "-".into()
+            } else {
+                path.to_owned()
+            },
             sort,
             is_named: true,
         };

@@ -2,14 +2,17 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+
+use serde_json::Value;
 
 use crate::command::learn::suspects::HEADERS;
 use crate::{ExportFormat, Model};
 
-/// Every sort but a model shows in its first bytes.
+/// Most sorts show in their first bytes, and traces in their first record.
 const HEAD_BYTES: u64 = 1024;
+const TRACE_BYTES: u64 = 50_000_000;
 
 #[derive(Clone, Copy)]
 pub enum Sort {
@@ -32,7 +35,7 @@ impl Sort {
         let format = match self {
             Self::Export(format) => format,
             Self::Suspects => return Ok(HEADERS.iter().any(|own| own.join(",") == first_line)),
-            Self::Traces => return Ok(starts_traces(first_line)),
+            Self::Traces => return holds_generated_traces(path),
         };
         Ok(match format {
             ExportFormat::Json => head.starts_with('{') && Model::load(path).is_ok(),
@@ -52,14 +55,25 @@ impl Sort {
     }
 }
 
-/// Abbadingo's two counts, or one of our JSON records.
-fn starts_traces(line: &str) -> bool {
-    let is_count = |text: &str| text.parse::<usize>().is_ok();
-    let counts = line.split_once(' ');
-    counts.is_some_and(|(traces, symbols)| is_count(traces) && is_count(symbols))
-        || [r#"{"trace":["#, r#"{"beliefs":["#]
-            .iter()
-            .any(|start| line.starts_with(start))
+/// Whether it starts as Abbadingo's or PAutomaC's files do, or with a JSON record of only our keys.
+fn holds_generated_traces(path: &Path) -> io::Result<bool> {
+    let mut lines = BufReader::new(File::open(path)?.take(TRACE_BYTES))
+        .lines()
+        .map_while(Result::ok);
+    let [first, second] = [(); 2].map(|()| lines.next().unwrap_or_default());
+    if let Ok(Value::Object(record)) = first.parse() {
+        let is_ours = |key: &String| ["trace", "beliefs", "label", "outputs"].contains(&&**key);
+        return Ok(record.len() == 2 && record.keys().all(is_ours));
+    }
+    let [counts, trace] =
+        [&first, &second].map(|line| Vec::from_iter(line.split(' ').map(str::parse::<usize>)));
+    // The length comes first, or after the label.
+    let has_length = |at: usize| {
+        trace
+            .get(at)
+            .is_some_and(|length| *length == Ok(trace.len() - at - 1))
+    };
+    Ok(matches!(counts[..], [Ok(_), Ok(_)]) && (has_length(0) || has_length(1)))
 }
 
 impl fmt::Display for Sort {

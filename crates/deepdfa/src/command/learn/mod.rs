@@ -171,18 +171,14 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
             input::warn_of_mismatch(&fit.model, traces, source);
         }
     }
+    let uses_stdout = is_dash(&saved.model) || saved.suspects.iter().any(|(path, _)| is_dash(path));
     let printed = Printed::new(&fit, saved, format, dev.as_ref());
     let text = if args.json {
         serde_json::to_string_pretty(&printed)? + "\n"
     } else {
         printed.summary().to_string()
     };
-    if args
-        .output
-        .iter()
-        .chain(&args.suspects)
-        .any(|path| is_dash(path))
-    {
+    if uses_stdout {
         print_to_stderr(&text);
         return Ok(());
     }
