@@ -139,13 +139,15 @@ impl Table {
 mod tests {
     use deepdfa_automata::{Alphabet, random_target};
 
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+
     use super::*;
-    use crate::learner::Run;
     use crate::sample_by_length;
 
     #[test]
     fn side_by_side_answers_are_those_of_each_trace_alone() {
-        let rng = &mut Run::new(0).rng(0);
+        let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let target = random_target(20, Alphabet::numbered(3).unwrap(), rng).unwrap();
         let traces = sample_by_length(&target, 0..=200, 3001, rng).unwrap();
         let labels: Vec<_> = traces.labelled().map(|example| example.label).collect();

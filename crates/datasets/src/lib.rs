@@ -1,18 +1,15 @@
-//! Traces and what is observed on them: sampling, noise, trace files, scoring and the shape of a learner.
+//! Traces and what is observed on them: sampling, noise, splits and scoring.
 
 mod classify;
 mod confusion;
 mod detection;
 mod estimates;
-pub mod files;
-pub mod learner;
 mod majority;
 mod noise;
 mod observations;
 mod sampling;
 mod score;
 mod splits;
-mod support;
 mod traces;
 #[doc(hidden)]
 pub mod wording;

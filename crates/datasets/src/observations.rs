@@ -126,7 +126,7 @@ impl Traces {
     }
 
     /// The same traces with only the outputs that were seen.
-    pub(crate) fn without_unseen_outputs(mut self) -> Self {
+    pub fn without_unseen_outputs(mut self) -> Self {
         let (counts, mut seen) = (self.output_counts(), Alphabet::default());
         let renumber =
             |(name, &count): (&String, _)| (count > 0).then(|| seen.intern(name).ok())?;

@@ -73,6 +73,9 @@ pub enum TraceError {
 }
 
 impl Traces {
+    /// The most events in a trace that is read or sampled.
+    pub const MAX_LENGTH: usize = 10_000_000;
+
     /// No traces yet.
     pub fn new(alphabet: Alphabet) -> Self {
         Self {
@@ -253,7 +256,7 @@ impl Traces {
 
     /// The traces that another alphabet can spell, written in it, and their positions here.
     /// Symbols are matched by name, and belief in a symbol that it lacks is dropped.
-    pub(crate) fn over(&self, alphabet: &Alphabet) -> (Self, Vec<usize>) {
+    pub fn over(&self, alphabet: &Alphabet) -> (Self, Vec<usize>) {
         let matches = |from: &Alphabet, to: &Alphabet| -> Vec<_> {
             from.names().iter().map(|name| to.symbol(name)).collect()
         };

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use deepdfa_automata::{Dfa, Tomita};
-use deepdfa_datasets::files::{ReadOptions, read_path};
 use deepdfa_datasets::{Sampler, SamplingError, Traces};
+use deepdfa_formats::{ReadOptions, read_path};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

@@ -1,11 +1,12 @@
 //! Random processes, and the estimates that are made from their traces.
 
 use deepdfa_automata::{Alphabet, Symbol};
-use deepdfa_datasets::learner::Run;
 use deepdfa_datasets::{Detection, Process, ProcessFamily, Traces, likelihoods, with_estimates};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
 fn process(family: ProcessFamily, seed: u64) -> (Process, Traces) {
-    let rng = &mut Run::new(seed).rng(0);
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let process = Process::random(family, 8, Alphabet::numbered(5).unwrap(), rng);
     let traces = process.sample(20_000, rng).unwrap();
     (process, traces)

@@ -1,4 +1,4 @@
-use deepdfa_datasets::learner::{LearnError, SettingError};
+use deepdfa_learner::{LearnError, SettingError};
 
 /// Why [`learn`](crate::learn) has no model to return. A message names options in backticks.
 #[derive(Debug, thiserror::Error)]

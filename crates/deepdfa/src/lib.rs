@@ -56,17 +56,19 @@ pub use deepdfa_automata::{
     Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, Likelihood,
     ModelFileError, Next, Output, Picture, Regex, RegexError, StateId, Symbol,
 };
-pub use deepdfa_datasets::learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
 pub use deepdfa_datasets::{
-    ConfusionCell, Detection, Example, Origin, Score, TraceError, Traces, classify, files, learner,
+    ConfusionCell, Detection, Example, Origin, Score, TraceError, Traces, classify,
 };
+pub use deepdfa_learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
 pub use edits::Edit;
 pub use error::WorkflowError;
 pub use evaluation::{Evaluation, Suspect};
 pub use export::{ExportError, ExportFormat, Exported};
 pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
-pub use model_files::{LoadError, Model, load_model, save_model};
+pub use model_files::{LoadError, Model};
 pub use monitor::{Closing, Monitor, MonitorOptions, MonitorTotals, Notice, Status};
 pub use prediction::{Explanation, Predictions};
 pub use saving::write_atomically;
 pub use surprise::{Expected, Surprise};
+#[doc(inline)]
+pub use {deepdfa_formats as files, deepdfa_learner as learner};

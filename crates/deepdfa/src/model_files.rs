@@ -1,8 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::{Automaton, Dfa, DotError, DotWarning, Kind, ModelFileError};
-use deepdfa_datasets::files::{ReadError, ReadOptions, Reading, read_text};
+use deepdfa_automata::{Automaton, DotError, DotWarning, ModelFileError};
+use deepdfa_formats::{ReadError, ReadOptions, Reading, read_text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -24,8 +24,6 @@ pub enum LoadError {
     Dot { path: PathBuf, cause: DotError },
     #[error("{}: not a model, which is JSON from `deepdfa learn` or a DOT `digraph`", path.display())]
     NotAModel { path: PathBuf },
-    #[error("{}: this is a {}, where a DFA is needed", path.display(), kind.title())]
-    NotADfa { path: PathBuf, kind: Kind },
 }
 
 /// An automaton with what its file says of how it was made.
@@ -93,18 +91,4 @@ impl Model {
         // The first release kept only `positive`, beside the other keys.
         Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
     }
-}
-
-/// The DFA that [`Model::load`] gives. Any other kind is an error.
-pub fn load_model(path: impl AsRef<Path>) -> Result<Dfa, LoadError> {
-    let (automaton, path) = (Model::load(&path)?.automaton, path.as_ref().to_owned());
-    let kind = automaton.kind();
-    automaton
-        .into_dfa()
-        .ok_or(LoadError::NotADfa { path, kind })
-}
-
-/// Saves an automaton as JSON, with [`write_atomically`].
-pub fn save_model(dfa: &Dfa, path: impl AsRef<Path>) -> io::Result<()> {
-    write_atomically(path, dfa.to_json().as_bytes())
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use deepdfa::Model;
 use deepdfa_automata::{Alphabet, Automaton, Kind};
-use deepdfa_datasets::files::{Format, ReadOptions, Splitting, read_path, read_paths};
 use deepdfa_datasets::{Process, Traces};
+use deepdfa_formats::{Format, ReadOptions, Splitting, read_path, read_paths};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use deepdfa::Kind;
 use deepdfa::methods::AnyLearner;
-use deepdfa_datasets::learner::{
+use deepdfa_datasets::{Detection, Process, Traces};
+use deepdfa_learner::{
     Interruption, LearnError, LearnedAutomaton, Learner, Observer, Progress, Run,
 };
-use deepdfa_datasets::{Detection, Process, Traces};
 
 use crate::dataset::Dataset;
 use crate::detectors::Detector;

@@ -1,6 +1,6 @@
 //! A run's limits, and the `[[limits]]` entries that change them for a few runs.
 
-use deepdfa_datasets::learner::SettingError;
+use deepdfa_learner::SettingError;
 use serde::Deserialize;
 use toml::{Table, Value};
 

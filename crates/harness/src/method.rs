@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use deepdfa::methods::{self, AnyLearner};
-use deepdfa_datasets::learner::{Run, SettingError};
+use deepdfa_learner::{Run, SettingError};
 use serde::Deserialize;
 use toml::{Table, Value};
 

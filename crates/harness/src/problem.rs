@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use deepdfa_automata::{Kind, Tomita};
-use deepdfa_datasets::learner::{MAX_OUTPUTS, SettingError};
 use deepdfa_datasets::{ProcessFamily, Sampler};
+use deepdfa_learner::{MAX_OUTPUTS, SettingError};
 use serde::Deserialize;
 use toml::{Table, Value};
 

@@ -250,8 +250,8 @@ impl Table {
 
 #[cfg(test)]
 mod tests {
-    use deepdfa_datasets::learner::Run;
     use deepdfa_datasets::sample_by_length;
+    use deepdfa_learner::Run;
 
     use super::*;
 

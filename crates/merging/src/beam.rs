@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use deepdfa_automata::Dfa;
-use deepdfa_datasets::learner::{Interruption, Pacer, Run};
+use deepdfa_learner::{Interruption, Pacer, Run};
 
 use crate::folding::{Edge, Mark, MergeScore, Merged, Merger};
 use crate::prefix_tree::PrefixTree;

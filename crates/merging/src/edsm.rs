@@ -2,8 +2,8 @@
 
 use deepdfa_automata::{Alphabet, Dfa};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Conclusion, LearnError, Learned, Learner, Run, SettingError};
 use deepdfa_datasets::wording::count;
+use deepdfa_learner::{Conclusion, LearnError, Learned, Learner, Run, SettingError};
 use serde::{Deserialize, Serialize};
 
 use crate::folding::{BYTES_PER_NODE, MergeScore, Merged};

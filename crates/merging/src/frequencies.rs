@@ -5,7 +5,7 @@
 
 use deepdfa_automata::Kind;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, Run};
+use deepdfa_learner::{Interruption, Run};
 
 use crate::beam::{BYTES_PER_NODE, Beam, Breadth, HOPELESS, LikelihoodScore, MOST_LOSS};
 use crate::prefix_tree::{PrefixTree, ROOT};

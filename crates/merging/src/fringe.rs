@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use deepdfa_datasets::learner::{LearnError, Pacer, Progress, Run};
+use deepdfa_learner::{LearnError, Pacer, Progress, Run};
 
 use crate::folding::{BYTES_PER_NODE, Edge, MergeScore, Merged, Merger};
 use crate::prefix_tree::PrefixTree;

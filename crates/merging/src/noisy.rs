@@ -2,7 +2,7 @@
 
 use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, Run};
+use deepdfa_learner::{Interruption, Run};
 
 use crate::Folding;
 use crate::beam::{BYTES_PER_NODE, Beam, Breadth};

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::Symbol;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{
+use deepdfa_learner::{
     Interruption, LearnError, Pacer, Run, require_both_classes, require_consistent_labels,
 };
 

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::{Automaton, Output};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, Run};
+use deepdfa_learner::{Interruption, Run};
 
 use crate::beam::{Beam, LikelihoodScore};
 

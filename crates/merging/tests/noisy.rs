@@ -1,8 +1,8 @@
 //! Merging under noise, for each kind.
 
 use deepdfa_automata::{Alphabet, Automaton, Kind, random_target, uniform_target};
-use deepdfa_datasets::learner::Run;
 use deepdfa_datasets::{Confusion, Sampler, Traces, sample_by_word};
+use deepdfa_learner::Run;
 use deepdfa_merging::{Breadth, NoisyMerging};
 
 fn log(kind: Kind, seed: u64, noise: f64) -> (Automaton, Traces) {

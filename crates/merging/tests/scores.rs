@@ -1,7 +1,7 @@
 //! Merging under scores other than EDSM's.
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::Run;
+use deepdfa_learner::Run;
 use deepdfa_merging::prefix_tree::PrefixTree;
 use deepdfa_merging::{Caps, MergeScore, Merged, merge_states};
 

@@ -1,5 +1,5 @@
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{LearnError, Run};
+use deepdfa_learner::{LearnError, Run};
 
 use crate::Weights;
 

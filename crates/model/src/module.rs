@@ -4,7 +4,7 @@ use candle_core::backprop::GradStore;
 use candle_core::{D, DType, Tensor, Var};
 use candle_nn::{AdamW, Optimizer, ParamsAdamW, ops};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Device, LearnError};
+use deepdfa_learner::{Device, LearnError};
 
 use crate::engine::{BETA1, EPSILON, floor_and_scale};
 use crate::head::Head;

@@ -1,8 +1,8 @@
 //! One test body for the candle module and for the kernel on every instruction set and layout.
 
 use deepdfa_automata::{Alphabet, Kind, Pfa, Symbol, Tomita};
-use deepdfa_datasets::learner::{Device, Learner, Run};
 use deepdfa_datasets::{Traces, sample_balanced};
+use deepdfa_learner::{Device, Learner, Run};
 use deepdfa_model::{
     Backend, Candle, DeepDfa, DeepDfaSettings, Engine, Fused, InstructionSet, Layout, Objective,
     Step, Weights,

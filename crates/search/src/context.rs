@@ -1,5 +1,5 @@
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::Run;
+use deepdfa_learner::Run;
 use deepdfa_model::{Fused, Layout};
 
 use crate::candidate::Candidate;

@@ -1,6 +1,6 @@
 //! Automata that fit every trace: where labels are trusted, or too few to tell a mistake from a rule.
 
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_learner::LearnError;
 use deepdfa_merging::{Breadth, NoisyMerging};
 
 use crate::candidate::Candidate;

@@ -225,8 +225,8 @@ impl<'a> Walks<'a> {
 #[cfg(test)]
 mod tests {
     use deepdfa_automata::{Alphabet, random_target};
-    use deepdfa_datasets::learner::Run;
     use deepdfa_datasets::sample_by_length;
+    use deepdfa_learner::Run;
 
     use super::*;
     use crate::AutoSettings;

@@ -3,7 +3,7 @@ use std::sync::atomic::AtomicBool;
 
 use deepdfa_automata::{Automaton, Dfa, Kind};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{
+use deepdfa_learner::{
     Interruption, LearnError, Learned, LearnedAutomaton, Learner, Run, SettingError,
     require_both_classes, require_consistent_labels, training_set,
 };

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use deepdfa_automata::Tomita;
-//! use deepdfa_datasets::learner::{Learner, Run};
+//! use deepdfa_learner::{Learner, Run};
 //! use deepdfa_search::{Auto, Verdict};
 //!
 //! let (target, run) = (Tomita::new(4).unwrap().dfa(), Run::new(0));

@@ -1,7 +1,7 @@
 //! State merging as a source of candidates: lanes of attempts, each under its own view of the labels.
 
 use deepdfa_automata::Kind;
-use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Run};
+use deepdfa_learner::{Interruption, LearnError, Learner, Run};
 use deepdfa_merging::{Breadth, Edsm, EdsmSettings, Folding, NoisyMerging, merge_by_frequencies};
 
 use crate::candidate::Candidate;

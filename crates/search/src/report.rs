@@ -1,8 +1,8 @@
 use std::fmt;
 
 use deepdfa_automata::Kind;
-use deepdfa_datasets::learner::{Conclusion, Interruption};
 use deepdfa_datasets::wording::{percent, word};
+use deepdfa_learner::{Conclusion, Interruption};
 use serde::Serialize;
 
 /// What [`Auto`](crate::Auto) found, and how far to trust it.

@@ -1,6 +1,6 @@
 //! Shares work among lanes of merging and starts of training in rounds, and keeps the shortest description.
 
-use deepdfa_datasets::learner::{LearnError, Progress};
+use deepdfa_learner::{LearnError, Progress};
 use deepdfa_merging::NoisyMerging;
 use rayon::prelude::*;
 

@@ -2,7 +2,7 @@
 //! fits them better, so they are sharpened as far as the labels bear out.
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_learner::LearnError;
 
 use crate::context::{Context, SECOND, Work};
 use crate::distinct_traces::DistinctTraces;

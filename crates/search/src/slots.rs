@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use deepdfa_datasets::learner::{Interruption, LearnError};
+use deepdfa_learner::{Interruption, LearnError};
 use rayon::prelude::*;
 
 use crate::Ingredient;

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::{Alphabet, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_learner::LearnError;
 
 use crate::context::{Context, SECOND, Work};
 use crate::distinct_traces::DistinctTraces;

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::Kind;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::LearnError;
+use deepdfa_learner::LearnError;
 use deepdfa_model::{Engine, Fused, Layout, Objective, Step};
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;

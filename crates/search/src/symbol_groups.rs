@@ -275,7 +275,7 @@ impl Blocks {
 
 #[cfg(test)]
 mod tests {
-    use deepdfa_datasets::learner::Run;
+    use deepdfa_learner::Run;
 
     use super::*;
 

@@ -7,7 +7,7 @@
 
 use deepdfa_automata::Automaton;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Progress, Run};
+use deepdfa_learner::{Interruption, LearnError, Progress, Run};
 use deepdfa_merging::{Breadth, merge_by_frequencies};
 
 use crate::candidate::Candidate;

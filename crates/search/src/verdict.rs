@@ -1,7 +1,7 @@
 //! The evidence for and against an automaton.
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::Run;
+use deepdfa_learner::Run;
 
 use crate::candidate::Candidate;
 use crate::context::Context;

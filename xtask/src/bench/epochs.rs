@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Device, LearnError, Run};
+use deepdfa_learner::{Device, LearnError, Run};
 use deepdfa_model::{Candle, Engine, Fused, InstructionSet, Layout, Step, Weights, length_batches};
 
 use super::{Measure, Peers, Probe, Reading, Subject, Workload, on_threads, seconds_of};

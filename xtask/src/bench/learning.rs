@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 use deepdfa_automata::Dfa;
 use deepdfa_baselines::{Edsm, EdsmSettings};
-use deepdfa_datasets::learner::{Learner, Run};
 use deepdfa_datasets::{Score, Traces, classify, sample_balanced};
 use deepdfa_harness::{Experiment, Selection, Sweep};
+use deepdfa_learner::{Learner, Run};
 use deepdfa_search::Auto;
 use rand::seq::SliceRandom;
 

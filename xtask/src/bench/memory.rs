@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use deepdfa_datasets::learner::{Learner, Run};
 use deepdfa_harness::machine::proc_field;
+use deepdfa_learner::{Learner, Run};
 use deepdfa_model::{DeepDfa, DeepDfaSettings};
 use deepdfa_search::Auto;
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use deepdfa_automata::{Alphabet, Dfa, random_target};
-use deepdfa_datasets::learner::Run;
 use deepdfa_datasets::{Traces, sample_balanced};
+use deepdfa_learner::Run;
 use serde::{Deserialize, Serialize};
 
 /// The variance of the symbol noise that makes beliefs.

@@ -3,11 +3,11 @@
 
 mod network;
 
-use deepdfa_datasets::learner::{
+use deepdfa_datasets::{Example, Traces};
+use deepdfa_learner::{
     Conclusion, Interruption, LearnError, Learned, Learner, Pacer, Progress, Run, SettingError,
     require_both_classes, training_ending, training_set,
 };
-use deepdfa_datasets::{Example, Traces};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
+use deepdfa_learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
 use rand::Rng;
 
 const TRANSITION_STEP: f32 = 0.7;

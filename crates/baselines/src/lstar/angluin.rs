@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol};
-use deepdfa_datasets::learner::{Interruption, LearnError, Progress, Run};
+use deepdfa_learner::{Interruption, LearnError, Progress, Run};
 
 /// Says whether words are in the language. A prefix that has been read can be read on from, so
 /// that a row of the table pays for it once.

@@ -8,12 +8,12 @@ mod teacher;
 use std::time::Duration;
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::{
+use deepdfa_datasets::wording::count;
+use deepdfa_datasets::{Score, Traces};
+use deepdfa_learner::{
     Conclusion, Device, LearnError, Learned, Learner, Pacer, Run, SettingError,
     require_both_classes, training_set,
 };
-use deepdfa_datasets::wording::count;
-use deepdfa_datasets::{Score, Traces};
 use serde::{Deserialize, Serialize};
 
 use crate::rnn::{self, RnnBackend, RnnCell, Shape, TrainingPlan};

@@ -102,7 +102,7 @@ fn widest_gaps(vector: &[f32], others: &[&[f32]]) -> Vec<(usize, f32)> {
 
 #[cfg(test)]
 mod tests {
-    use deepdfa_datasets::learner::Run;
+    use deepdfa_learner::Run;
     use rand::Rng;
 
     use super::*;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use deepdfa_automata::{Dfa, StateId, Symbol};
-use deepdfa_datasets::learner::{Interruption, Pacer, Run};
+use deepdfa_learner::{Interruption, Pacer, Run};
 
 use super::angluin::{Equivalence, Membership};
 use super::partition::{Cell, Partition};

@@ -1,7 +1,7 @@
 //! The gradient of a batch's mean cross-entropy, by backpropagation through time.
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::{Interruption, Pacer};
+use deepdfa_learner::{Interruption, Pacer};
 
 use super::RnnCell;
 use super::batch::Batch;

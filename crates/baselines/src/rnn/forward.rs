@@ -1,7 +1,7 @@
 //! One step of the network, for any number of traces side by side.
 
 use deepdfa_automata::Symbol;
-use deepdfa_datasets::learner::{Interruption, Pacer};
+use deepdfa_learner::{Interruption, Pacer};
 
 use super::RnnCell;
 use super::lanes::{LANES, Lanes, Left, add, add_product};

@@ -15,7 +15,7 @@ mod weights;
 
 use deepdfa_automata::{Alphabet, Symbol};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
+use deepdfa_learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
 use serde::{Deserialize, Serialize};
 
 use batch::Batch;

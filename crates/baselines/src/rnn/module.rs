@@ -3,7 +3,7 @@
 use candle_core::{DType, Result, Tensor, Var};
 use candle_nn::ops::sigmoid;
 use candle_nn::{AdamW, Optimizer, ParamsAdamW};
-use deepdfa_datasets::learner::{Device, LearnError};
+use deepdfa_learner::{Device, LearnError};
 
 use super::RnnCell;
 use super::adam::{BETA1, BETA2, EPSILON, RATE};

@@ -1,7 +1,7 @@
 //! The recipe that both backends follow: batches of one length, shortest first, under Adam.
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{Device, Interruption, LearnError, Pacer, Progress, Run};
+use deepdfa_learner::{Device, Interruption, LearnError, Pacer, Progress, Run};
 use rand::seq::SliceRandom;
 
 use super::adam::Adam;

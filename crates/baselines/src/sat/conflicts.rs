@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use deepdfa_datasets::learner::{Interruption, Pacer, Run};
+use deepdfa_learner::{Interruption, Pacer, Run};
 use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT, children};
 
 /// The whole graph is quadratic in the tree, and nodes with few labels below them add little.

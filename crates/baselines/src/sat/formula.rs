@@ -1,7 +1,7 @@
 //! The clauses that say "an automaton of n states fits these words".
 
 use deepdfa_automata::{Alphabet, Dfa};
-use deepdfa_datasets::learner::{Interruption, LearnError, Run};
+use deepdfa_learner::{Interruption, LearnError, Run};
 use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 
 use super::conflicts::Conflicts;

@@ -8,7 +8,7 @@ mod symmetry;
 
 use deepdfa_automata::Dfa;
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{
+use deepdfa_learner::{
     Conclusion, LearnError, Learned, Learner, Progress, Run, SettingError, require_both_classes,
     training_set,
 };

@@ -1,6 +1,6 @@
 //! CaDiCaL within a run's budget.
 
-use deepdfa_datasets::learner::{Interruption, LearnError, Pacer, Run};
+use deepdfa_learner::{Interruption, LearnError, Pacer, Run};
 
 // The solver does not tell its memory, so these are fitted to the peak size of the process. A
 // clause has two watches, and a long search adds copies and occurrence lists.

@@ -1,6 +1,6 @@
 //! Clauses that number the states in breadth-first order.
 
-use deepdfa_datasets::learner::Interruption;
+use deepdfa_learner::Interruption;
 
 use super::solver::{Literal, Solver};
 
@@ -64,7 +64,7 @@ pub(super) fn break_symmetry(
 
 #[cfg(test)]
 mod tests {
-    use deepdfa_datasets::learner::Run;
+    use deepdfa_learner::Run;
 
     use super::*;
 

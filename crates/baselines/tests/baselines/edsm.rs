@@ -1,7 +1,7 @@
 use deepdfa_automata::Symbol;
 use deepdfa_baselines::{Edsm, EdsmReport};
-use deepdfa_datasets::learner::{LearnError, Learned, Learner, Run};
 use deepdfa_datasets::{Score, Traces};
+use deepdfa_learner::{LearnError, Learned, Learner, Run};
 use rand::Rng;
 use serde_json::{Value, json};
 

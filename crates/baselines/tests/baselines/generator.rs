@@ -1,6 +1,6 @@
 use deepdfa_baselines::Generator;
 use deepdfa_datasets::Score;
-use deepdfa_datasets::learner::{LearnError, Learner, Run};
+use deepdfa_learner::{LearnError, Learner, Run};
 use serde_json::json;
 
 use crate::{is_out_of_memory, random_labels, settings, tomita, traces_of};

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
 use deepdfa_baselines::{Lstar, LstarReport};
-use deepdfa_datasets::learner::{Interruption, LearnError, Learned, Learner, Run};
 use deepdfa_datasets::{Score, Traces};
+use deepdfa_learner::{Interruption, LearnError, Learned, Learner, Run};
 use serde_json::{Value, json};
 
 use crate::{is_out_of_memory, random_labels, settings, tomita, traces_of};

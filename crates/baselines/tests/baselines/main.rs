@@ -7,8 +7,8 @@ mod public_data;
 mod sat;
 
 use deepdfa_automata::{Alphabet, Dfa, Symbol, Tomita, random_target};
-use deepdfa_datasets::learner::{Interruption, LearnError, Run};
 use deepdfa_datasets::{Traces, sample_by_length};
+use deepdfa_learner::{Interruption, LearnError, Run};
 use rand::Rng;
 use serde::de::DeserializeOwned;
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use deepdfa_automata::Dfa;
 use deepdfa_baselines::{Edsm, Generator, Lstar, Sat};
-use deepdfa_datasets::files::{ReadOptions, read_path};
-use deepdfa_datasets::learner::{Learner, Run};
 use deepdfa_datasets::{Score, Traces};
+use deepdfa_formats::{ReadOptions, read_path};
+use deepdfa_learner::{Learner, Run};
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))

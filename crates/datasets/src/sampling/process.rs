@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::SamplingError;
 use crate::Traces;
-use crate::files::limits::TRACE_LENGTH;
 
 /// The range of the chance that a state of a random process emits a given symbol at all.
 const DENSITY: std::ops::Range<f64> = 0.2..0.8;
@@ -197,8 +196,8 @@ impl Process {
             while let Some(step) = self.states[state].steps.get(choices[state].sample(rng)) {
                 word.push(step.symbol);
                 state = step.target;
-                if word.len() > TRACE_LENGTH {
-                    return Err(SamplingError::Endless(TRACE_LENGTH));
+                if word.len() > Traces::MAX_LENGTH {
+                    return Err(SamplingError::Endless(Traces::MAX_LENGTH));
                 }
             }
             if traces.symbol_count() + word.len() > MAX_EVENTS {

@@ -114,7 +114,7 @@ fn the_time_limit_saves_the_best_so_far() {
     ));
     ran.assert_told(&["time limit", "best automaton so far"]);
     assert_eq!(ran.json()["interruption"], "out_of_time");
-    deepdfa::load_model(shell.path("model.json")).unwrap();
+    deepdfa::Model::load(shell.path("model.json")).unwrap();
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn repository() -> PathBuf {
 }
 
 pub fn cases() -> PathBuf {
-    repository().join("crates/datasets/tests/files/cases")
+    repository().join("crates/formats/tests/files/cases")
 }
 
 /// A temporary folder in which to run shell lines. `$CASES` and `$SAMPLES` name the fixtures.

@@ -13,7 +13,7 @@ mod rows;
 mod vectors;
 
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{LearnError, Run};
+use deepdfa_learner::{LearnError, Run};
 use rayon::prelude::*;
 
 use crate::head::Head;
@@ -230,8 +230,8 @@ impl Engine for Fused {
 #[cfg(test)]
 mod tests {
     use deepdfa_automata::Tomita;
-    use deepdfa_datasets::learner::Run;
     use deepdfa_datasets::sample_by_length;
+    use deepdfa_learner::Run;
 
     use super::*;
 

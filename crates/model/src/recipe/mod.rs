@@ -5,7 +5,7 @@ mod stopping;
 
 use deepdfa_automata::{Alphabet, Kind};
 use deepdfa_datasets::Traces;
-use deepdfa_datasets::learner::{
+use deepdfa_learner::{
     Conclusion, Device, LearnError, Learned, LearnedAutomaton, Learner, Network, Progress, Run,
     SettingError, classify_over, require_both_classes, training_ending, training_set,
 };

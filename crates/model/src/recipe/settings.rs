@@ -1,6 +1,6 @@
 //! What a researcher can vary of the recipe.
 
-use deepdfa_datasets::learner::{Device, SettingError};
+use deepdfa_learner::{Device, SettingError};
 use serde::{Deserialize, Serialize};
 
 use super::stopping::{MOST_EPOCHS, Stopping};

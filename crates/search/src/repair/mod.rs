@@ -7,7 +7,7 @@ mod gains;
 mod ledger;
 mod proposals;
 
-use deepdfa_datasets::learner::Run;
+use deepdfa_learner::Run;
 
 use crate::Ingredient;
 use crate::candidate::Candidate;

@@ -1,8 +1,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use deepdfa_automata::{Alphabet, Dfa};
-use deepdfa_datasets::learner::{Interruption, LearnError, Learner, Observer, Progress, Run};
 use deepdfa_datasets::{Sampler, Score, sample_balanced, sample_by_length};
+use deepdfa_learner::{Interruption, LearnError, Learner, Observer, Progress, Run};
 use deepdfa_search::{Auto, AutoSettings, Doubt, Stop};
 use rand::seq::SliceRandom;
 

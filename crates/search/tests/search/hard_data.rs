@@ -1,8 +1,8 @@
 //! Data that is large, long, lopsided or over many symbols.
 
 use deepdfa_automata::{Alphabet, Dfa};
-use deepdfa_datasets::learner::{Learner, Run};
 use deepdfa_datasets::{Traces, sample_by_length};
+use deepdfa_learner::{Learner, Run};
 use deepdfa_search::{Auto, Stop, Verdict};
 
 use crate::{learn, random};

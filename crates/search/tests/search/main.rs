@@ -7,8 +7,8 @@ mod unlabelled;
 mod verdicts;
 
 use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
-use deepdfa_datasets::learner::{Learned, Learner, Run};
 use deepdfa_datasets::{Traces, sample_balanced};
+use deepdfa_learner::{Learned, Learner, Run};
 use deepdfa_search::{Auto, AutoReport};
 
 fn learn(traces: &Traces) -> Learned<AutoReport> {

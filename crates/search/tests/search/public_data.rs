@@ -1,8 +1,8 @@
 use std::path::{Path, PathBuf};
 
 use deepdfa_automata::Dfa;
-use deepdfa_datasets::files::{ReadOptions, read_path};
-use deepdfa_datasets::learner::Run;
+use deepdfa_formats::{ReadOptions, read_path};
+use deepdfa_learner::Run;
 
 use crate::learn;
 

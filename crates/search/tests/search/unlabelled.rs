@@ -1,8 +1,8 @@
 //! Probabilistic automata.
 
 use deepdfa_automata::Alphabet;
-use deepdfa_datasets::learner::{Learner, Run};
 use deepdfa_datasets::{Detection, Process, ProcessFamily, Traces};
+use deepdfa_learner::{Learner, Run};
 use deepdfa_search::{Auto, AutoSettings, Doubt, Verdict};
 
 fn emitted(states: usize, size: usize, seed: u64) -> (Process, Traces) {

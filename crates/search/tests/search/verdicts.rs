@@ -1,6 +1,6 @@
 use deepdfa_automata::{Alphabet, Dfa};
-use deepdfa_datasets::learner::Run;
 use deepdfa_datasets::{Traces, sample_balanced};
+use deepdfa_learner::Run;
 use deepdfa_search::{Doubt, Stop, Verdict};
 
 use crate::{learn, noisy_sample, random, tomita};

@@ -1,0 +1,118 @@
+//! Traces from several files, and labels from a file of their own.
+
+use std::fs;
+
+use deepdfa_datasets::Origin;
+use deepdfa_formats::{TraceFile, read_paths};
+
+use crate::{options, spelled};
+
+/// A file named `labels.csv` is the table of labels.
+fn read_files(files: &[(&str, &str)], flags: &str) -> Result<TraceFile, String> {
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), options(flags));
+    let mut paths = Vec::new();
+    for &(name, text) in files {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        match name {
+            "labels.csv" => options.labels = Some(path),
+            _ => paths.push(path),
+        }
+    }
+    read_paths(&paths, &options).map_err(|error| error.to_string())
+}
+
+const LOG: (&str, &str) = (
+    "log.csv",
+    "case,event,label\nx,a,red\ny,b,green\nx,b,blue\n",
+);
+
+#[test]
+fn labels_are_joined_by_case_id() {
+    for (labels, flags) in [
+        ("case,label\ny,0\nx,1\n", ""),
+        ("Label;Note;Case ID\n0;;y\n1;;x\n", ""),
+        ("BlockId,Label\nx,Normal\ny,Anomaly\n", "positive=normal"),
+        ("case,outcome\nx,1\ny,0\n", ""),
+        ("run,outcome\nx,1\ny,0\n", ""),
+        (",case,outcome\n0,x,1\n1,y,0\n", ""),
+        (",label\nx,1\ny,0\n", ""),
+        ("case,0\nx,1\ny,0\n", ""),
+        ("x,1\ny,0\n", ""),
+        ("case,late,ok\nx,0,1\ny,1,0\n", "label=ok"),
+        ("case,label\nx,0\nx,1\ny,0\n", "rule=any"),
+    ] {
+        let file = read_files(&[LOG, ("labels.csv", labels)], flags).expect(labels);
+        assert_eq!(
+            (&*spelled(&file.traces), file.warnings),
+            ("+a|b -b", vec![]),
+            "{labels}"
+        );
+    }
+    let log = ("log.csv", "block,event\nx,a\n");
+    let file = read_files(
+        &[log, ("labels.csv", "id,block,label\n1,x,0\n")],
+        "case=block",
+    );
+    assert_eq!(spelled(&file.unwrap().traces), "-a");
+}
+
+#[test]
+fn ids_with_no_match_are_counted() {
+    let file = read_files(&[LOG, ("labels.csv", "case,label\nx,1\nv,0\nw,0\n")], "").unwrap();
+    assert_eq!(spelled(&file.traces), "+a|b ?b");
+    let warning = file.warnings[0].to_string();
+    assert!(
+        warning.contains("1 of the traces") && warning.contains("2 in this table"),
+        "{warning}"
+    );
+}
+
+#[test]
+fn labels_that_cannot_be_joined_are_refused() {
+    for (log, labels, words) in [
+        (LOG, "case,label\n1,1\n", "no id here"),
+        (LOG, "case,label\nx,1\nx,0\n", "labels.csv: line 3"),
+        (LOG, "case,label\nx,pass\n", "labels.csv: line 2"),
+        (LOG, "case,late,ok\nx,0,1\n", "`label_column`"),
+        (("log.txt", "? a b\n"), "case,label\nx,1\n", "no ids"),
+    ] {
+        let message = read_files(&[log, ("labels.csv", labels)], "").unwrap_err();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
+fn each_file_may_be_a_class() {
+    let files = [
+        ("bad.txt", "close\n"),
+        ("good.txt.gz", "open close\n"),
+        ("worse", "+ open\n"),
+    ];
+    let file = read_files(&files, "by=file positive=good").unwrap();
+    assert_eq!(spelled(&file.traces), "-close +open|close -open");
+    assert!(matches!(file.traces.origin(1), Origin::Id(id) if id.ends_with("good.txt.gz:1")));
+
+    let classes = read_files(&files, "by=file").unwrap().traces;
+    assert_eq!(classes.outputs().names(), ["bad", "good", "worse"]);
+    let message = read_files(&files[..2], "by=file").unwrap_err();
+    assert!(
+        message.contains("\"bad\", \"good\"") && message.contains("`positive`"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_fault_names_its_own_file() {
+    let first = ("one.csv", "case,event,label\nx,a,1\n");
+    for second in ["", "case,event,label\nx,a,maybe\n", "+ a\n- b\n* c\n"] {
+        let message = read_files(&[first, ("two.csv", second)], "").unwrap_err();
+        assert!(message.contains("two.csv: "), "{message}");
+    }
+    let file = read_files(&[first, ("two.csv", "case,event\nx,b\n")], "").unwrap();
+    let warnings: Vec<_> = file.warnings.iter().map(ToString::to_string).collect();
+    assert!(
+        warnings[0].contains("two.csv: no labels") && warnings[1].contains("\"x\""),
+        "{warnings:?}"
+    );
+}
