@@ -6,7 +6,9 @@ pub use deepdfa_baselines::{
 };
 #[cfg(feature = "sat")]
 pub use deepdfa_baselines::{Sat, SatEncoding, SatReport, SatSettings};
-pub use deepdfa_model::{Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping};
+pub use deepdfa_model::{
+    Activation, Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping,
+};
 pub use deepdfa_search::{Auto, AutoReport, AutoSettings, Doubt, Ingredient, Stop, Verdict};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

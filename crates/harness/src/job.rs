@@ -97,6 +97,24 @@ impl Job {
         }
     }
 
+    /// A kept run, under the names that the experiment file now shows it by.
+    pub fn relabelled(&self, run: Record) -> Record {
+        let Record {
+            group,
+            label,
+            series,
+            addition,
+            ..
+        } = self.not_run();
+        Record {
+            group,
+            label,
+            series,
+            addition,
+            ..run
+        }
+    }
+
     /// All that is known before the learner starts.
     pub fn about_to_run(&self, data: &Dataset) -> Record {
         let count = |traces: &Traces| traces.informative().count();

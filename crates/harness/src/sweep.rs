@@ -172,7 +172,10 @@ impl Sweep {
         if self.selection.shard.is_none() {
             let mut known = self.records_to_keep(&loaded)?;
             known.extend(runs.iter().map(|run| (run.seed, run.clone())));
-            let row = |job: &Job| known.remove(&job.seed()).unwrap_or_else(|| job.not_run());
+            let row = |job: &Job| match known.remove(&job.seed()) {
+                Some(run) => job.relabelled(run),
+                None => job.not_run(),
+            };
             let rows: Vec<_> = self.jobs.iter().map(row).collect();
             Record::write(&rows, &self.folder.join(Record::FILE))?;
         }

@@ -16,6 +16,6 @@ pub use kernel::{Fused, FusedBatch, InstructionSet, Layout};
 #[cfg(feature = "candle")]
 pub use module::{Candle, CandleBatch};
 pub use recipe::{
-    Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping, length_batches,
+    Activation, Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping, length_batches,
 };
 pub use weights::Weights;

@@ -40,6 +40,16 @@ impl Weights {
         }
     }
 
+    /// A classifier's of two classes as a DFA's: their softmax is the sigmoid of their difference.
+    pub(crate) fn with_sigmoid(mut self) -> Self {
+        let accepting = self.values.split_off(self.values.len() - self.states);
+        for (logit, accepting) in self.outputs_mut().iter_mut().zip(accepting) {
+            *logit = accepting - *logit;
+        }
+        self.head = Head::of_dfa(self.symbols());
+        self
+    }
+
     /// The number of states.
     pub fn states(&self) -> usize {
         self.states

@@ -26,6 +26,8 @@ pub struct Figure {
     y: Measure,
     /// A panel for each value of this key.
     panels: Option<Key>,
+    /// A sentence for its caption.
+    note: Option<String>,
     /// Whether the page of all results shows it too.
     #[serde(default)]
     pub main: bool,
@@ -139,7 +141,7 @@ impl Figure {
             Kind::Line => "Points: means. Whiskers: the lowest and the highest run.",
         }
         .to_owned()];
-        notes.extend(self.y.explanation());
+        notes.extend(self.y.explanation().into_iter().chain(self.note.clone()));
         for method in methods {
             if method.count(Status::Finished)? < method.len() {
                 notes.push(format!(

@@ -138,8 +138,17 @@ fn each_setting_of_the_recipe_changes_its_training() {
         "--initial-spread 1",
         "--batch-size 16",
         "--stopping released",
+        "--head softmax",
     ] {
         assert_ne!(loss(""), loss(flags), "{flags}");
+    }
+    // Two logits are read off as a DFA's one.
+    let two = shell
+        .succeed(&format!("{learn} --head softmax --states 30").replace("--states 8", ""))
+        .json();
+    assert_eq!(two["kind"], "dfa");
+    for figure in ["accuracy", "network_accuracy"] {
+        assert!(two["training"][figure].as_f64().unwrap() > 0.95, "{two}");
     }
     // Both back ends take batches of mixed lengths.
     assert!((loss("--batch-size 16") - loss("--batch-size 16 --backend candle")).abs() < 1e-3);

@@ -115,6 +115,15 @@ fn a_record_from_before_a_setting_existed_is_kept_while_that_has_its_default() {
     };
     lab.run(TINY, &only_edsm).unwrap();
     assert_eq!(lab.records(), records);
+    lab.run(
+        &edited("seeds = 3", "seeds = 3\nlabel = 'Renamed'"),
+        &only_edsm,
+    )
+    .unwrap();
+    assert_eq!(
+        (&*lab.records()[1].label, lab.records()[1].seconds),
+        ("Renamed", records[1].seconds)
+    );
     let cooled = edited(
         "settings.epochs = 3",
         "settings = { epochs = 3, cooling = 0.9 }",

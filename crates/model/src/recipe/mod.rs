@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::head::{Head, observation_count};
 use crate::{Engine, Fused, Layout, Objective, Step, Weights};
-pub use settings::{Backend, DeepDfaSettings, Loss};
+pub use settings::{Activation, Backend, DeepDfaSettings, Loss};
 use stopping::Convergence;
 pub use stopping::Stopping;
 
@@ -54,10 +54,12 @@ impl DeepDfa {
         Ok(Self { settings })
     }
 
+    /// `traces` are the `given` ones, in the kind whose head is trained.
     fn train(
         &self,
         mut engine: impl Engine,
         traces: &Traces,
+        given: &Traces,
         run: &Run<'_>,
     ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
         let settings = &self.settings;
@@ -105,17 +107,23 @@ impl DeepDfa {
             temperature,
             converged,
         };
+        let weights = engine.weights()?;
         let network = Relaxation {
             alphabet: traces.alphabet().clone(),
-            weights: engine.weights()?,
+            trained: weights.values().len(),
+            weights: if given.kind() == traces.kind() {
+                weights
+            } else {
+                weights.with_sigmoid()
+            },
             temperature,
         };
         let automaton = network
             .weights
             .to_automaton(traces.alphabet(), traces.outputs());
-        let mut learned = LearnedAutomaton::new(&automaton, traces, report);
+        let mut learned = LearnedAutomaton::new(&automaton, given, report);
         learned.interruption = interruption;
-        learned.network = (traces.kind() == Kind::Dfa).then(|| Box::new(network) as _);
+        learned.network = (given.kind() == Kind::Dfa).then(|| Box::new(network) as _);
         Ok(learned)
     }
 
@@ -187,6 +195,10 @@ impl Learner for DeepDfa {
             let (setting, kind) = ("loss = released", traces.kind());
             return Err(LearnError::SettingNotForKind { setting, kind });
         }
+        let has_two_logits =
+            self.settings.head == Activation::Softmax && traces.kind() == Kind::Dfa;
+        let (given, classes) = (traces, has_two_logits.then(|| as_classes(traces)));
+        let traces = classes.as_ref().unwrap_or(given);
         let (states, device) = (self.settings.states, self.settings.device);
         let is_fused = (self.settings.backend, device) == (Backend::Fused, Device::Cpu);
         run.check_memory(if is_fused {
@@ -199,13 +211,25 @@ impl Learner for DeepDfa {
         // On a wide alphabet, drawing the weights and laying them out each take a while.
         run.check()?;
         match device {
-            _ if is_fused => self.train(Fused::new(&weights), traces, run),
+            _ if is_fused => self.train(Fused::new(&weights), traces, given, run),
             #[cfg(feature = "candle")]
-            _ => self.train(crate::Candle::new(&weights, device)?, traces, run),
+            _ => self.train(crate::Candle::new(&weights, device)?, traces, given, run),
             #[cfg(not(feature = "candle"))]
             _ => Err(LearnError::without_candle(device)),
         }
     }
+}
+
+/// A DFA's traces as a classifier's, which has a softmax over its two classes.
+fn as_classes(traces: &Traces) -> Traces {
+    let mut classes = traces
+        .clone()
+        .of_kind(Kind::Classifier, traces.outputs().clone());
+    for index in 0..traces.len() {
+        let copied = classes.set_observed(index, traces.observed(index));
+        copied.expect("both kinds show one of these outputs for a trace");
+    }
+    classes
 }
 
 /// The informative traces in one batch for each length, shortest first, as the authors train.
@@ -239,13 +263,15 @@ fn candle_memory(traces: &Traces, states: usize, batch_size: Option<usize>) -> u
 #[derive(Debug)]
 struct Relaxation {
     alphabet: Alphabet,
+    /// The number of weights that were trained.
+    trained: usize,
     weights: Weights,
     temperature: f32,
 }
 
 impl Network for Relaxation {
     fn weights(&self) -> usize {
-        self.weights.values().len()
+        self.trained
     }
 
     fn classify(&self, traces: &Traces) -> Result<Vec<bool>, LearnError> {

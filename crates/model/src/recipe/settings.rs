@@ -32,6 +32,8 @@ pub struct DeepDfaSettings {
     pub batch_size: Option<usize>,
     /// When training ends.
     pub stopping: Stopping,
+    /// How a DFA's state accepts. The other kinds always have a softmax.
+    pub head: Activation,
 }
 
 impl Default for DeepDfaSettings {
@@ -47,6 +49,7 @@ impl Default for DeepDfaSettings {
             initial_spread: 0.1,
             batch_size: None,
             stopping: Stopping::Paper,
+            head: Activation::Sigmoid,
         }
     }
 }
@@ -75,6 +78,17 @@ pub enum Backend {
     Fused,
     /// The candle module. Needs the `candle` feature.
     Candle,
+}
+
+/// Both give the same models, but Adam moves the odds of a softmax twice as fast.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Activation {
+    /// One logit, as in the paper's equation 5.
+    Sigmoid,
+    /// Two, as in its released code.
+    Softmax,
 }
 
 /// The paper and its released code minimise different losses.

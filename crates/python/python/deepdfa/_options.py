@@ -70,6 +70,7 @@ class Settings(TypedDict, total=False):
     initial_spread: float | None
     batch_size: int | None
     stopping: Literal["paper", "released"] | None
+    head: Literal["sigmoid", "softmax"] | None
     encoding: Literal["counterexample_guided", "breadth_first", "naive"] | None
     cell: Literal["gru", "lstm"] | None
     layers: int | None

@@ -48,6 +48,9 @@ pub struct MethodFlags {
     /// deepdfa: stop by 200 epochs as the paper's text does, or by the rule of its released code [default: paper]
     #[arg(long, value_parser = ["paper", "released"])]
     stopping: Option<String>,
+    /// deepdfa: a DFA's outputs as in the paper's equations, or as in its released code [default: sigmoid]
+    #[arg(long, value_parser = ["sigmoid", "softmax"])]
+    head: Option<String>,
     /// sat: how the question is put to the solver [default: counterexample-guided]
     #[arg(long, value_parser = ["counterexample-guided", "breadth-first", "naive"])]
     encoding: Option<String>,
