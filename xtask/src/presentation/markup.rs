@@ -27,6 +27,12 @@ impl Grid {
         let header = (self.header.iter().enumerate())
             .map(|(column, heading)| stacked(self.group(column), escape_markdown(heading)));
         let mut rows = vec![Vec::from_iter(header)];
+        // A line that broke there would read as the figure beneath.
+        let plus_or_minus = if self.beneath.is_empty() {
+            " ± "
+        } else {
+            "±"
+        };
         for (row, cells) in self.rows.iter().enumerate() {
             let below = |column: usize| match self.beneath.get(row).map(|below| &below[column]) {
                 Some(text) if !text.is_empty() => format!("*{}*", escape_markdown(text)),
@@ -35,6 +41,7 @@ impl Grid {
             rows.push(
                 (cells.iter().enumerate())
                     .map(|(column, cell)| stacked(cell, below(column)))
+                    .map(|cell| cell.replace(" ± ", plus_or_minus))
                     .collect(),
             );
         }

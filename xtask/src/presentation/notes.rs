@@ -93,16 +93,15 @@ pub fn provenance(runs: &Runs) -> Result<Vec<String>> {
 }
 
 fn variants(method: &Runs, keys: &[Key]) -> Result<String> {
-    let variants = method.distinct("variant")?;
-    Ok(
-        if keys.contains(&Key::Variant) || variants == [method.first("label")?] {
-            String::new()
-        } else if has_choice(method, keys)? {
-            format!(", chosen on dev accuracy from {}", variants.join(", "))
-        } else {
-            format!(", as {}", variants.join(" or "))
-        },
-    )
+    let (variants, label) = (method.distinct("variant")?, method.first("label")?);
+    let is_named = matches!(variants[..], [only] if label.starts_with(only) || !method.first("series")?.is_empty());
+    Ok(if keys.contains(&Key::Variant) || is_named {
+        String::new()
+    } else if has_choice(method, keys)? {
+        format!(", chosen on dev accuracy from {}", variants.join(", "))
+    } else {
+        format!(", as {}", variants.join(" or "))
+    })
 }
 
 /// What each mark that occurs means.

@@ -16,7 +16,7 @@ fn a_main_table_has_the_published_layout_and_opens_the_overview() {
     lab.succeed("report");
     let table = [
         "| Problem | DeepDFA<br>Test acc. | SAT<br>Test acc. |",
-        r"5%<br>*Paper* | 80 ± 14.1<br>*99 ± 1* | \> 10 s (3), \> 4 GB (1)<br>*o.o.m.* |",
+        r"5%<br>*Paper* | 80±14.1<br>*99±1* | \> 10 s (3), \> 4 GB (1)<br>*o.o.m.* |",
     ];
     let overview = lab.read("results/README.md");
     assert_has(overview.split_once("| Claim |").unwrap().0, &table);
