@@ -87,10 +87,11 @@ impl Traces {
             .collect()
     }
 
-    /// The [unseen](Traces::unseen) traces, without their repeats.
-    pub fn once_each_unseen(&self, seen: &Self) -> Self {
-        let unseen = self.select(self.unseen(seen));
-        unseen.select(unseen.distinct_unseen(&unseen.select([])))
+    /// The traces at these positions, without their repeats.
+    pub fn once_each(&self, positions: Vec<usize>) -> Self {
+        let mut kept = HashSet::new();
+        let is_first = |&index: &usize| kept.insert((self.word(index), self.observed(index)));
+        self.select(positions.into_iter().filter(is_first))
     }
 
     /// The positions of the informative traces whose words `seen` lacks, matching symbols by name.

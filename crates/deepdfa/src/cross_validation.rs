@@ -100,7 +100,7 @@ impl CrossValidation {
                 | Err(LearnError::Interrupted(Interruption::Cancelled)) => break,
                 learned => learned?,
             };
-            let held = held.once_each_unseen(&training);
+            let held = held.once_each(held.unseen(&training));
             if !held.is_empty() {
                 scores.push([&learned, &one_state(&training)].map(|model| model.evaluate(&held)));
             }

@@ -101,7 +101,7 @@ def test_the_likeliest_class_is_the_predicted_one(classes):
     labels = [word.count("a") % classes for word in WORDS] + [1] * 400
     classifier = AutomatonClassifier().fit(words, labels)
     asked = [*WORDS, ["z"], []]
-    rows, predicted = classifier.predict_proba(asked), classifier.predict(asked)
+    rows, predicted = classifier.predict_proba(iter(asked)), classifier.predict(asked)
     assert (classifier.model_.predict_proba(WORDS).argmax(1) != predicted[:-2]).any()
     assert (rows.argmax(1) == predicted).all()
     assert np.allclose(rows.sum(1), 1)

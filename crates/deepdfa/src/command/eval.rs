@@ -48,7 +48,7 @@ pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
         options.ignore_labels = true;
         let seen = input::read(training, &options)?.traces;
         check_training_files(&model, &seen, matches)?;
-        traces = traces.once_each_unseen(&seen);
+        traces = traces.once_each(traces.unseen(&seen));
         let seen = input::name(training);
         ensure!(
             !traces.is_empty(),

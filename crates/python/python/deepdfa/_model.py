@@ -81,8 +81,7 @@ class Model:
         added to each class. A row is NaN where the class is not known.
         """
         self._require("predict_proba", "dfa", "classifier")
-        rows = self._native.probabilities(self._words(traces, options).native)
-        return np.frombuffer(rows).reshape(-1, len(self.classes)).copy()
+        return self._shares(self._words(traces, options)).copy()
 
     def log_probability(self, traces: Any, **options: Unpack[ReadOptions]) -> NDArray[np.float64]:
         """For a probabilistic automaton: the natural logarithm of each trace's probability."""
@@ -222,6 +221,15 @@ class Model:
         if (numbers(source.native.observed()) == len(source.native.outputs)).all():
             raise ValueError(f"there are no `{'outputs' if self.kind in STEPWISE else 'labels'}`")
         return source
+
+    def _shares(self, source: Source) -> NDArray[np.float64]:
+        rows = self._native.probabilities(source.native)
+        return np.frombuffer(rows).reshape(-1, len(self.classes))
+
+    def _shares_and_answer(self, traces: Any, **options: Any) -> NDArray[np.float64]:
+        """From one reading: `predict_proba`, then the predicted class's position in a last column."""
+        source = self._words(traces, options)
+        return np.column_stack([self._shares(source), numbers(self._native.answers(source.native))])
 
     def _likelihoods(self, method: str, traces: Any, options: Mapping[str, Any]) -> NDArray[Any]:
         self._require(method, "pdfa")

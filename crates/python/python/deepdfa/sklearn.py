@@ -1,6 +1,6 @@
 """Estimators for scikit-learn. `X` has an item or a row for each trace, in any form of `learn`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
@@ -103,8 +103,10 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each trace."""
-        columns = self._predicted_columns(X)
-        return self.classes_.take(columns)
+        answers = self._ask("predict", X).tolist()
+        positions, commonest = self._positions(), self.class_prior_.argmax()
+        found = np.array([positions.get(answer, commonest) for answer in answers], dtype=int)
+        return self.classes_.take(found)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A row for each trace, with a probability for each of `classes_`.
@@ -112,12 +114,14 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         The greatest is that of the class from `predict`. Where the traces that ended in a state
         mostly had other labels, as after many copies of one trace, it shares theirs evenly.
         """
-        X = list(X) if isinstance(X, Iterator) else X
-        own, positions = self._ask("predict_proba", X), self._positions()
+        own, positions = self._ask("_shares_and_answer", X), self._positions()
+        columns = [positions[label] for label in self.model_.classes]
         rows = np.zeros((len(own), len(self.classes_)))
-        rows[:, [positions[label] for label in self.model_.classes]] = own
+        rows[:, columns] = own[:, :-1]
         rows[np.isnan(own[:, 0])] = self.class_prior_
-        predicted = np.arange(len(rows)), self._predicted_columns(X)
+        # The position past the last stands for no class.
+        answers = np.array([*columns, self.class_prior_.argmax()])[own[:, -1].astype(int)]
+        predicted = np.arange(len(rows)), answers
         is_rival = rows >= rows[predicted][:, None]
         rivals = is_rival.sum(1, keepdims=True)
         rows = np.where(is_rival, (rows * is_rival).sum(1, keepdims=True) / rivals, rows)
@@ -125,11 +129,6 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         rows[is_tied] *= 1 - LEAD
         rows[predicted] += LEAD * is_tied
         return rows
-
-    def _predicted_columns(self, X: Any) -> NDArray[np.int_]:
-        answers = self._ask("predict", X).tolist()
-        positions, commonest = self._positions(), self.class_prior_.argmax()
-        return np.array([positions.get(answer, commonest) for answer in answers], dtype=int)
 
     def _positions(self) -> dict[Any, int]:
         return {label: position for position, label in enumerate(self.classes_.tolist())}

@@ -30,10 +30,12 @@ pub struct Printed<'a> {
 
 impl<'a> Printed<'a> {
     pub fn new(fit: &'a Fit, saved: Saved, format: String, dev: Option<&Traces>) -> Self {
-        let dev_seen = dev.map(|dev| dev.informative().count() - dev.unseen(&fit.training).len());
+        let unseen = dev.map(|dev| (dev, dev.unseen(&fit.training)));
+        let dev_seen =
+            (unseen.as_ref()).map(|(dev, unseen)| dev.informative().count() - unseen.len());
         // Nothing tells which of them an earlier model has seen.
-        let unseen = dev.filter(|_| dev_seen != Some(0) && fit.report.changes.is_none());
-        let unseen = unseen.map(|dev| dev.once_each_unseen(&fit.training));
+        let unseen = unseen.filter(|_| dev_seen != Some(0) && fit.report.changes.is_none());
+        let unseen = unseen.map(|(dev, unseen)| dev.once_each(unseen));
         let (suspects, suspect_count) = saved.suspects.unzip();
         Self {
             model: saved.model.display().to_string(),
