@@ -1,4 +1,4 @@
-"""AALpy's passive learners as a method of experiments, by the protocol of the harness's peer.rs."""
+"""AALpy's and pm4py's learners as methods of experiments, by the protocol of peer.rs."""
 
 import json
 import resource
@@ -10,8 +10,6 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from importlib.metadata import version
 from typing import Any
-
-from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
 
 # AALpy's classes, which are not installed where this is checked.
 Machine = Any
@@ -47,6 +45,8 @@ def stopwatch() -> Callable[[], Times]:
 
 def learn(kind: str, settings: dict[str, Any], traces: list[Trace]) -> tuple[Machine, Times]:
     """AALpy's automaton, and the seconds that it took."""
+    from aalpy.learning_algs import run_Alergia, run_EDSM, run_RPNI
+
     if kind == "pdfa":
         words = [[START, *trace["trace"], END] for trace in traces]
         times = stopwatch()
@@ -122,13 +122,30 @@ def chain_file(chain: Machine, traces: list[Trace]) -> dict[str, Any]:
     }
 
 
+def ask_aalpy(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
+    kind = request["kind"]
+    if kind in ("dfa", "rules"):
+        sys.exit("AALpy is a method only for the kinds other than a DFA")
+    automaton, taken = learn(kind, request["settings"], traces)
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    model = chain_file(automaton, traces) if kind == "pdfa" else model_file(automaton, kind, traces)
+    return {**taken, "model": model}
+
+
+def ask_pm4py(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
+    from mining import mine
+
+    words = [trace["trace"] for trace in traces if trace.get("label") is not False]
+    times = stopwatch()
+    accepts = mine(words, request["settings"].get("noise", 0.0))
+    return {**times(), "accepted": list(map(accepts, request["questions"]))}
+
+
 def time_is_up(*_: object) -> None:
     raise TimeoutError("out of time")
 
 
 def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
-    if request["kind"] == "dfa":
-        sys.exit("AALpy is a method only for the kinds other than a DFA")
     resource.setrlimit(resource.RLIMIT_AS, (request["memory_limit_mb"] * 1_000_000,) * 2)
     # Alergia recurses along a trace.
     sys.setrecursionlimit(10_000)
@@ -137,20 +154,20 @@ def answer(request: dict[str, Any], traces: list[Trace]) -> dict[str, Any]:
     times = stopwatch()
     try:
         with redirect_stdout(sys.stderr):
-            automaton, taken = learn(request["kind"], request["settings"], traces)
+            found = {"aalpy": ask_aalpy, "pm4py": ask_pm4py}[request["peer"]](request, traces)
     except (NoFit, TimeoutError, MemoryError) as error:
         outcome = {NoFit: "no_fit", TimeoutError: "out_of_time", MemoryError: "out_of_memory"}
         return {"outcome": outcome[type(error)], **times(), "message": str(error)[:200]}
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-    kind = request["kind"]
-    model = chain_file(automaton, traces) if kind == "pdfa" else model_file(automaton, kind, traces)
-    return {"outcome": "finished", **taken, "model": model}
+    return {"outcome": "finished", **found}
 
 
 def main() -> None:
     request, *traces = map(json.loads, sys.stdin)
-    print(json.dumps(answer(request, traces) | {"program": f"AALpy {version('aalpy')}"}))
+    peer = request["peer"]
+    program = f"{'AALpy' if peer == 'aalpy' else peer} {version(peer)}"
+    print(json.dumps(answer(request, traces) | {"program": program}))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ use report::Report;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Run a comparison of methods: table1 to table4, authors, appendix, frontier, scale, calibration, outputs, unlabelled, or all
+    /// Run a comparison of methods: table1 to table4, authors, appendix, frontier, languages, scale, calibration, outputs, unlabelled, rules, formulas, or all
     Reproduce(run::Options),
     /// Run an ablation: noise, states, symbols, recipe, or all
     Ablation(run::Options),

@@ -32,7 +32,7 @@ pub struct Options {
     /// Read the problems that name files from this folder
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// A Python that has AALpy, to run it where an experiment has it as a method
+    /// A Python that has AALpy or pm4py, to run those where an experiment has them as methods
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     /// How many runs at once [default: as many as the cores can hold]

@@ -1,11 +1,6 @@
-use crate::probabilities::Chances;
-use crate::{Alphabet, AutomatonError, Kind, Symbol};
+use crate::{Alphabet, AutomatonError, Chances, Emission, Kind, Output, Rules, Symbol, Table};
 
-/// An output's position among [`Automaton::outputs`].
-pub type Output = Symbol;
-
-/// A complete deterministic automaton of any [`Kind`]: one flat table, and an output at each
-/// [site](Kind::sites_per_state).
+/// A complete deterministic automaton of any [`Kind`]: a [`Table`] over named symbols, and an [`Emission`].
 ///
 /// A transition may be marked as untaken: no training trace took it, so its target is a guess. A
 /// Moore or Mealy machine knows no output from there on, and the other kinds follow the guess.
@@ -13,19 +8,25 @@ pub type Output = Symbol;
 /// `==` compares tables. To compare behaviour, use [`Automaton::separating_word`].
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Automaton {
-    pub(crate) kind: Kind,
     pub(crate) alphabet: Alphabet,
-    pub(crate) initial: StateId,
-    pub(crate) transitions: Vec<StateId>,
-    pub(crate) outputs: Alphabet,
-    pub(crate) site_outputs: Vec<Option<Output>>,
-    /// Empty if every transition was taken.
-    pub(crate) untaken: Vec<bool>,
-    /// The training traces that ended in each state, by label. Empty if that is not known.
-    pub(crate) endings: Vec<u64>,
-    /// How often the training traces took each transition. Empty if that is not known.
-    pub(crate) uses: Vec<u64>,
-    pub(crate) chances: Chances,
+    pub(crate) table: Table,
+    pub(crate) emission: Emission,
+    pub(crate) support: Support,
+}
+
+/// What the training traces showed, as far as that is known.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Support {
+    /// For each transition, unless all were taken.
+    pub untaken: Option<Vec<bool>>,
+    /// Those that ended in each state, by label.
+    pub endings: Option<Vec<u64>>,
+    /// How often they took each transition.
+    pub uses: Option<Vec<u64>>,
+    /// The rules that a DFA was learned as.
+    pub rules: Option<Rules>,
+    /// What a drawing calls its states, unless it is our own.
+    pub names: Vec<String>,
 }
 
 /// A state of an automaton.
@@ -43,111 +44,63 @@ impl Automaton {
     /// The most states that an automaton has.
     pub const MAX_STATES: usize = 1 << 24;
 
-    /// A DFA's outputs: `reject`, then `accept`.
-    pub fn dfa_outputs() -> Alphabet {
-        Kind::Dfa.two_answers().expect("it accepts or rejects")
-    }
-
-    /// Checks and builds an automaton. `transitions[state * symbols + symbol]` is the next state,
-    /// and a site's output is `None` if it is not known. A probabilistic automaton begins with
-    /// equal [probabilities](Automaton::with_probabilities).
+    /// Checks that the parts suit each other, and that every state that they name exists.
     pub fn new(
-        kind: Kind,
         alphabet: Alphabet,
-        initial: usize,
-        transitions: Vec<usize>,
-        outputs: Alphabet,
-        site_outputs: Vec<Option<Output>>,
+        table: Table,
+        emission: Emission,
     ) -> Result<Self, AutomatonError> {
-        let (symbols, sites) = (alphabet.len(), kind.sites_per_state(alphabet.len()));
-        let states = site_outputs.len().checked_div(sites).unwrap_or(0);
+        let symbols = alphabet.len();
+        AutomatonError::check_size("a row of transitions", table.symbols, symbols)?;
+        let sites = emission.kind().sites_per_state(symbols);
+        let states = emission.sites(symbols).checked_div(sites).unwrap_or(0);
         check_state_count(states)?;
+        let initial = table.initial as usize;
         if initial >= states {
             return Err(AutomatonError::InitialOutOfRange { initial, states });
         }
-        AutomatonError::check_size("the transition table", transitions.len(), states * symbols)?;
-        AutomatonError::check_size("the table of outputs", site_outputs.len(), states * sites)?;
-        if let Some(entry) = transitions.iter().position(|&target| target >= states) {
+        let targets = &table.targets;
+        AutomatonError::check_size("the transition table", targets.len(), states * symbols)?;
+        if let Some(edge) = targets.iter().position(|&next| next as usize >= states) {
             return Err(AutomatonError::TargetOutOfRange {
-                state: entry / symbols,
-                symbol: alphabet.names()[entry % symbols].clone(),
-                target: transitions[entry],
+                state: edge / symbols,
+                symbol: alphabet.names()[edge % symbols].clone(),
+                target: targets[edge] as usize,
                 states,
             });
         }
-        let highest = site_outputs.iter().flatten().max().map(|&o| usize::from(o));
-        if let Some(output) = highest.filter(|&output| output >= outputs.len()) {
-            let outputs = outputs.len();
-            return Err(AutomatonError::OutputOutOfRange { output, outputs });
-        }
-        if kind == Kind::Dfa && (outputs != Self::dfa_outputs() || site_outputs.contains(&None)) {
-            return Err(AutomatonError::NotAcceptOrReject);
-        }
-        let id = |state| StateId(state as u32);
+        emission.check(&table, states)?;
         Ok(Self {
-            kind,
             alphabet,
-            initial: id(initial),
-            transitions: transitions.into_iter().map(id).collect(),
-            outputs: kind.two_answers().unwrap_or(outputs),
-            site_outputs,
-            untaken: Vec::new(),
-            endings: Vec::new(),
-            uses: Vec::new(),
-            chances: Chances::uniform(kind, states, symbols),
+            table,
+            emission,
+            support: Support::default(),
         })
     }
 
-    /// Marks the transitions that no trace took, by their place in the table. In a Moore or Mealy
-    /// machine they become loops with no output of their own. Panics if the sizes differ.
-    pub fn with_untaken(mut self, untaken: Vec<bool>) -> Self {
-        assert_eq!(untaken.len(), self.transitions.len());
-        for edge in (0..untaken.len()).filter(|&edge| untaken[edge] && self.kind.is_stepwise()) {
-            self.transitions[edge] = StateId((edge / self.alphabet.len()) as u32);
-        }
-        let is_mealy = self.kind == Kind::Mealy;
-        self = self.with_unknown_outputs(|edge| is_mealy && untaken[edge]);
-        self.untaken = Some(untaken)
-            .filter(|all| all.contains(&true))
-            .unwrap_or_default();
-        self
+    /// The same table and marks with another emission. The counts of labels are dropped, and so are a DFA's rules.
+    pub fn emitting(mut self, emission: Emission) -> Result<Self, AutomatonError> {
+        (self.support.endings, self.support.rules) = (None, None);
+        Ok(Self {
+            support: self.support,
+            ..Self::new(self.alphabet, self.table, emission)?
+        })
     }
 
-    /// Forgets the outputs at the sites of a Moore or Mealy machine for which `is_unknown` holds.
-    /// Other kinds stay as they are.
-    pub fn with_unknown_outputs(mut self, is_unknown: impl Fn(usize) -> bool) -> Self {
-        for (site, output) in self.site_outputs.iter_mut().enumerate() {
-            output.take_if(|_| self.kind.is_stepwise() && is_unknown(site));
-        }
-        self
-    }
-
-    /// Records how many training traces ended in each state with each label, at
-    /// `state * outputs + output`. Panics if that is not the size.
-    pub fn with_endings(self, endings: Vec<u64>) -> Self {
-        assert_eq!(endings.len(), self.state_count() * self.outputs.len());
-        Self { endings, ..self }
-    }
-
-    /// Records how often the training traces took each transition. Panics if that is not the size.
-    pub fn with_uses(self, uses: Vec<u64>) -> Self {
-        assert_eq!(uses.len(), self.transitions.len());
-        Self { uses, ..self }
-    }
-
-    /// Whether it knows its [`Automaton::uses`], as one that was learned does.
-    pub fn has_uses(&self) -> bool {
-        !self.uses.is_empty()
-    }
-
-    /// How often the training traces took this transition.
-    pub fn uses(&self, state: StateId, symbol: Symbol) -> Option<u64> {
-        self.uses.get(self.edge(state, symbol)).copied()
+    /// Its transitions.
+    pub fn table(&self) -> &Table {
+        &self.table
     }
 
     /// What it gives along a word.
+    pub fn emission(&self) -> &Emission {
+        &self.emission
+    }
+
+    /// The kind of its emission.
+    #[inline]
     pub fn kind(&self) -> Kind {
-        self.kind
+        self.emission.kind()
     }
 
     /// The symbols that it reads.
@@ -157,22 +110,20 @@ impl Automaton {
 
     /// The names of its classes or outputs.
     pub fn outputs(&self) -> &Alphabet {
-        &self.outputs
+        self.emission.names()
     }
 
     /// The output at each site: by state and then, in a Mealy machine, by symbol.
-    pub fn site_outputs(&self) -> &[Option<Output>] {
-        &self.site_outputs
+    pub fn site_outputs(&self) -> impl ExactSizeIterator<Item = Option<Output>> {
+        (0..self.emission.sites(self.table.symbols)).map(|site| self.emission.output(site))
     }
 
     /// The number of states.
     pub fn state_count(&self) -> usize {
-        let sites = self.kind.sites_per_state(self.alphabet.len());
-        // With no symbols, only the initial state can be reached.
-        self.site_outputs
-            .len()
-            .checked_div(sites)
-            .unwrap_or(self.initial.index() + 1)
+        match self.emission {
+            Emission::Mealy(_) => self.table.states(),
+            _ => self.emission.sites(self.table.symbols),
+        }
     }
 
     /// Every state, in order.
@@ -182,28 +133,27 @@ impl Automaton {
 
     /// The state before any symbol is read.
     pub fn initial(&self) -> StateId {
-        self.initial
+        StateId(self.table.initial)
     }
 
     /// A transition's place in the table.
     #[inline]
     pub fn edge(&self, state: StateId, symbol: Symbol) -> usize {
-        let (symbols, symbol) = (self.alphabet.len(), usize::from(symbol));
-        assert!(symbol < symbols, "the symbol is outside the alphabet");
-        state.index() * symbols + symbol
+        let is_known = usize::from(symbol) < self.table.symbols;
+        assert!(is_known, "the symbol is outside the alphabet");
+        self.table.edge(state.0, symbol)
     }
 
     /// The state after reading `symbol` in `state`.
     #[inline]
     pub fn next(&self, state: StateId, symbol: Symbol) -> StateId {
-        self.transitions[self.edge(state, symbol)]
+        StateId(self.table.targets[self.edge(state, symbol)])
     }
 
     /// The next state for each symbol in turn.
     #[inline]
-    pub fn successors(&self, state: StateId) -> &[StateId] {
-        let symbols = self.alphabet.len();
-        &self.transitions[state.index() * symbols..][..symbols]
+    pub fn successors(&self, state: StateId) -> impl ExactSizeIterator<Item = StateId> + Clone {
+        self.table.row(state.0).iter().copied().map(StateId)
     }
 
     /// The state after reading `word` from `state`.
@@ -216,32 +166,37 @@ impl Automaton {
     /// A state's own output. A Mealy machine's states have none.
     #[inline]
     pub fn state_output(&self, state: StateId) -> Option<Output> {
-        (self.kind != Kind::Mealy).then(|| self.site_outputs[state.index()])?
+        match self.emission {
+            Emission::Mealy(_) => None,
+            _ => self.emission.output(state.index()),
+        }
     }
 
-    /// The output of reading `symbol` in `state`: the transition's, or else the next state's.
+    /// The site whose output a step gives: the transition, or else the next state.
+    #[inline]
+    pub fn step_site(&self, state: StateId, symbol: Symbol) -> usize {
+        match self.emission {
+            Emission::Mealy(_) => self.edge(state, symbol),
+            _ => self.next(state, symbol).index(),
+        }
+    }
+
+    /// The output of reading `symbol` in `state`.
     #[inline]
     pub fn step_output(&self, state: StateId, symbol: Symbol) -> Option<Output> {
-        match self.kind {
-            Kind::Mealy => self.site_outputs[self.edge(state, symbol)],
-            _ => self.state_output(self.next(state, symbol)),
-        }
+        self.emission.output(self.step_site(state, symbol))
     }
 
     /// Whether this transition is only a guess.
     #[inline]
     pub fn is_untaken(&self, state: StateId, symbol: Symbol) -> bool {
-        self.untaken.get(self.edge(state, symbol)) == Some(&true)
-    }
-
-    /// The number of transitions that are only guesses.
-    pub fn untaken_count(&self) -> usize {
-        self.untaken.iter().filter(|&&untaken| untaken).count()
+        let marks = self.support.untaken.as_ref();
+        marks.is_some_and(|marks| marks[self.edge(state, symbol)])
     }
 
     /// The position of a word's first step on an untaken transition.
     pub fn first_untaken(&self, word: &[Symbol]) -> Option<usize> {
-        let mut state = self.initial;
+        let mut state = self.initial();
         word.iter().position(|&symbol| {
             let next = self.next(state, symbol);
             self.is_untaken(std::mem::replace(&mut state, next), symbol)
@@ -250,33 +205,26 @@ impl Automaton {
 
     /// What it gives for a word: an output for each step, or one for the end.
     pub fn answers(&self, word: &[Symbol]) -> Vec<Option<Output>> {
-        if self.kind == Kind::Pdfa {
-            let likelihood = self.likelihood(word.iter().copied().map(Some));
-            return vec![Some((!self.is_alarming(likelihood.surprise)).into())];
+        let mut state = self.initial();
+        match &self.emission {
+            Emission::Rules(rules) => vec![Some(rules.accepts(word).into())],
+            Emission::Dfa(_) | Emission::Classifier(_) => {
+                vec![self.state_output(self.run_from(state, word))]
+            }
+            Emission::Moore(_) | Emission::Mealy(_) => {
+                let known = &word[..self.first_untaken(word).unwrap_or(word.len())];
+                let outputs = known.iter().map(|&symbol| {
+                    let next = self.next(state, symbol);
+                    self.step_output(std::mem::replace(&mut state, next), symbol)
+                });
+                let padded = outputs.chain(std::iter::repeat(None));
+                padded.take(word.len()).collect()
+            }
+            Emission::Pdfa(_) => {
+                let oddness = self.oddness(word.iter().copied().map(Some));
+                vec![Some((oddness < self.alarm_limit()).into())]
+            }
         }
-        if !self.kind.is_stepwise() {
-            return vec![self.state_output(self.run_from(self.initial, word))];
-        }
-        let mut state = self.initial;
-        let known = &word[..self.first_untaken(word).unwrap_or(word.len())];
-        let outputs = known.iter().map(|&symbol| {
-            let next = self.next(state, symbol);
-            self.step_output(std::mem::replace(&mut state, next), symbol)
-        });
-        outputs
-            .chain(std::iter::repeat(None))
-            .take(word.len())
-            .collect()
-    }
-
-    /// The chance of each label for a trace that ends in this state: the shares among the training
-    /// traces that did, with half a trace added to each. `None` if those were not recorded.
-    pub fn label_probabilities(&self, state: StateId) -> Option<Vec<f64>> {
-        let labels = self.outputs.len();
-        let counts = self.endings.get(state.index() * labels..)?.get(..labels)?;
-        let weights = counts.iter().map(|&count| count as f64 + 0.5);
-        let total: f64 = weights.clone().sum();
-        Some(weights.map(|weight| weight / total).collect())
     }
 
     /// The same automaton over another alphabet, with symbols matched by name.
@@ -284,52 +232,71 @@ impl Automaton {
     /// States keep their numbers. Symbols that are new count as untaken, and lead to one more
     /// state, which rejects in a DFA and otherwise has no output. So do all the untaken transitions
     /// of a Moore or Mealy machine. In a probabilistic automaton they have no chance, and the chance of a
-    /// symbol that is left out is lost.
+    /// symbol that is left out is lost. They break every rule.
     pub fn over(&self, alphabet: &Alphabet) -> Self {
-        let ours = Vec::from_iter(
-            alphabet
-                .names()
-                .iter()
-                .map(|name| self.alphabet.symbol(name)),
-        );
-        let sink = StateId(self.state_count() as u32);
-        let (mut transitions, mut untaken, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let names = alphabet.names().iter();
+        let ours = Vec::from_iter(names.map(|name| self.alphabet.symbol(name)));
+        if let Emission::Rules(rules) = &self.emission {
+            return Self {
+                alphabet: alphabet.clone(),
+                table: Table::one_state(ours.len()),
+                // A rule needs a symbol, and with none only the empty word is left.
+                emission: match ours.is_empty() {
+                    true => Emission::Dfa(vec![rules.accepts(&[])]),
+                    false => Emission::Rules(rules.over(&ours, false)),
+                },
+                support: Support::default(),
+            };
+        }
+        let (kind, sink) = (self.kind(), self.state_count());
+        let (mut targets, mut untaken, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for state in self.states() {
             for &symbol in &ours {
                 let taken = symbol.filter(|&symbol| !self.is_untaken(state, symbol));
-                let followed = if self.kind.is_stepwise() {
-                    taken
-                } else {
-                    symbol
-                };
-                transitions.push(followed.map_or(sink, |symbol| self.next(state, symbol)));
+                let followed = if kind.is_stepwise() { taken } else { symbol };
+                targets.push(followed.map_or(sink, |symbol| self.next(state, symbol).index()));
                 untaken.push(taken.is_none());
-                if self.kind == Kind::Mealy {
+                if kind == Kind::Mealy {
                     outputs.push(taken.and_then(|symbol| self.step_output(state, symbol)));
                 }
             }
-            outputs.extend((self.kind != Kind::Mealy).then(|| self.state_output(state)));
+            outputs.extend((kind != Kind::Mealy).then(|| self.state_output(state)));
         }
-        if transitions.contains(&sink) {
-            transitions.extend(ours.iter().map(|_| sink));
+        if targets.contains(&sink) {
+            targets.extend(ours.iter().map(|_| sink));
             untaken.extend(ours.iter().map(|_| true));
-            let rejection = (self.kind == Kind::Dfa).then_some(0);
-            outputs.extend(vec![rejection; self.kind.sites_per_state(ours.len())]);
+            outputs.extend(vec![None; kind.sites_per_state(ours.len())]);
+        }
+        let mut emission = Emission::of_kind(kind, ours.len(), self.outputs(), outputs);
+        if let Emission::Pdfa(chances) = &mut emission {
+            self.copy_chances(&ours, chances);
         }
         Self {
-            chances: self.chances_over(&ours, outputs.len()),
-            kind: self.kind,
             alphabet: alphabet.clone(),
-            initial: self.initial,
-            transitions,
-            outputs: self.outputs.clone(),
-            site_outputs: outputs,
-            untaken: Some(untaken)
-                .filter(|all| all.contains(&true))
-                .unwrap_or_default(),
-            endings: self.endings.clone(),
-            uses: Vec::new(),
+            table: Table {
+                initial: self.table.initial,
+                ..Table::new(ours.len(), targets)
+            },
+            emission,
+            support: Support {
+                untaken: untaken.contains(&true).then_some(untaken),
+                endings: self.support.endings.clone(),
+                ..Support::default()
+            },
         }
+    }
+
+    /// `ours` has our number for each symbol of the other's alphabet.
+    fn copy_chances(&self, ours: &[Option<Symbol>], other: &mut Chances) {
+        let symbols = ours.iter().map(|symbol| symbol.map(usize::from));
+        let steps = symbols.chain([Some(self.alphabet.len())]);
+        let rows = other.probabilities.chunks_mut(ours.len() + 1);
+        for (state, row) in self.states().zip(rows) {
+            for (entry, step) in row.iter_mut().zip(steps.clone()) {
+                *entry = step.map_or(0.0, |step| self.probabilities(state)[step]);
+            }
+        }
+        other.threshold = self.threshold();
     }
 }
 

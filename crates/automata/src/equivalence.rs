@@ -1,37 +1,43 @@
-use crate::probabilities::are_same;
-use crate::{Automaton, Dfa, StateId, Symbol};
+use crate::{Automaton, Kind, StateId, Symbol};
 
-impl Dfa {
-    /// A shortest word that only one of the two accepts, or `None` if the languages are equal.
-    ///
-    /// Symbols are matched by name, and a symbol that an automaton lacks makes it reject.
-    pub fn separating_word(&self, other: &Self) -> Option<Vec<String>> {
-        self.0.separating_word(&other.0)
-    }
-
-    /// A shortest word that is accepted from only one of two states, if there is one.
-    pub fn separating_suffix(&self, first: StateId, second: StateId) -> Option<Vec<Symbol>> {
-        shortest_witness((&self.0, first), (&self.0, second))
-    }
-}
+/// Probabilities that differ by less are the same number, written and read back.
+const SAME: f64 = 1e-9;
 
 impl Automaton {
+    /// A shortest word on which two of its states differ, if there is one.
+    pub fn separating_suffix(&self, first: StateId, second: StateId) -> Option<Vec<Symbol>> {
+        shortest_witness((self, first), (self, second))
+    }
+
     /// A shortest word whose last output differs between the two, or `None` if they behave alike.
     ///
     /// Symbols and outputs are matched by name, as in [`Automaton::over`], and an output that is not
     /// known differs from any that is. Where both give an output at each step, the empty word has
     /// none; otherwise it is the states' outputs or probabilities that are compared.
+    ///
+    /// A formula is compared with a model on the model's symbols, and on any others that it mentions.
+    ///
+    /// Panics on [`Kind::Rules`], which [`Automaton::difference`] serves.
     pub fn separating_word(&self, other: &Self) -> Option<Vec<String>> {
+        assert!(
+            ![self.kind(), other.kind()].contains(&Kind::Rules),
+            "rules have no table"
+        );
+        if self.alphabet.is_open() || other.alphabet.is_open() {
+            let names = self.alphabet.shared_with(&other.alphabet);
+            let names = names.unwrap_or_else(|_| self.alphabet.mentioned());
+            return self.over(&names).separating_word(&other.over(&names));
+        }
         // After symbols from both sides that the other lacks, the two agree, so each alphabet can
         // be searched alone.
         let mut searches = vec![(self, other)];
-        let is_new = |name: &String| self.alphabet.symbol(name).is_none();
+        let is_new = |name: &String| self.alphabet.listed(name).is_none();
         if other.alphabet.names().iter().any(is_new) {
             searches.push((other, self));
         }
         let witnesses = searches.into_iter().filter_map(|(own, foreign)| {
             let [own, foreign] = [own, foreign].map(|side| side.over(&own.alphabet));
-            let word = shortest_witness((&own, own.initial), (&foreign, foreign.initial))?;
+            let word = shortest_witness((&own, own.initial()), (&foreign, foreign.initial()))?;
             let names = word
                 .iter()
                 .map(|&symbol| own.alphabet.name(symbol).to_owned());
@@ -60,8 +66,8 @@ fn shortest_witness(
     }];
     join(visits[0].pair);
 
-    let names = right.outputs.names().iter();
-    let on_the_left: Vec<_> = names.map(|name| left.outputs.symbol(name)).collect();
+    let names = right.outputs().names().iter();
+    let on_the_left: Vec<_> = names.map(|name| left.outputs().listed(name)).collect();
     let differ = |ours: Option<Symbol>, theirs: Option<Symbol>| {
         ours.map(Some) != theirs.map(|output| on_the_left[usize::from(output)])
     };
@@ -71,13 +77,14 @@ fn shortest_witness(
         reached_by,
     }) = visits.get(current)
     {
-        let last_step = if left.kind.is_stepwise() && right.kind.is_stepwise() {
+        let last_step = if left.kind().is_stepwise() && right.kind().is_stepwise() {
             let differs = |&symbol: &Symbol| {
                 differ(left.step_output(l, symbol), right.step_output(r, symbol))
             };
             left.alphabet.symbols().find(differs).map(Some)
         } else {
-            let is_alike = are_same(left.probabilities(l), right.probabilities(r));
+            let mut chances = left.probabilities(l).iter().zip(right.probabilities(r));
+            let is_alike = chances.all(|(ours, theirs)| (ours - theirs).abs() < SAME);
             (!is_alike || differ(left.state_output(l), right.state_output(r))).then_some(None)
         };
         if let Some(last_step) = last_step {

@@ -1,6 +1,5 @@
 /// Why some parts do not make an automaton.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum AutomatonError {
     #[error("the alphabet lists the symbol {0:?} twice")]
@@ -33,8 +32,6 @@ pub enum AutomatonError {
     NotProbabilities { part: String },
     #[error("output number {output} is out of range: there are {outputs} outputs, numbered from 0")]
     OutputOutOfRange { output: usize, outputs: usize },
-    #[error("each state of a DFA must accept or reject")]
-    NotAcceptOrReject,
     #[error(
         "state {state} lists symbol number {symbol} as untaken, and the alphabet has {symbols}"
     )]
@@ -45,6 +42,20 @@ pub enum AutomatonError {
     },
     #[error("the threshold must be a number of nats from 0, not {0}")]
     BadThreshold(f64),
+    #[error(
+        "its `alarms` are damaged: learn it again, or remove that key to go by `threshold` alone"
+    )]
+    BadAlarms,
+    #[error("{rules} rules are past the limit of {limit}")]
+    TooManyRules { rules: usize, limit: usize },
+    #[error("rule {0}: {1}")]
+    InRule(usize, Box<Self>),
+    #[error("it needs a state and a symbol, and may name only the states and classes that it has")]
+    BadRule,
+    #[error("the symbol {0:?} is in two classes, or not in the alphabet")]
+    BadClass(String),
+    #[error("the step {0:?} has more of the formula's propositions than the limit of {1} at once")]
+    TooManyAtOnce(String, usize),
 }
 
 impl AutomatonError {

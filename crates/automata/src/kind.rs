@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +8,6 @@ use crate::Alphabet;
 /// What an automaton gives along a word, and so what a trace shows of it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Kind {
     /// Accept or reject, at the end.
     #[default]
@@ -20,6 +20,8 @@ pub enum Kind {
     Mealy,
     /// In each state, a probability for each next symbol and for the end. A trace needs no label.
     Pdfa,
+    /// Accept or reject, by several small DFAs and no flat table. It is learned from labels, or from none.
+    Rules,
 }
 
 impl Kind {
@@ -30,6 +32,7 @@ impl Kind {
         Self::Moore,
         Self::Mealy,
         Self::Pdfa,
+        Self::Rules,
     ];
 
     /// As options and model files spell it.
@@ -40,6 +43,7 @@ impl Kind {
             Self::Moore => "moore",
             Self::Mealy => "mealy",
             Self::Pdfa => "pdfa",
+            Self::Rules => "rules",
         }
     }
 
@@ -56,6 +60,7 @@ impl Kind {
             Self::Moore => "Moore machine",
             Self::Mealy => "Mealy machine",
             Self::Pdfa => "probabilistic automaton",
+            Self::Rules => "set of rules",
         }
     }
 
@@ -75,19 +80,33 @@ impl Kind {
     }
 
     /// The names of the negative and the positive answer, if it has just those two.
-    pub fn two_answers(self) -> Option<Alphabet> {
-        let names = match self {
-            Self::Dfa => ["reject", "accept"],
-            Self::Pdfa => ["anomalous", "normal"],
-            _ => return None,
-        };
-        Alphabet::new(names).ok()
+    pub fn two_answers(self) -> Option<&'static Alphabet> {
+        static NAMES: LazyLock<[Alphabet; 2]> = LazyLock::new(|| {
+            [["reject", "accept"], ["anomalous", "normal"]]
+                .map(|names| Alphabet::new(names).expect("the two differ"))
+        });
+        match self {
+            Self::Dfa | Self::Rules => Some(&NAMES[0]),
+            Self::Pdfa => Some(&NAMES[1]),
+            _ => None,
+        }
     }
 
     /// Whether it has [two answers](Kind::two_answers).
     #[inline]
     pub fn is_binary(self) -> bool {
-        matches!(self, Self::Dfa | Self::Pdfa)
+        matches!(self, Self::Dfa | Self::Pdfa | Self::Rules)
+    }
+
+    /// Whether its two answers are to accept and to reject.
+    #[inline]
+    pub fn is_acceptor(self) -> bool {
+        matches!(self, Self::Dfa | Self::Rules)
+    }
+
+    /// Whether it can be learned from normal traces alone.
+    pub fn needs_no_labels(self) -> bool {
+        matches!(self, Self::Pdfa | Self::Rules)
     }
 
     /// A site is a place that carries an output: a state or, in a Mealy machine, a transition.

@@ -1,110 +1,96 @@
-use crate::probabilities::Chances;
-use crate::{Automaton, Dfa, StateId};
-
-impl Dfa {
-    /// The smallest automaton of the same language, with states in breadth-first order.
-    ///
-    /// Equal languages over one alphabet give equal tables. This is Hopcroft's algorithm, which
-    /// takes O(k n log n) for n states and k symbols.
-    pub fn minimized(&self) -> Self {
-        Self(self.0.minimized())
-    }
-}
+use crate::automaton::Support;
+use crate::emission::rows_of;
+use crate::{Automaton, StateId, Table};
 
 impl Automaton {
-    /// As [`Dfa::minimized`], for any kind. States stay apart unless the same transitions of theirs
-    /// are untaken, and the counts of endings and uses are dropped.
+    /// The smallest automaton that behaves the same, with states in breadth-first order. Equal
+    /// behaviour over one alphabet gives equal tables.
+    ///
+    /// States stay apart unless the same transitions of theirs are untaken, and the counts of endings
+    /// and uses are dropped.
     pub fn minimized(&self) -> Self {
-        let partition = equivalent_states(self);
-        self.by_blocks(|state| partition.block_of[state.index()])
+        let sites = self.kind().sites_per_state(self.table.symbols);
+        let outputs = Vec::from_iter(self.site_outputs());
+        let looks = |state: u32| {
+            let chances = self.probabilities(StateId(state)).iter();
+            let marks = self.support.untaken.as_ref();
+            (
+                &outputs[state as usize * sites..][..sites],
+                marks.map(|marks| &marks[self.table.edges_from(state)]),
+                Vec::from_iter(chances.map(|chance| chance.to_bits())),
+            )
+        };
+        self.with_only(self.table.minimized(looks))
     }
 
     /// Only the states that can be reached, in breadth-first order. None are joined.
     pub fn trimmed(&self) -> Self {
-        self.by_blocks(StateId::index)
+        self.with_only(self.table.trimmed())
     }
 
-    fn by_blocks(&self, block_of: impl Fn(StateId) -> usize) -> Self {
-        let mut numbers = vec![None; self.state_count()];
-        let mut representatives = vec![self.initial()];
-        numbers[block_of(self.initial())] = Some(0);
-        let mut transitions = Vec::new();
-        let mut visited = 0;
-        while let Some(&state) = representatives.get(visited) {
-            visited += 1;
-            for &target in self.successors(state) {
-                transitions.push(*numbers[block_of(target)].get_or_insert_with(|| {
-                    representatives.push(target);
-                    representatives.len() - 1
-                }));
-            }
-        }
-        let states = representatives.iter();
+    fn with_only(&self, (table, kept): (Table, Vec<u32>)) -> Self {
+        let marks = self.support.untaken.as_ref();
         Self {
-            kind: self.kind,
             alphabet: self.alphabet.clone(),
-            initial: StateId(0),
-            transitions: transitions.into_iter().map(|n| StateId(n as u32)).collect(),
-            outputs: self.outputs.clone(),
-            site_outputs: states
-                .clone()
-                .flat_map(|&s| self.row(&self.site_outputs, s))
-                .copied()
-                .collect(),
-            chances: Chances {
-                probabilities: states
-                    .clone()
-                    .flat_map(|&s| self.probabilities(s))
-                    .copied()
-                    .collect(),
-                threshold: self.threshold(),
+            emission: self.emission.of_states(&kept, table.symbols),
+            support: Support {
+                untaken: marks.map(|marks| rows_of(marks, table.symbols, &kept)),
+                // Alarms go by them.
+                uses: (self.alarms().and(self.support.uses.as_ref()))
+                    .map(|uses| rows_of(uses, table.symbols, &kept)),
+                ..Support::default()
             },
-            untaken: states
-                .flat_map(|&s| self.row(&self.untaken, s))
-                .copied()
-                .collect(),
-            endings: Vec::new(),
-            uses: Vec::new(),
+            table,
         }
-    }
-
-    /// A state's part of a table that has as many entries for each.
-    pub(crate) fn row<'a, T>(&self, table: &'a [T], state: StateId) -> &'a [T] {
-        let width = table.len() / self.state_count();
-        &table[state.index() * width..][..width]
     }
 }
 
-fn equivalent_states(automaton: &Automaton) -> Partition {
-    let predecessors = Predecessors::of(automaton);
-    let mut partition = Partition::whole(automaton.state_count());
-    let mut splitters = Vec::new();
-    let looks = |&state: &StateId| {
-        let outputs = automaton.row(&automaton.site_outputs, state);
-        let probabilities =
-            Vec::from_iter(automaton.probabilities(state).iter().map(|p| p.to_bits()));
-        (
-            outputs,
-            automaton.row(&automaton.untaken, state),
-            probabilities,
-        )
-    };
-    let mut states: Vec<_> = automaton.states().collect();
-    states.sort_by_key(looks);
-    for alike in states.chunk_by(|a, b| looks(a) == looks(b)) {
-        partition.split(alike.iter().map(|state| state.index()), &mut splitters);
+impl Table {
+    /// The smallest table whose states have the same `looks` after every word, in breadth-first order,
+    /// and one of the old states for each new one.
+    ///
+    /// This is Hopcroft's algorithm, which takes O(k n log n) for n states and k symbols.
+    pub fn minimized<Looks: Ord>(&self, looks: impl Fn(u32) -> Looks) -> (Self, Vec<u32>) {
+        let predecessors = Predecessors::of(self);
+        let (mut partition, mut splitters) = (Partition::whole(self.states()), Vec::new());
+        let mut states =
+            Vec::from_iter((0..self.states()).map(|state| (looks(state as u32), state)));
+        states.sort_unstable();
+        for alike in states.chunk_by(|a, b| a.0 == b.0) {
+            partition.split(alike.iter().map(|(_, state)| *state), &mut splitters);
+        }
+        while let Some(splitter) = splitters.pop() {
+            let targets = partition.members(splitter).to_vec();
+            for symbol in 0..self.symbols {
+                let sources = targets
+                    .iter()
+                    .flat_map(|&target| predecessors.on(symbol, target));
+                partition.split(sources.copied(), &mut splitters);
+            }
+        }
+        self.by_blocks(|state| partition.block_of[state as usize])
     }
 
-    while let Some(splitter) = splitters.pop() {
-        let targets = partition.members(splitter).to_vec();
-        for symbol in 0..automaton.alphabet().len() {
-            let sources = targets
-                .iter()
-                .flat_map(|&target| predecessors.on(symbol, target));
-            partition.split(sources.copied(), &mut splitters);
-        }
+    /// The same with only the unreachable states left out.
+    pub fn trimmed(&self) -> (Self, Vec<u32>) {
+        self.by_blocks(|state| state as usize)
     }
-    partition
+
+    fn by_blocks(&self, block_of: impl Fn(u32) -> usize) -> (Self, Vec<u32>) {
+        let mut numbers = vec![None; self.states()];
+        numbers[block_of(self.initial)] = Some(0);
+        let (mut kept, mut targets, mut visited) = (vec![self.initial], Vec::new(), 0);
+        while let Some(&state) = kept.get(visited) {
+            visited += 1;
+            for &target in self.row(state) {
+                targets.push(*numbers[block_of(target)].get_or_insert_with(|| {
+                    kept.push(target);
+                    kept.len() - 1
+                }));
+            }
+        }
+        (Self::new(self.symbols, targets), kept)
+    }
 }
 
 /// The transition table reversed, in compressed rows.
@@ -115,13 +101,13 @@ struct Predecessors {
 }
 
 impl Predecessors {
-    fn of(automaton: &Automaton) -> Self {
-        let states = automaton.state_count();
-        let edges = automaton.states().flat_map(|source| {
-            let targets = automaton.successors(source).iter().enumerate();
-            targets.map(move |(symbol, target)| (symbol * states + target.index(), source.index()))
+    fn of(table: &Table) -> Self {
+        let states = table.states();
+        let edges = (0..states).flat_map(|source| {
+            let targets = table.row(source as u32).iter().enumerate();
+            targets.map(move |(symbol, &target)| (symbol * states + target as usize, source))
         });
-        let mut starts = vec![0; states * automaton.alphabet().len() + 1];
+        let mut starts = vec![0; table.targets.len() + 1];
         for (row, _) in edges.clone() {
             starts[row] += 1;
         }

@@ -1,14 +1,17 @@
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
+use crate::alarms::StoredAlarms;
+use crate::rules::StoredRule;
+use crate::{
+    Alphabet, Automaton, AutomatonError, Chances, Emission, Kind, Output, Outputs, Rules, Table,
+};
 
 const FORMAT: &str = "deepdfa";
 const VERSION: u64 = 1;
 
 /// Why a text is not a model file.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum ModelFileError {
     #[error("not a valid model file: {0}")]
@@ -23,8 +26,10 @@ pub enum ModelFileError {
     Invalid(#[from] AutomatonError),
     #[error("not a valid model file: missing field `{0}`")]
     Missing(&'static str),
-    #[error("this is a {}, where a DFA is needed", .0.title())]
-    NotADfa(Kind),
+    #[error(
+        "the `transitions` are not the product of the `rules`: remove the key `rules`, or make the `kind` \"rules\" to use those alone"
+    )]
+    OtherRules,
 }
 
 /// Read before the rest, so that a later version is refused by name and not for its shape.
@@ -37,17 +42,27 @@ struct Header {
 }
 
 /// A kind has only its own keys for outputs.
-#[derive(Serialize, Deserialize)]
-struct Table {
+#[derive(Default, Serialize, Deserialize)]
+struct Body {
     alphabet: Vec<String>,
-    initial: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open: Option<crate::alphabet::Open>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    join: Option<Join>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<Vec<StoredRule>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_endings: Option<[[u64; 2]; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    initial: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     accepting: Option<Vec<bool>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outputs: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state_outputs: Option<Vec<Option<Output>>>,
-    transitions: Vec<Vec<usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    transitions: Option<Vec<Vec<u32>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     transition_outputs: Option<Vec<Vec<Option<Output>>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,8 +76,18 @@ struct Table {
     endings: Option<Vec<Vec<u64>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     uses: Option<Vec<Vec<u64>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    alarms: Option<StoredAlarms>,
     #[serde(default, skip_serializing_if = "Value::is_null")]
     learned: Value,
+}
+
+/// How many of the rules a word must keep.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Join {
+    All,
+    Any,
 }
 
 #[derive(Serialize)]
@@ -70,26 +95,7 @@ struct ModelFile {
     #[serde(flatten)]
     header: Header,
     #[serde(flatten)]
-    table: Table,
-}
-
-impl Dfa {
-    /// Reads and validates a model file. Keys that it does not know are ignored.
-    pub fn from_json(text: &str) -> Result<Self, ModelFileError> {
-        let (automaton, _) = Automaton::from_json(text)?;
-        let kind = automaton.kind;
-        automaton.into_dfa().ok_or(ModelFileError::NotADfa(kind))
-    }
-
-    /// The automaton as a model file.
-    pub fn to_json(&self) -> String {
-        self.0.to_json(&Value::Null)
-    }
-
-    /// The automaton as a model file that also says, under the key `learned`, how it was made.
-    pub fn to_json_with_origin(&self, learned: &Value) -> String {
-        self.0.to_json(learned)
-    }
+    body: Body,
 }
 
 impl Automaton {
@@ -97,134 +103,140 @@ impl Automaton {
     /// does not know are ignored.
     pub fn from_json(text: &str) -> Result<(Self, Value), ModelFileError> {
         let kind = read_kind(text)?;
-        let table = serde_json::from_str(text)
-            .or_else(|error| without_foreign_keys(text, kind).ok_or(error));
-        let table: Table = table.map_err(ModelFileError::Syntax)?;
-        let alphabet = Alphabet::new(&table.alphabet)?;
-        let (symbols, missing) = (alphabet.len(), ModelFileError::Missing);
-        let (states, site_outputs) = match kind {
-            Kind::Dfa => {
-                let accepting = table.accepting.ok_or(missing("accepting"))?;
-                (
-                    accepting.len(),
-                    accepting.iter().map(|&yes| Some(yes.into())).collect(),
-                )
-            }
-            Kind::Mealy => {
-                let rows = table
-                    .transition_outputs
-                    .ok_or(missing("transition_outputs"))?;
-                (
-                    rows.len(),
-                    flat("transition_outputs", &rows, rows.len(), symbols)?,
-                )
-            }
-            Kind::Pdfa => (table.transitions.len(), vec![None; table.transitions.len()]),
-            _ => {
-                let outputs = table.state_outputs.ok_or(missing("state_outputs"))?;
-                (outputs.len(), outputs)
-            }
+        let body: Body = serde_json::from_str(text).map_err(ModelFileError::Syntax)?;
+        let alphabet = Alphabet::new(&body.alphabet)?.opened(body.open.clone());
+        let is_union = body.join == Some(Join::Any);
+        let rules = (body.rules.as_ref()).map(|own| Rules::from_stored(own, is_union, &alphabet));
+        let endings = body.rule_endings;
+        let rules = rules.transpose()?.map(|rules| Rules { endings, ..rules });
+        if kind == Kind::Rules {
+            let rules = rules.ok_or(ModelFileError::Missing("rules"))?;
+            return Ok((Self::of_rules(alphabet, rules)?, body.learned));
+        }
+        let transitions = needed("transitions", &body.transitions)?;
+        let (symbols, (emission, states)) = (alphabet.len(), body.emission(kind)?);
+        let table = Table {
+            symbols,
+            initial: *needed("initial", &body.initial)?,
+            targets: flat("transitions", transitions, states, symbols)?,
         };
-        let outputs = match kind.two_answers() {
-            Some(answers) => answers,
-            None => Alphabet::new(table.outputs.ok_or(missing("outputs"))?)?,
-        };
-        let transitions = flat("transitions", &table.transitions, states, symbols)?;
-        let labels = outputs.len();
-        let mut automaton = Self::new(
-            kind,
-            alphabet,
-            table.initial,
-            transitions,
-            outputs,
-            site_outputs,
-        )?;
-        if let Some(rows) = table.untaken {
+        let mut automaton = Self::new(alphabet, table, emission)?;
+        if let Some(rows) = body.untaken {
             automaton = automaton.with_untaken(marks(&rows, states, symbols)?);
         }
-        if let Some(rows) = table.endings {
+        if let Some(rows) = body.endings {
+            let labels = automaton.outputs().len();
             automaton = automaton.with_endings(flat("endings", &rows, states, labels)?);
         }
-        if let Some(rows) = table.uses {
+        if let Some(rows) = body.uses {
             automaton = automaton.with_uses(flat("uses", &rows, states, symbols)?);
         }
-        if kind == Kind::Pdfa {
-            let rows = table.probabilities.ok_or(missing("probabilities"))?;
-            automaton =
-                automaton.with_probabilities(flat("probabilities", &rows, states, symbols + 1)?)?;
-            if let Some(threshold) = table.threshold {
-                automaton = automaton.with_threshold(threshold)?;
-            }
+        if let Some(stored) = &body.alarms {
+            let alarms = stored.alarms(automaton.alphabet())?;
+            automaton = automaton.with_alarms(alarms);
         }
-        Ok((automaton, table.learned))
+        if let Some(rules) = rules {
+            let alone = Self::of_rules(automaton.alphabet.clone(), rules.clone())?;
+            if kind == Kind::Dfa && alone.difference(&automaton) != Ok(None) {
+                return Err(ModelFileError::OtherRules);
+            }
+            automaton = automaton.with_rules(rules)?;
+        }
+        Ok((automaton, body.learned))
     }
 
     /// The automaton as a model file. Unless it is null, `learned` says how it was made.
     pub fn to_json(&self, learned: &Value) -> String {
-        let (kind, states) = (self.kind, self.states());
-        let targets = |state| {
-            self.successors(state)
-                .iter()
-                .map(|next| next.index())
-                .collect()
-        };
         let untaken = |state| {
-            let symbols = self
-                .alphabet
-                .symbols()
-                .filter(|&s| self.is_untaken(state, s));
-            symbols.map(usize::from).collect()
+            let symbols = self.alphabet.symbols();
+            let untaken = symbols.filter(|&symbol| self.is_untaken(state, symbol));
+            untaken.map(usize::from).collect()
         };
-        let table = Table {
+        let support = &self.support;
+        let mut body = Body {
             alphabet: self.alphabet.names().to_vec(),
-            initial: self.initial.index(),
-            accepting: (kind == Kind::Dfa)
-                .then(|| states.clone().map(|s| self.is_accepting(s)).collect()),
-            outputs: (!kind.is_binary()).then(|| self.outputs.names().to_vec()),
-            state_outputs: matches!(kind, Kind::Classifier | Kind::Moore)
-                .then(|| self.site_outputs.clone()),
-            transitions: states.clone().map(targets).collect(),
-            transition_outputs: (kind == Kind::Mealy).then(|| self.rows(&self.site_outputs)),
-            probabilities: (kind == Kind::Pdfa).then(|| self.rows(&self.chances.probabilities)),
-            threshold: self.threshold(),
-            untaken: (!self.untaken.is_empty()).then(|| states.map(untaken).collect()),
-            endings: (!self.endings.is_empty()).then(|| self.rows(&self.endings)),
-            uses: self.has_uses().then(|| self.rows(&self.uses)),
+            open: self.alphabet.open.clone(),
+            join: (self.rules()).map(|rules| if rules.is_union { Join::Any } else { Join::All }),
+            rules: self.rules().map(|rules| rules.stored(&self.alphabet)),
+            rule_endings: self.rules().and_then(|rules| rules.endings),
+            initial: Some(self.table.initial),
+            transitions: Some(self.rows(&self.table.targets)),
+            untaken: (support.untaken.as_ref()).map(|_| self.states().map(untaken).collect()),
+            endings: support.endings.as_ref().map(|endings| self.rows(endings)),
+            uses: support.uses.as_ref().map(|uses| self.rows(uses)),
             learned: learned.clone(),
+            ..Body::default()
         };
+        match &self.emission {
+            Emission::Dfa(accepting) => body.accepting = Some(accepting.clone()),
+            Emission::Classifier(outputs) | Emission::Moore(outputs) => {
+                body.outputs = Some(outputs.names.names().to_vec());
+                body.state_outputs = Some(outputs.of_site.clone());
+            }
+            Emission::Mealy(outputs) => {
+                body.outputs = Some(outputs.names.names().to_vec());
+                body.transition_outputs = Some(self.rows(&outputs.of_site));
+            }
+            Emission::Pdfa(chances) => {
+                body.probabilities = Some(self.rows(&chances.probabilities));
+                body.threshold = chances.threshold;
+                body.alarms = self.alarms().map(|own| own.stored(&self.alphabet));
+            }
+            Emission::Rules(_) => (body.initial, body.transitions) = (None, None),
+        }
         let header = Header {
             format: FORMAT.into(),
             version: VERSION.into(),
-            kind: kind.name().into(),
+            kind: self.kind().name().into(),
         };
-        let file = ModelFile { header, table };
+        let file = ModelFile { header, body };
         serde_json::to_string(&file).expect("every key is a string") + "\n"
     }
 
-    fn rows<T: Clone>(&self, table: &[T]) -> Vec<Vec<T>> {
-        self.states()
-            .map(|state| self.row(table, state).to_vec())
-            .collect()
+    fn rows<T: Clone>(&self, flat: &[T]) -> Vec<Vec<T>> {
+        let width = flat.len() / self.state_count();
+        let row = |state| flat[state * width..][..width].to_vec();
+        (0..self.state_count()).map(row).collect()
     }
 }
 
-/// The first release ignored these keys, so a DFA's file may use them for something else.
-fn without_foreign_keys(text: &str, kind: Kind) -> Option<Table> {
-    const LATER_KEYS: [&str; 8] = [
-        "outputs",
-        "state_outputs",
-        "transition_outputs",
-        "probabilities",
-        "threshold",
-        "untaken",
-        "endings",
-        "uses",
-    ];
-    let mut keys: Map<_, _> = serde_json::from_str(text)
-        .ok()
-        .filter(|_| kind == Kind::Dfa)?;
-    keys.retain(|key, _| !LATER_KEYS.contains(&&**key));
-    serde_json::from_value(keys.into()).ok()
+impl Body {
+    /// With the number of states that it is for.
+    fn emission(&self, kind: Kind) -> Result<(Emission, usize), ModelFileError> {
+        let symbols = self.alphabet.len();
+        let names = || Ok::<_, ModelFileError>(Alphabet::new(needed("outputs", &self.outputs)?)?);
+        Ok(match kind {
+            Kind::Dfa | Kind::Rules => {
+                let accepting = needed("accepting", &self.accepting)?;
+                (Emission::Dfa(accepting.clone()), accepting.len())
+            }
+            Kind::Classifier | Kind::Moore => {
+                let of_site = needed("state_outputs", &self.state_outputs)?;
+                let emission = Emission::of_kind(kind, symbols, &names()?, of_site.clone());
+                (emission, of_site.len())
+            }
+            Kind::Mealy => {
+                let rows = needed("transition_outputs", &self.transition_outputs)?;
+                let of_site = flat("transition_outputs", rows, rows.len(), symbols)?;
+                let names = names()?;
+                (Emission::Mealy(Outputs { names, of_site }), rows.len())
+            }
+            Kind::Pdfa => {
+                let rows = needed("probabilities", &self.probabilities)?;
+                let states = needed("transitions", &self.transitions)?.len();
+                let chances = Chances {
+                    probabilities: flat("probabilities", rows, states, symbols + 1)?,
+                    threshold: self.threshold,
+                    alarms: None,
+                };
+                (Emission::Pdfa(chances), states)
+            }
+        })
+    }
+}
+
+fn needed<'a, T>(key: &'static str, value: &'a Option<T>) -> Result<&'a T, ModelFileError> {
+    value.as_ref().ok_or(ModelFileError::Missing(key))
 }
 
 fn read_kind(text: &str) -> Result<Kind, ModelFileError> {

@@ -1,5 +1,5 @@
 use crate::automaton::check_state_count;
-use crate::{Alphabet, AutomatonError, Dfa, Symbol};
+use crate::{Alphabet, Automaton, AutomatonError, Emission, Symbol, Table};
 
 /// How far from 1 the sum of a distribution in `f32` may be.
 const SUM_TOLERANCE: f32 = 1e-3;
@@ -65,17 +65,17 @@ impl Pfa {
     }
 
     /// The nearest DFA: every distribution rounded to its largest entry, and acceptance at 1/2.
-    pub fn to_dfa(&self) -> Dfa {
+    pub fn to_dfa(&self) -> Automaton {
         let transitions = (0..self.state_count()).flat_map(|state| {
             (0..self.alphabet.len()).map(move |symbol| largest_entry(self.row(symbol, state)))
         });
         let accepting = self.accepting.iter().map(|&p| p > 0.5).collect();
-        Dfa::from_valid(
-            self.alphabet.clone(),
-            largest_entry(&self.initial),
-            accepting,
-            transitions,
-        )
+        let table = Table {
+            initial: largest_entry(&self.initial) as u32,
+            ..Table::new(self.alphabet.len(), transitions)
+        };
+        Automaton::new(self.alphabet.clone(), table, Emission::Dfa(accepting))
+            .expect("it was checked when it was built")
     }
 
     fn row(&self, symbol: usize, state: usize) -> &[f32] {
@@ -108,8 +108,8 @@ impl Pfa {
     }
 }
 
-impl From<&Dfa> for Pfa {
-    fn from(dfa: &Dfa) -> Self {
+impl From<&Automaton> for Pfa {
+    fn from(dfa: &Automaton) -> Self {
         let one_hot = |chosen| dfa.states().map(move |state| f32::from(state == chosen));
         let rows = dfa
             .alphabet()

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Dfa, Symbol};
+use crate::{Alphabet, Automaton, Symbol};
 
 /// The first of these that no symbol holds goes between symbols.
-const SEPARATORS: [char; 5] = [' ', ',', ';', '\t', '\n'];
+pub(crate) const SEPARATORS: [char; 5] = [' ', ',', ';', '\t', '\n'];
 /// PCRE compiles to at most 65,535 units, of which `[ab]` takes 33.
 const PCRE_BYTES: usize = 7000;
 /// PCRE and Rust nest at most 250 deep, and Rust counts a group, its repetition and its choice.
 const PCRE_NESTING: usize = 60;
+/// To say that a symbol is none of a formula's takes a group for each of their characters.
+const LONGEST_NAME: usize = 100;
 
 /// A regular expression for the traces that a DFA accepts.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Regex {
     /// It is anchored, and in the syntax that POSIX's extended expressions share with Rust's,
     /// Python's, JavaScript's and PCRE's.
@@ -28,7 +29,6 @@ pub struct Regex {
 
 /// Why a DFA has no [`Regex`].
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum RegexError {
     #[error(
@@ -40,6 +40,12 @@ pub enum RegexError {
         "a regular expression could not tell these symbols apart: one is empty, or they hold spaces, commas, semicolons, tabs and line breaks"
     )]
     NoSeparator,
+    #[error("the model is a regular expression already")]
+    Already,
+    #[error(
+        "a regular expression could not say which symbols this formula leaves unnamed: its steps are sets, or its names are not up to {LONGEST_NAME} letters, digits, spaces and `_.:`"
+    )]
+    Open,
 }
 
 impl Regex {
@@ -96,11 +102,34 @@ impl Expression {
     }
 }
 
-impl Dfa {
-    /// The expression, which matches a trace's symbols joined by its separator.
+impl Automaton {
+    /// A DFA's expression, which matches a trace's symbols joined by its separator. Panics on rules that are not
+    /// [flattened](Automaton::flattened).
     pub fn to_regex(&self) -> Result<Regex, RegexError> {
-        let dfa = self.minimized();
-        let names = dfa.alphabet().names();
+        assert_ne!(self.kind(), crate::Kind::Rules, "rules have no table");
+        if !self.alphabet.lists_all_it_tells_apart() {
+            return Err(RegexError::Already);
+        }
+        let dfa = self
+            .needed_symbols()
+            .and_then(|names| self.flat_over(&names));
+        let mut dfa = dfa.expect("it is flat");
+        if self.alphabet.is_open() {
+            dfa = dfa.without_fatal_other();
+        }
+        let dfa = dfa.without_support().minimized();
+        let other = (dfa.alphabet.listed(Alphabet::OTHER)).filter(|_| self.alphabet.is_open());
+        let mentioned = self.alphabet.mentioned();
+        let names = mentioned.names();
+        let is_plain = |own: char| own.is_ascii_alphanumeric() || " _.:".contains(own);
+        if dfa.alphabet.len() > names.len() + usize::from(other.is_some())
+            || other.is_some()
+                && !names
+                    .iter()
+                    .all(|own| own.len() <= LONGEST_NAME && own.chars().all(is_plain))
+        {
+            return Err(RegexError::Open);
+        }
         let is_free = |separator: &char| {
             names
                 .iter()
@@ -133,11 +162,11 @@ impl Dfa {
                     .push(symbol);
             }
             for (target, symbols) in bundles {
-                let names = Vec::from_iter(
-                    symbols
-                        .iter()
-                        .map(|&symbol| escaped(dfa.alphabet().name(symbol))),
-                );
+                let names =
+                    Vec::from_iter(symbols.iter().map(|&symbol| match other == Some(symbol) {
+                        true => none_of(&Vec::from_iter(names.iter().map(|own| &**own)), separator),
+                        false => escaped(dfa.alphabet().name(symbol)),
+                    }));
                 graph.add(state.index(), target, any_of(&names, separator))?;
             }
             if dfa.is_accepting(state) {
@@ -178,7 +207,30 @@ fn any_of(names: &[String], separator: Option<char>) -> Expression {
     choice.then(&Expression(after.unwrap_or_default(), Binding::Atom))
 }
 
-fn escaped(name: &str) -> String {
+/// Any symbol but these, whose characters need no escape between brackets.
+fn none_of(names: &[&str], separator: Option<char>) -> String {
+    let firsts = BTreeSet::from_iter(names.iter().filter_map(|name| name.chars().next()));
+    let barred = String::from_iter(firsts.iter().chain(&separator));
+    let Some(gap) = separator else {
+        return if barred.is_empty() {
+            ".".to_owned()
+        } else {
+            format!("[^{barred}]")
+        };
+    };
+    let longer = firsts.iter().map(|&first| {
+        let rests = Vec::from_iter(names.iter().filter_map(|name| name.strip_prefix(first)));
+        let may_end = if rests.contains(&"") { "" } else { "?" };
+        format!(
+            "|{}{}{may_end}",
+            escaped(&first.to_string()),
+            none_of(&rests, separator)
+        )
+    });
+    format!("([^{barred}][^{gap}]*{})", String::from_iter(longer))
+}
+
+pub(crate) fn escaped(name: &str) -> String {
     let spelled = name.chars().map(|character| match character {
         _ if r"\^$.|?*+()[]{}".contains(character) => format!("\\{character}"),
         // It would end the expression in sed, awk and JavaScript, and grep objects to `\/`.

@@ -1,7 +1,7 @@
 use rand::Rng;
 
 use crate::automaton::check_state_count;
-use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind};
+use crate::{Alphabet, Automaton, AutomatonError, Emission, Kind, Table};
 
 /// One of Tomita's seven languages over `0` and `1`.
 ///
@@ -32,7 +32,7 @@ impl Tomita {
     }
 
     /// The language's minimal automaton.
-    pub fn dfa(self) -> Dfa {
+    pub fn dfa(self) -> Automaton {
         // A state is whether it accepts, then where `0` and `1` lead.
         let states: &[(bool, [usize; 2])] = match self.0 {
             1 => &[(true, [1, 0]), (false, [1, 1])],
@@ -67,13 +67,9 @@ impl Tomita {
         };
         let alphabet = Alphabet::numbered(2).expect("two symbols are within the limit");
         let accepting = states.iter().map(|state| state.0).collect();
-        Dfa::from_valid(
-            alphabet,
-            0,
-            accepting,
-            states.iter().flat_map(|state| state.1),
-        )
-        .minimized()
+        let targets = states.iter().flat_map(|state| state.1);
+        let dfa = Automaton::dfa(alphabet, accepting, targets);
+        dfa.expect("the tables are complete").minimized()
     }
 }
 
@@ -86,7 +82,7 @@ pub fn random_target(
     states: usize,
     alphabet: Alphabet,
     rng: &mut impl Rng,
-) -> Result<Dfa, AutomatonError> {
+) -> Result<Automaton, AutomatonError> {
     check_state_count(states)?;
     let symbols = alphabet.len();
     let accepting = (0..states).map(|_| rng.random()).collect();
@@ -100,7 +96,7 @@ pub fn random_target(
     {
         row[rng.random_range(0..symbols)] = rng.random_range(state + 1..states);
     }
-    Ok(Dfa::from_valid(alphabet, 0, accepting, transitions).minimized())
+    Ok(Automaton::dfa(alphabet, accepting, transitions)?.minimized())
 }
 
 /// A target whose outputs and transitions are all drawn uniformly, minimised. Panics if there are
@@ -114,10 +110,9 @@ pub fn uniform_target(
 ) -> Result<Automaton, AutomatonError> {
     check_state_count(states)?;
     let sites = 0..states * kind.sites_per_state(alphabet.len());
-    let site_outputs = sites
-        .map(|_| Some(rng.random_range(outputs.symbols())))
-        .collect();
+    let of_site = sites.map(|_| Some(rng.random_range(outputs.symbols())));
+    let emission = Emission::of_kind(kind, alphabet.len(), &outputs, of_site);
     let edges = 0..states * alphabet.len();
-    let transitions = edges.map(|_| rng.random_range(0..states)).collect();
-    Ok(Automaton::new(kind, alphabet, 0, transitions, outputs, site_outputs)?.minimized())
+    let table = Table::new(alphabet.len(), edges.map(|_| rng.random_range(0..states)));
+    Ok(Automaton::new(alphabet, table, emission)?.minimized())
 }

@@ -1,6 +1,6 @@
 //! Every kind of automaton, against running it on all short words.
 
-use deepdfa_automata::{Alphabet, Automaton, Dfa, DotError, Kind, Symbol, uniform_target};
+use deepdfa_automata::{Alphabet, Automaton, Emission, Kind, Symbol, Table, uniform_target};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
@@ -8,18 +8,12 @@ use serde_json::{Value, json};
 /// Not minimal, and with some transitions untaken.
 fn random(kind: Kind, rng: &mut ChaCha8Rng) -> Automaton {
     let states = rng.random_range(1..=4);
-    let outputs = match kind {
-        Kind::Dfa => Automaton::dfa_outputs(),
-        _ => Alphabet::new(["x|y", "GET /(1,2)"]).unwrap(),
-    };
-    let sites = (0..states * kind.sites_per_state(2))
-        .map(|_| Some(rng.random_range(0..2)))
-        .collect();
-    let targets = (0..2 * states)
-        .map(|_| rng.random_range(0..states))
-        .collect();
+    let outputs = Alphabet::new(["x|y", "GET /(1,2)"]).unwrap();
+    let sites = (0..states * kind.sites_per_state(2)).map(|_| Some(rng.random_range(0..2)));
+    let emission = Emission::of_kind(kind, 2, &outputs, sites);
+    let table = Table::new(2, (0..2 * states).map(|_| rng.random_range(0..states)));
     let alphabet = Alphabet::new(["a/b", "c &#47; \"d\""]).unwrap();
-    let automaton = Automaton::new(kind, alphabet, 0, targets, outputs, sites).unwrap();
+    let automaton = Automaton::new(alphabet, table, emission).unwrap();
     let mut untaken: Vec<_> = (0..2 * states)
         .map(|_| kind != Kind::Dfa && rng.random_bool(0.1))
         .collect();
@@ -36,7 +30,7 @@ fn words() -> impl Iterator<Item = Vec<Symbol>> {
 #[test]
 fn a_separating_word_is_a_shortest_one_and_minimising_changes_nothing() {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
-    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Pdfa) {
+    for &kind in Kind::ALL.iter().filter(|kind| !kind.needs_no_labels()) {
         let mut equal = 0;
         for _ in 0..300 {
             let (one, other) = (random(kind, rng), random(kind, rng));
@@ -66,7 +60,7 @@ fn a_separating_word_is_a_shortest_one_and_minimising_changes_nothing() {
 #[test]
 fn json_and_dot_are_read_back() {
     let rng = &mut ChaCha8Rng::seed_from_u64(1);
-    for &kind in Kind::ALL.iter().filter(|&&kind| kind != Kind::Pdfa) {
+    for &kind in Kind::ALL.iter().filter(|kind| !kind.needs_no_labels()) {
         for _ in 0..50 {
             let automaton = random(kind, rng);
             let learned = json!({"seed": 1});
@@ -99,11 +93,6 @@ fn other_tools_dot_is_read_and_is_no_dfa() {
     assert_eq!([first.kind(), second.kind()], [Kind::Mealy, Kind::Moore]);
     assert_eq!(first.outputs().names(), ["A|B/C", "done"]);
     assert_eq!(first.separating_word(&second), None);
-    assert_eq!(
-        [mealy, moore].map(Dfa::from_dot),
-        [Err(DotError::Mealy), Err(DotError::Moore)]
-    );
-    assert!(Dfa::from_json(&first.to_json(&Value::Null)).is_err());
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_bad_file_is_refused_with_its_cause() {
 #[test]
 fn a_picture_has_the_chances_and_fades_a_rare_arrow() {
     let rare = load(&FILE.replace("0.75, 0.25", "0.005, 0.995")).unwrap();
-    let picture = rare.minimized().to_picture_dot();
+    let picture = rare.minimized().picture(0).to_dot();
     let arrows: Vec<_> = picture
         .lines()
         .filter(|line| line.starts_with("s0 ->") || line.starts_with("s1 ->"))

@@ -1,21 +1,25 @@
 //! Seeded properties of minimisation, equivalence, PFAs, regular expressions and the model file.
 
-use deepdfa_automata::{Alphabet, Dfa, Pfa, RegexError, Symbol, Tomita, random_target};
+use deepdfa_automata::{
+    Alphabet, Automaton, Emission, Pfa, RegexError, Symbol, Table, Tomita, random_target,
+};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use serde_json::Value;
 
-fn any_dfa(rng: &mut ChaCha8Rng, symbols: usize, most_states: usize) -> Dfa {
+fn any_dfa(rng: &mut ChaCha8Rng, symbols: usize, most_states: usize) -> Automaton {
     let states = rng.random_range(1..=most_states);
     let share = rng.random_range(0.05..0.6);
     let accepting = (0..states).map(|_| rng.random_bool(share)).collect();
-    let transitions = (0..states * symbols)
-        .map(|_| rng.random_range(0..states))
-        .collect();
-    Dfa::new(
+    let mut table = Table::new(
+        symbols,
+        (0..states * symbols).map(|_| rng.random_range(0..states)),
+    );
+    table.initial = rng.random_range(0..states) as u32;
+    Automaton::new(
         Alphabet::numbered(symbols).unwrap(),
-        rng.random_range(0..states),
-        accepting,
-        transitions,
+        table,
+        Emission::Dfa(accepting),
     )
     .unwrap()
 }
@@ -34,7 +38,7 @@ fn words_up_to(length: usize, symbols: usize) -> Vec<Vec<Symbol>> {
 }
 
 /// Moore's refinement over the reachable states.
-fn naive_minimal_size(dfa: &Dfa) -> usize {
+fn naive_minimal_size(dfa: &Automaton) -> usize {
     let mut reachable = std::collections::BTreeSet::from([dfa.initial()]);
     let mut class: Vec<_> = dfa
         .states()
@@ -47,7 +51,7 @@ fn naive_minimal_size(dfa: &Dfa) -> usize {
             .collect();
         reachable.extend(next);
         let signature = |state| -> Vec<_> {
-            let row = std::iter::once(&state).chain(dfa.successors(state));
+            let row = std::iter::once(state).chain(dfa.successors(state));
             row.map(|member| class[member.index()]).collect()
         };
         let signatures: Vec<_> = dfa.states().map(signature).collect();
@@ -84,11 +88,9 @@ fn minimisation_keeps_the_language_is_idempotent_and_agrees_with_moore() {
 #[test]
 fn a_long_chain_minimises() {
     let states = 200_000;
-    let transitions = (0..states)
-        .map(|state| (state + 1).min(states - 1))
-        .collect();
+    let transitions = (0..states).map(|state| (state + 1).min(states - 1));
     let accepting = (0..states).map(|state| state == states - 2).collect();
-    let chain = Dfa::new(Alphabet::numbered(1).unwrap(), 0, accepting, transitions).unwrap();
+    let chain = Automaton::dfa(Alphabet::numbered(1).unwrap(), accepting, transitions).unwrap();
     assert_eq!(chain.minimized().state_count(), states);
 }
 
@@ -164,18 +166,17 @@ fn model_files_round_trip() {
     let mut rng = ChaCha8Rng::seed_from_u64(4);
     for symbols in 0..20 {
         let dfa = any_dfa(&mut rng, symbols, 12);
-        assert_eq!(Dfa::from_json(&dfa.to_json()).unwrap(), dfa);
-        assert_eq!(
-            Dfa::from_json(&dfa.to_json_with_origin(&"a test".into())).unwrap(),
-            dfa
-        );
+        for learned in [Value::Null, "a test".into()] {
+            let loaded = Automaton::from_json(&dfa.to_json(&learned)).unwrap();
+            assert_eq!(loaded, (dfa.clone(), learned));
+        }
     }
 }
 
 #[test]
 fn a_bad_model_file_is_refused_with_its_cause() {
-    let good = Tomita::new(1).unwrap().dfa().to_json();
-    assert!(Dfa::from_json(&good.replacen('{', r#"{"outputs": {"dir": 1},"#, 1)).is_ok());
+    let good = Tomita::new(1).unwrap().dfa().to_json(&Value::Null);
+    assert!(Automaton::from_json(&good.replacen('{', r#"{"notes": {"dir": 1},"#, 1)).is_ok());
     for (from, to, cause) in [
         ("[1,1]", "[1,7]", "from state 1 on \"1\" leads to state 7"),
         ("\"initial\":0", "\"initial\":9", "initial state 9"),
@@ -186,7 +187,7 @@ fn a_bad_model_file_is_refused_with_its_cause() {
         ("[\"0\",\"1\"]", "[\"0\",\"0\"]", "\"0\" twice"),
         ("\"accepting\"", "\"final\"", "missing field `accepting`"),
     ] {
-        let message = Dfa::from_json(&good.replace(from, to))
+        let message = Automaton::from_json(&good.replace(from, to))
             .unwrap_err()
             .to_string();
         assert!(message.contains(cause), "{message}");
@@ -250,13 +251,7 @@ fn each_tomita_automaton_matches_its_definition() {
 
 #[test]
 fn dot_has_one_statement_a_line_and_quotes_symbols() {
-    let dfa = Dfa::new(
-        Alphabet::new(["say \"hi\""]).unwrap(),
-        0,
-        vec![true],
-        vec![0],
-    )
-    .unwrap();
+    let dfa = Automaton::dfa(Alphabet::new(["say \"hi\""]).unwrap(), vec![true], vec![0]).unwrap();
     let expected = r#"digraph dfa {
 s0 [label="s0", shape=doublecircle];
 s0 -> s0 [label="say \"hi\""];
@@ -280,19 +275,8 @@ fn a_regular_expression_matches_the_words_that_its_dfa_accepts() {
     let words = words_up_to(5, 3);
     for names in alphabets.iter().cycle().take(150) {
         let dfa = any_dfa(rng, 3, 5);
-        let accepting = dfa.states().map(|state| dfa.is_accepting(state)).collect();
-        let targets = dfa
-            .states()
-            .flat_map(|state| dfa.successors(state))
-            .map(|next| next.index());
         let alphabet = Alphabet::new(names.map(String::from)).unwrap();
-        let dfa = Dfa::new(
-            alphabet,
-            dfa.initial().index(),
-            accepting,
-            targets.collect(),
-        )
-        .unwrap();
+        let dfa = Automaton::new(alphabet, dfa.table().clone(), dfa.emission().clone()).unwrap();
         let found = dfa.to_regex().unwrap();
         let regex = regex::Regex::new(&found.pattern).unwrap();
         let separator = String::from_iter(found.separator);

@@ -1,6 +1,6 @@
 //! Runs an automaton on many traces.
 
-use deepdfa_automata::{Automaton, Dfa, Kind, Likelihood, Output, StateId, Symbol};
+use deepdfa_automata::{Automaton, Kind, Likelihood, Oddness, Output, StateId, Symbol};
 
 use crate::{Observations, Traces};
 
@@ -11,8 +11,8 @@ const EXACT_LENGTHS: usize = 64;
 
 /// The automaton's answer for each trace. Symbols are matched by name, a symbol that the
 /// automaton lacks rejects its trace, and beliefs are rounded.
-pub fn classify(dfa: &Dfa, traces: &Traces) -> Vec<bool> {
-    let answers = answers(dfa.as_ref(), traces).values.into_iter();
+pub fn classify(dfa: &Automaton, traces: &Traces) -> Vec<bool> {
+    let answers = answers(dfa, traces).values.into_iter();
     answers.map(|answer| answer == Some(true.into())).collect()
 }
 
@@ -22,10 +22,10 @@ pub fn answers(automaton: &Automaton, traces: &Traces) -> Observations {
     let respelled = || automaton.over(traces.alphabet());
     let values = match automaton.kind() {
         Kind::Pdfa => {
-            let answer = |found: Likelihood| Some((!automaton.is_alarming(found.surprise)).into());
-            likelihoods(automaton, traces).map(answer).collect()
+            let limit = automaton.alarm_limit();
+            Vec::from_iter(oddness(automaton, traces).map(|own| Some((own < limit).into())))
         }
-        kind if kind.is_stepwise() => {
+        kind if kind.is_stepwise() || kind == Kind::Rules => {
             let automaton = respelled();
             Vec::from_iter(
                 (0..traces.len()).flat_map(|index| automaton.answers(traces.word(index))),
@@ -42,29 +42,48 @@ pub fn answers(automaton: &Automaton, traces: &Traces) -> Observations {
 
 /// Each trace's likelihood under a probabilistic automaton, with symbols matched by name.
 pub fn likelihoods(automaton: &Automaton, traces: &Traces) -> impl Iterator<Item = Likelihood> {
+    each_respelled(automaton, traces, |word| automaton.likelihood(word))
+}
+
+/// Likewise, how odd it finds each.
+pub fn oddness(automaton: &Automaton, traces: &Traces) -> impl Iterator<Item = Oddness> {
+    each_respelled(automaton, traces, |word| automaton.oddness(word))
+}
+
+fn each_respelled<T>(
+    automaton: &Automaton,
+    traces: &Traces,
+    of_word: impl Fn(&mut dyn Iterator<Item = Option<Symbol>>) -> T,
+) -> impl Iterator<Item = T> {
     let names = traces.alphabet().names().iter();
-    let theirs: Vec<_> = names
-        .map(|name| automaton.alphabet().symbol(name))
-        .collect();
+    let theirs = Vec::from_iter(names.map(|name| automaton.alphabet().symbol(name)));
     (0..traces.len()).map(move |index| {
-        automaton.likelihood(
-            traces
+        of_word(
+            &mut traces
                 .word(index)
                 .iter()
-                .map(|&symbol| theirs[usize::from(symbol)]),
+                .map(|&own| theirs[usize::from(own)]),
         )
     })
 }
 
+impl Traces {
+    /// The same traces, showing what the automaton gives for them.
+    pub fn answered_by(mut self, automaton: &Automaton) -> Self {
+        self.observations = answers(automaton, &self);
+        self
+    }
+}
+
 fn last_outputs(automaton: &Automaton, traces: &Traces) -> Vec<Option<Output>> {
-    let table = Table::new(automaton);
+    let rows = Rows::new(automaton);
     let mut answers = vec![None; traces.len()];
     let mut waiting = vec![Vec::new(); length_class(usize::MAX) + 1];
     for index in 0..traces.len() {
         let class = &mut waiting[length_class(traces.word(index).len())];
         class.push(index);
         if let Ok(members) = <[usize; LANES]>::try_from(&class[..]) {
-            let outputs = table.run_each(members.map(|member| traces.word(member)));
+            let outputs = rows.run_each(members.map(|member| traces.word(member)));
             for (member, answer) in members.into_iter().zip(outputs) {
                 answers[member] = answer;
             }
@@ -87,31 +106,27 @@ fn length_class(length: usize) -> usize {
 
 /// The automaton with each state named by the start of its row, so that a step is one addition and
 /// one lookup. A row ends with the state's output, or a number too large to be one.
-struct Table {
+struct Rows {
     /// Padded to a power of two, so that masking an index replaces its bounds check.
     entries: Vec<usize>,
     initial: usize,
     symbols: usize,
 }
 
-impl Table {
+impl Rows {
     fn new(automaton: &Automaton) -> Self {
         let symbols = automaton.alphabet().len();
-        let row_of = |state: &StateId| state.index() * (symbols + 1);
+        let row_of = |state: StateId| state.index() * (symbols + 1);
         let row = |state| {
-            automaton
-                .successors(state)
-                .iter()
-                .map(row_of)
-                .chain([automaton
-                    .state_output(state)
-                    .map_or(usize::MAX, usize::from)])
+            automaton.successors(state).map(row_of).chain([automaton
+                .state_output(state)
+                .map_or(usize::MAX, usize::from)])
         };
         let mut entries: Vec<_> = automaton.states().flat_map(row).collect();
         entries.resize(entries.len().next_power_of_two(), 0);
         Self {
             entries,
-            initial: row_of(&automaton.initial()),
+            initial: row_of(automaton.initial()),
             symbols,
         }
     }

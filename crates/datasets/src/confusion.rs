@@ -9,7 +9,6 @@ use crate::{Score, Traces, answers};
 /// How an automaton's answers compare with what traces show, for any kind. Outputs are matched by
 /// name. What was not observed is not counted, and an answer that is not known is wrong.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Confusion {
     /// The traces that show anything.
     pub traces: usize,
@@ -21,7 +20,6 @@ pub struct Confusion {
 
 /// How often one output was observed where the automaton gives another, or the same.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct ConfusionCell {
     /// What the traces show.
     pub observed: String,

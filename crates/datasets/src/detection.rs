@@ -1,11 +1,13 @@
 use deepdfa_automata::Automaton;
 use serde::Serialize;
 
-use crate::{Traces, likelihoods};
+use crate::{Traces, likelihoods, oddness};
+
+/// The rates of false alarms that are shown beside a model's own.
+const RATES: [f64; 7] = [0.0001, 0.001, 0.003, 0.01, 0.02, 0.05, 0.1];
 
 /// How well alarms pick out the traces that are labelled as anomalous. A share of nothing is `None`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Detection {
     /// The traces that are normal, or have no label.
     pub normal: usize,
@@ -25,28 +27,62 @@ pub struct Detection {
     pub auc: Option<f64>,
     /// Of a model with probabilities, on each step of the normal traces, the end included.
     pub perplexity: Option<f64>,
+    /// Of a model with p-values: at its own rate of false alarms and others, rising.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rates: Vec<AtRate>,
+}
+
+/// The alarms at one promised rate.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct AtRate {
+    /// The share of normal traces that may raise one.
+    pub rate: f64,
+    /// See [`Detection`].
+    pub false_alarms: usize,
+    /// Likewise.
+    pub caught: usize,
+    /// Likewise.
+    pub f1: Option<f64>,
 }
 
 impl Detection {
-    /// Of a probabilistic automaton, which scores a trace by its most surprising step.
-    /// See [`Detection::of_scores`] for `normal_weight`.
+    /// Of a probabilistic automaton. See [`Detection::of_scores`] for `normal_weight`.
     pub fn of(automaton: &Automaton, traces: &Traces, normal_weight: f64) -> Self {
-        let (mut scores, mut nats, mut steps) = (Vec::new(), 0.0, 0);
+        let (mut nats, mut steps) = (0.0, 0);
         for (index, found) in likelihoods(automaton, traces).enumerate() {
-            scores.push(found.surprise);
             if traces.label(index) != Some(false) {
                 nats -= found.log_probability;
                 steps += traces.word(index).len() + 1;
             }
         }
+        let scores = Vec::from_iter(oddness(automaton, traces).map(|own| own as f64));
+        let from =
+            |limit| Self::of_scores(&scores, |own| own >= limit as f64, traces, normal_weight);
+        let mut rates = Vec::new();
+        if let Some(alarms) = automaton.alarms() {
+            let mut asked = Vec::from(RATES.map(|rate| alarms.shown(rate)));
+            asked.push(alarms.false_alarms());
+            asked.sort_by(f64::total_cmp);
+            asked.dedup();
+            rates.extend(asked.into_iter().map(|rate| {
+                let Self {
+                    false_alarms,
+                    caught,
+                    f1,
+                    ..
+                } = from(alarms.limit(rate));
+                AtRate {
+                    rate,
+                    false_alarms,
+                    caught,
+                    f1,
+                }
+            }));
+        }
         Self {
             perplexity: share(nats, steps as f64).map(f64::exp),
-            ..Self::of_scores(
-                &scores,
-                |score| automaton.is_alarming(score),
-                traces,
-                normal_weight,
-            )
+            rates,
+            ..from(automaton.alarm_limit())
         }
     }
 
@@ -87,6 +123,7 @@ impl Detection {
                 wanted * normal.len() as f64,
             ),
             perplexity: None,
+            rates: Vec::new(),
         }
     }
 

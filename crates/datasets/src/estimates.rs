@@ -1,56 +1,62 @@
-//! A probabilistic automaton's probabilities and threshold, from the traces that run through it.
+//! A probabilistic automaton's probabilities and alarms, from the traces that run through it.
 
-use deepdfa_automata::{Automaton, StateId, Symbol};
+use std::collections::HashSet;
+
+use deepdfa_automata::{Alarms, Automaton, Chances, Emission, NormalTrace, Rules, Symbol, Watch};
 
 use crate::Traces;
 
 /// Each distribution is smoothed towards a coarser one, which has the weight of this many steps.
 const BACKOFF: f64 = 2.0;
-/// A transition that fewer other steps take was fitted to the trace that is being scored.
-const WELL_USED: f64 = 3.0;
 
-/// The share of normal traces that may raise an alarm, unless another is asked for. It is 0.1% from
-/// 5,000 traces on. With fewer it is five of them, up to 1%, so that one odd trace does not set the threshold.
-pub fn default_false_alarms(traces: usize) -> f64 {
-    (5.0 / traces as f64).clamp(0.001, 0.01)
-}
-
-/// The automaton with probabilities counted from the normal traces, and a threshold that about
-/// `false_alarms` of new ones will pass. A trace with a symbol that it lacks is left out.
-///
-/// Each trace is scored with its own counts taken out. The states were still fitted to it, so the true
-/// rate can be higher. With fewer traces than
-/// `1 / false_alarms`, the threshold is the highest score.
+/// The automaton with probabilities counted from the normal traces. A trace with a symbol that it lacks is left out.
 ///
 /// Panics unless the automaton is probabilistic.
-pub fn with_estimates(automaton: Automaton, traces: &Traces, false_alarms: f64) -> Automaton {
-    let normal = traces.normal().over(automaton.alphabet()).0;
-    let (distinct, copies) = normal.by_majority();
-    let mut counts = Counts::new(&automaton, &normal);
-    let mut scores: Vec<_> = (0..distinct.len())
-        .map(|index| {
-            (
-                counts.held_out_surprise(distinct.word(index)),
-                copies[index],
-            )
-        })
-        .collect();
-    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-    // A new trace is as likely to rank anywhere among these, so it is one more.
-    let (allowed, mut passed) = (false_alarms * (normal.len() + 1) as f64, 0);
-    let last_allowed = scores.iter().find(|&&(_, copies)| {
-        passed += copies;
-        (passed + 1) as f64 > allowed
-    });
-    let threshold = last_allowed.or(scores.last()).map_or(0.0, |score| score.0);
+pub fn with_estimates(automaton: Automaton, traces: &Traces) -> Automaton {
+    let counts = Counts::new(&automaton, &traces.normal().over(automaton.alphabet()).0);
     let entries = 0..automaton.state_count() * counts.width;
     let probabilities =
         entries.map(|entry| counts.probability(entry / counts.width, entry % counts.width));
-    let probabilities = probabilities.collect();
-    let estimated = automaton
-        .with_probabilities(probabilities)
-        .and_then(|done| done.with_threshold(threshold));
+    let chances = Chances {
+        probabilities: probabilities.collect(),
+        threshold: None,
+        alarms: None,
+    };
+    let estimated = automaton.emitting(Emission::Pdfa(chances));
     estimated.expect("smoothed counts are distributions")
+}
+
+/// An automaton whose [estimates](with_estimates) are from these traces, with [alarms](Alarms::fit) from them, and the positions of those that
+/// were set aside. All are normal, and over its alphabet. With `earlier` alarms only so many are new, and the rest stand in for theirs.
+pub fn with_alarms(
+    automaton: Automaton,
+    traces: &Traces,
+    rules: Rules,
+    earlier: Option<(&Alarms, usize)>,
+) -> (Automaton, Vec<usize>) {
+    let (mut counts, new) = (
+        Counts::new(&automaton, traces),
+        earlier.map_or(traces.len(), |own| own.1),
+    );
+    let parts = [0..new, new..traces.len()].map(|part| traces.select(part).by_majority());
+    let [each, stand_ins] = parts.each_ref().map(|(distinct, copies)| {
+        Vec::from_iter(
+            distinct
+                .labelled()
+                .zip(copies)
+                .map(|(own, &copies)| NormalTrace {
+                    word: own.word,
+                    copies: copies as u64,
+                    surprise: counts.held_out_surprise(own.word),
+                }),
+        )
+    });
+    let earlier = earlier.map(|own| (own.0, &stand_ins[..]));
+    let (alarms, is_aside) = Alarms::fit(&each, automaton.alphabet().len(), rules, earlier);
+    let aside = each.iter().zip(is_aside).filter(|own| own.1);
+    let aside = HashSet::<_>::from_iter(aside.map(|own| own.0.word));
+    let positions = (0..new).filter(|&index| aside.contains(traces.word(index)));
+    (automaton.with_alarms(alarms), positions.collect())
 }
 
 /// What came next: in each state, after each symbol, and anywhere. A state is smoothed towards the
@@ -62,8 +68,6 @@ struct Counts<'a> {
     /// Those of the states, of the symbols, of the start and of all steps.
     rows: Vec<Row>,
     usual_entrance: Vec<usize>,
-    /// Where each symbol leads if no trace took it.
-    guesses: Vec<Option<StateId>>,
 }
 
 #[derive(Clone)]
@@ -75,12 +79,6 @@ struct Row {
 impl<'a> Counts<'a> {
     fn new(automaton: &'a Automaton, traces: &Traces) -> Self {
         let (states, width) = (automaton.state_count(), automaton.alphabet().len() + 1);
-        let guess = |symbol| {
-            let untaken = automaton
-                .states()
-                .find(|&state| automaton.is_untaken(state, symbol));
-            untaken.map(|state| automaton.next(state, symbol))
-        };
         let empty = Row {
             counts: vec![0.0; width],
             total: 0.0,
@@ -90,7 +88,6 @@ impl<'a> Counts<'a> {
             width,
             rows: vec![empty; states + width + 1],
             usual_entrance: Vec::new(),
-            guesses: automaton.alphabet().symbols().map(guess).collect(),
         };
         let mut entrances = vec![0_u64; states * width];
         for word in (0..traces.len()).map(|index| traces.word(index)) {
@@ -129,23 +126,20 @@ impl<'a> Counts<'a> {
             })
     }
 
-    /// It follows the guess in place of a transition that was fitted to it, as a new trace would.
+    /// See [`NormalTrace::surprise`].
     fn held_out_surprise(&mut self, word: &[Symbol]) -> f64 {
+        let least = |counts: &Self| {
+            let is_rare =
+                |step: Step| counts.rows[step.state].counts[step.next] < Watch::WELL_USED as f64;
+            let last = steps(counts.automaton, word).position(is_rare);
+            let on_track = steps(counts.automaton, word).take(last.unwrap_or(word.len()) + 1);
+            (on_track.map(|step| counts.probability(step.state, step.next))).fold(1.0, f64::min)
+        };
         self.add(word, -1.0);
-        let (mut state, mut least) = (self.automaton.initial(), 1.0_f64);
-        for &symbol in word {
-            let next = usize::from(symbol);
-            least = least.min(self.probability(state.index(), next));
-            let guess =
-                self.guesses[next].filter(|_| self.rows[state.index()].counts[next] < WELL_USED);
-            state = guess.unwrap_or(self.automaton.next(state, symbol));
-        }
-        least = least.min(self.probability(state.index(), self.width - 1));
+        let held_out = least(self);
         self.add(word, 1.0);
         // With very few traces, leaving one out can flatten what it finds unlikely.
-        let fitted =
-            steps(self.automaton, word).map(|step| self.probability(step.state, step.next));
-        fitted.fold(least, f64::min).recip().ln()
+        held_out.min(least(self)).recip().ln()
     }
 }
 

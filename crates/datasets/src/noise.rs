@@ -8,7 +8,6 @@ use crate::traces::nearest_symbol;
 
 /// A level of noise that makes no sense.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum NoiseError {
     #[error("the share of labels to flip must be from 0 to 1, not {0}")]

@@ -1,18 +1,9 @@
 //! What is seen along traces: a label at the end, or an output at each step.
 
-use deepdfa_automata::{Alphabet, Automaton, Kind, Output};
+use deepdfa_automata::{Alphabet, Kind, Output};
 
-use crate::traces::stored;
+use crate::traces::{Observations, stored};
 use crate::{TraceError, Traces};
-
-/// The labels or outputs of some [`Traces`], as a log has them or as an automaton answers.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Observations {
-    pub(crate) kind: Kind,
-    pub(crate) outputs: Alphabet,
-    /// One for each trace, or for each step. `None` was not seen.
-    pub(crate) values: Vec<Option<Output>>,
-}
 
 impl Observations {
     /// Those of one trace. `traces` must be the ones that these belong to.
@@ -47,15 +38,24 @@ impl Traces {
         };
         self.observations = Observations {
             kind,
-            outputs: kind.two_answers().unwrap_or(outputs),
+            outputs: kind.two_answers().cloned().unwrap_or(outputs),
             values: vec![stored(None, kind); slots],
         };
         self
     }
 
-    /// The same traces, showing what the automaton gives for them.
-    pub fn answered_by(mut self, automaton: &Automaton) -> Self {
-        self.observations = crate::answers(automaton, &self);
+    /// The same traces and labels for another kind. Panics unless both [accept and reject](Kind::is_acceptor).
+    pub fn for_acceptor(mut self, kind: Kind) -> Self {
+        assert!(self.kind().is_acceptor() && kind.is_acceptor());
+        self.observations.kind = kind;
+        self
+    }
+
+    /// Traces for [`Kind::Rules`] of which none has a label are a log of what is allowed, and so all positive.
+    pub fn accepted_if_unlabelled(mut self) -> Self {
+        if self.kind() == Kind::Rules && self.informative().next().is_none() {
+            self.observations.values.fill(Some(true.into()));
+        }
         self
     }
 

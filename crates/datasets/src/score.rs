@@ -1,11 +1,10 @@
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use serde::{Deserialize, Serialize};
 
 use crate::{Traces, classify};
 
 /// How answers compare with labels. Unlabelled traces are not counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Score {
     /// Positive traces that were accepted.
     pub true_positives: usize,
@@ -19,7 +18,7 @@ pub struct Score {
 
 impl Score {
     /// Scores an automaton's answers, as [`classify`] gives them.
-    pub fn of(dfa: &Dfa, traces: &Traces) -> Self {
+    pub fn of(dfa: &Automaton, traces: &Traces) -> Self {
         Self::of_answers(&classify(dfa, traces), traces)
     }
 

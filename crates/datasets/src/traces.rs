@@ -3,8 +3,6 @@ use std::ops::Range;
 
 use deepdfa_automata::{Alphabet, Automaton, AutomatonError, Kind, Output, Symbol};
 
-use crate::Observations;
-
 /// Traces over one alphabet, stored flat, each with a label or none.
 ///
 /// With [`Traces::of_kind`] they show classes, or an output at each step, in place of labels. Those of a
@@ -24,7 +22,6 @@ pub struct Traces {
 
 /// One labelled trace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Example<'a> {
     /// The trace's position in its [`Traces`].
     pub index: usize,
@@ -35,7 +32,8 @@ pub struct Example<'a> {
 }
 
 /// How a person finds a trace again.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// Its position, from 1, among traces that were made in memory.
     Position(usize),
@@ -57,7 +55,6 @@ impl fmt::Display for Origin {
 
 /// Why a trace does not fit its alphabet.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum TraceError {
     #[error("symbol number {symbol} is outside an alphabet of {symbols}")]
@@ -70,6 +67,15 @@ pub enum TraceError {
     WrongOutputCount { found: usize, expected: usize },
     #[error("output number {output} is outside the {outputs} that there are")]
     OutputOutOfRange { output: Output, outputs: usize },
+}
+
+/// The labels or outputs of some [`Traces`], as a log has them or as an automaton answers.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Observations {
+    pub(crate) kind: Kind,
+    pub(crate) outputs: Alphabet,
+    /// One for each trace, or for each step. `None` was not seen.
+    pub(crate) values: Vec<Option<Output>>,
 }
 
 impl Traces {
@@ -85,7 +91,7 @@ impl Traces {
             offsets: vec![0],
             observations: Observations {
                 kind: Kind::Dfa,
-                outputs: Automaton::dfa_outputs(),
+                outputs: Kind::Dfa.two_answers().cloned().unwrap_or_default(),
                 values: Vec::new(),
             },
             origins: Vec::new(),
@@ -295,7 +301,7 @@ impl Traces {
                 .try_for_each(|name| union.intern(name).map(drop))
                 .map(|()| union)
         };
-        let (mut traces, _) = self.over(&union(&self.alphabet, automaton.alphabet())?);
+        let (mut traces, _) = self.over(&union(&self.alphabet, &automaton.alphabet().mentioned())?);
         traces.observations.outputs = union(self.outputs(), automaton.outputs())?;
         Ok(traces)
     }

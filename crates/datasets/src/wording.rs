@@ -52,6 +52,21 @@ pub fn some_symbols(names: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// Such as `a, b or c`, with only the first of many.
+pub fn alternatives<'a>(choices: impl IntoIterator<Item = Cow<'a, str>>) -> String {
+    const SHOWN: usize = 8;
+    match &Vec::from_iter(choices)[..] {
+        [] => "nothing".to_owned(),
+        [only] => only.to_string(),
+        all if all.len() > SHOWN + 1 => format!(
+            "{} or {} others",
+            all[..SHOWN].join(", "),
+            all.len() - SHOWN
+        ),
+        [others @ .., last] => format!("{} or {last}", others.join(", ")),
+    }
+}
+
 pub fn answer(accepted: bool) -> &'static str {
     if accepted { "accept" } else { "reject" }
 }
@@ -65,33 +80,6 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn percent(share: f64) -> String {
     let most = if share < 1.0 { 99.99 } else { 100.0 };
     format!("{:.2}%", (share * 100.0).min(most))
-}
-
-/// Rewrites each `` `name` `` and `` `name = value` `` that `respell` knows. Quoted text is the user's own.
-pub fn with_options_respelled(
-    message: &str,
-    respell: impl Fn(&str, Option<&str>) -> Option<String>,
-) -> String {
-    let (mut shown, mut characters, mut is_quoted) = (String::new(), message.chars(), false);
-    while let Some(character) = characters.next() {
-        if character == '`'
-            && !is_quoted
-            && let Some((option, rest)) = characters.as_str().split_once('`')
-        {
-            let (name, value) = option.split_once(" = ").unzip();
-            shown +=
-                &respell(name.unwrap_or(option), value).unwrap_or_else(|| format!("`{option}`"));
-            characters = rest.chars();
-            continue;
-        }
-        shown.push(character);
-        match character {
-            '"' => is_quoted = !is_quoted,
-            '\\' if is_quoted => shown.extend(characters.next()),
-            _ => {}
-        }
-    }
-    shown
 }
 
 /// Named values, shown in two columns.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use deepdfa_automata::{Dfa, Tomita};
+use deepdfa_automata::{Automaton, Tomita};
 use deepdfa_datasets::{Sampler, SamplingError, Traces};
 use deepdfa_formats::{ReadOptions, read_path};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-fn draw(sampler: Sampler, target: &Dfa, longest: usize) -> Traces {
+fn draw(sampler: Sampler, target: &Automaton, longest: usize) -> Traces {
     let rng = &mut ChaCha8Rng::seed_from_u64(0);
     sampler.draw(target, 0..=longest, None, rng).unwrap()
 }
@@ -56,7 +56,7 @@ fn each_length_and_class_has_as_many_words_as_in_the_authors_sets() {
         .flat_map(|kind| (0..3).map(move |n| format!("{kind}n{n}")));
     for set in (1..=7).map(|n| format!("tomita{n}")).chain(random) {
         let target = fs::read_to_string(folder.join(format!("{set}.target.json"))).unwrap();
-        let target = Dfa::from_json(&target).unwrap();
+        let (target, _) = Automaton::from_json(&target).unwrap();
         let file = read_path(
             folder.join(format!("{set}.train.abd")),
             &ReadOptions::default(),

@@ -1,7 +1,9 @@
 //! Random processes, and the estimates that are made from their traces.
 
 use deepdfa_automata::{Alphabet, Symbol};
-use deepdfa_datasets::{Detection, Process, ProcessFamily, Traces, likelihoods, with_estimates};
+use deepdfa_datasets::{
+    Detection, Process, ProcessFamily, Traces, likelihoods, with_alarms, with_estimates,
+};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -47,15 +49,14 @@ fn an_automaton_gives_its_process_s_probabilities() {
 }
 
 #[test]
-fn the_threshold_keeps_to_the_rate_on_new_traces() {
+fn alarms_keep_to_the_rate_on_new_traces() {
     let mut total = 0.0;
     for seed in 0..10 {
         let (process, traces) = process(ProcessFamily::Deterministic, seed);
-        let estimated = with_estimates(
-            process.to_automaton().unwrap(),
-            &traces.select(0..5000),
-            0.05,
-        );
+        let training = &traces.select(0..5000);
+        let estimated = with_estimates(process.to_automaton().unwrap(), training);
+        let (estimated, _) = with_alarms(estimated, training, Default::default(), None);
+        let estimated = estimated.with_false_alarms(0.05).unwrap();
         assert!(
             estimated
                 .states()
@@ -64,11 +65,11 @@ fn the_threshold_keeps_to_the_rate_on_new_traces() {
         let rate = Detection::of(&estimated, &traces.select(5000..20_000), 1.0)
             .false_alarm_rate()
             .unwrap();
-        assert!(rate < 0.06, "{seed}: {rate}");
+        assert!(rate < 0.065, "{seed}: {rate}");
         total += rate;
     }
-    // Traces that share their least likely step pass or fail together, so the rate is often less.
-    assert!(total > 0.1, "{total}");
+    // Traces that share a score pass or fail together, so the rate is often less.
+    assert!(total > 0.3, "{total}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use deepdfa_automata::{Alphabet, Dfa, Tomita, random_target};
+use deepdfa_automata::{Alphabet, Automaton, Tomita, random_target};
 use deepdfa_datasets::{
     Sampler, SamplingError, Score, Traces, classify, sample_balanced, sample_by_length,
     sample_by_word,
@@ -10,7 +10,7 @@ use deepdfa_datasets::{
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-fn tomita(number: usize) -> Dfa {
+fn tomita(number: usize) -> Automaton {
     Tomita::new(number).unwrap().dfa()
 }
 
@@ -164,7 +164,7 @@ fn walks_are_accepted_or_nearly_so() {
     let too_many = Sampler::Walks.draw(&target, 1..=6, Some(100), rng);
     assert!(matches!(
         too_many,
-        Err(SamplingError::TooFewWalks { wanted: 100, .. })
+        Err(SamplingError::TooFewNearMisses { wanted: 100, .. })
     ));
 }
 
@@ -185,4 +185,21 @@ fn garbling_changes_its_share_of_events_and_no_label() {
     };
     assert!((35..85).contains(&of_length(19)) && (35..85).contains(&of_length(21)));
     assert!((0..3000).all(|index| garbled.label(index) == clean.label(index)));
+}
+
+#[test]
+fn each_word_of_a_pair_is_one_edit_from_a_word_with_the_other_label() {
+    let (target, rng) = (
+        Tomita::new(4).unwrap().dfa(),
+        &mut ChaCha8Rng::seed_from_u64(0),
+    );
+    let traces = Sampler::Pairs
+        .draw(&target, 30..=30, Some(100), rng)
+        .unwrap();
+    assert_eq!(traces.len(), 100);
+    for one in traces.labelled() {
+        let differences = |word: &[u16]| word.iter().zip(one.word).filter(|(a, b)| a != b).count();
+        let mut others = traces.labelled().filter(|other| other.label != one.label);
+        assert!(others.any(|other| differences(other.word) == 1));
+    }
 }

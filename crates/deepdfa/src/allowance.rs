@@ -1,14 +1,12 @@
 //! The memory that a learner was allowed, and by whom.
 
-use std::fmt;
-
+use deepdfa_datasets::{Explain, Message, message, option};
 use serde::Serialize;
 
 use crate::{Run, memory};
 
 /// What a learner could plan to use.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Allowance {
     /// Its size.
     pub bytes: usize,
@@ -27,16 +25,13 @@ impl Allowance {
     }
 }
 
-impl fmt::Display for Allowance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Explain for Allowance {
+    fn message(&self) -> Message {
         let cause = match self.is_system_cap {
-            true => "the system's cap on memory (see ulimit -a, or the container's limit)",
-            false => "`memory_limit`",
+            true => "the system's cap on memory (see ulimit -a, or the container's limit)".into(),
+            false => option("memory_limit"),
         };
-        write!(
-            f,
-            "{cause} left the search {} MB",
-            self.bytes.div_ceil(1_000_000)
-        )
+        let megabytes = self.bytes.div_ceil(1_000_000);
+        message![cause, " left the search {megabytes} MB"]
     }
 }

@@ -3,11 +3,10 @@
 use deepdfa_datasets::wording::{count, percent, word};
 use serde::Serialize;
 
-use crate::{Evaluation, Kind, Model, Traces};
+use crate::{Difference, Evaluation, Kind, Model, Traces};
 
 /// What learning changed in [`LearnOptions::from`](crate::LearnOptions::from).
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Changes {
     /// The earlier model's states, once minimised.
     pub states_before: usize,
@@ -23,6 +22,9 @@ pub struct Changes {
     pub difference: Option<Vec<String>>,
     /// What each gives at its end, the earlier first.
     pub answers: Option<[Option<String>; 2]>,
+    /// Set if rules were too large to compare, so that `difference` is only among the training traces.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_partial: bool,
 }
 
 impl Changes {
@@ -38,12 +40,32 @@ impl Changes {
         let outcomes = Vec::from_iter(training.informative().map(are_right));
         let count_of = |pair| outcomes.iter().filter(|&&own| own == pair).count();
         let is_new = |name: &&String| earlier.automaton.alphabet().symbol(name).is_none();
-        let difference = earlier.compare(model).ok().flatten();
+        let compared = earlier.compare(model);
+        // Rules that are too large to compare may still differ on a trace that is at hand.
+        let changed = |&index: &usize| {
+            predictions[0]
+                .outputs(index)
+                .ne(predictions[1].outputs(index))
+        };
+        let at_hand = || {
+            let shortest = training
+                .informative()
+                .filter(changed)
+                .min_by_key(|&index| training.word(index).len())?;
+            Some(Difference {
+                word: training.names(shortest).map(str::to_owned).collect(),
+                outputs: predictions
+                    .each_ref()
+                    .map(|side| side.outputs(shortest).next().flatten()),
+            })
+        };
+        let is_compared = compared.is_ok();
+        let difference = compared.unwrap_or_else(|_| at_hand());
         let with_answers = difference
             .as_ref()
             .filter(|_| training.kind() != Kind::Pdfa);
         Self {
-            states_before: earlier.automaton.minimized().state_count(),
+            states_before: earlier.automaton.minimized().size(),
             before: earlier.evaluate(training),
             fixed: count_of([false, true]),
             broken: count_of([true, false]),
@@ -58,13 +80,17 @@ impl Changes {
             answers: with_answers
                 .map(|found| found.outputs.map(|output| output.map(str::to_owned))),
             difference: difference.map(|found| found.word),
+            is_partial: !is_compared,
         }
     }
 
     /// A line for each thing that changed.
     pub(crate) fn lines(&self) -> Vec<String> {
         let Some(difference) = &self.difference else {
-            return vec!["nothing: the earlier model stands".to_owned()];
+            return vec![match self.is_partial {
+                true => "the rules, though they answer these traces as before".to_owned(),
+                false => "nothing: the earlier model stands".to_owned(),
+            }];
         };
         let states = count(self.states_before, "state");
         let (accuracy, fixed, broken) = (

@@ -2,21 +2,19 @@
 
 use std::fmt;
 
+use deepdfa_automata::{Emission, Table};
 use deepdfa_datasets::answers;
 use deepdfa_datasets::wording::percent;
 use serde::Serialize;
 
 use crate::learner::{Interruption, Progress};
-use crate::{
-    Automaton, Evaluation, Kind, LearnError, LearnedAutomaton, Model, Run, Traces, WorkflowError,
-};
+use crate::{Automaton, Evaluation, Kind, LearnError, Learned, Model, Run, Traces, WorkflowError};
 
 /// A random stream of the seed that no learner reaches.
 const FOLDS_STREAM: u64 = u64::MAX - 1;
 
 /// Scores on distinct traces, each by a model that was learned without any copy of it.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct CrossValidation {
     /// Fewer than were asked for if the run was cancelled.
     pub folds: usize,
@@ -39,7 +37,6 @@ pub struct CrossValidation {
 
 /// One figure over the folds.
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Spread {
     /// Its mean.
     pub mean: f64,
@@ -104,7 +101,7 @@ impl CrossValidation {
             if !held.is_empty() {
                 scores.push([&learned, &one_state(&training)].map(|model| model.evaluate(&held)));
             }
-            states.push(learned.automaton.state_count());
+            states.push(learned.automaton.size());
             agreeing += usize::from(names(&learned) == final_answers);
             identical += usize::from(learned.compare(model) == Ok(None));
             cut_short += usize::from(interruption.is_some());
@@ -144,6 +141,7 @@ fn all_but(traces: &Traces, folds: &[Vec<usize>], fold: usize) -> Traces {
 
 fn one_state(training: &Traces) -> Model {
     let (kind, symbols, outputs) = (training.kind(), training.alphabet(), training.outputs());
+    let kind = if kind.is_acceptor() { Kind::Dfa } else { kind };
     let mut counts = vec![vec![0; outputs.len()]; kind.sites_per_state(symbols.len())];
     for index in training.informative() {
         for (step, output) in training.observed(index).iter().enumerate() {
@@ -161,18 +159,11 @@ fn one_state(training: &Traces) -> Model {
             .max_by_key(|&output| counts[usize::from(output)]);
         output.filter(|_| kind != Kind::Pdfa)
     };
-    let sites = counts.iter().map(commonest).collect();
-    let automaton = Automaton::new(
-        kind,
-        symbols.clone(),
-        0,
-        vec![0; symbols.len()],
-        outputs.clone(),
-        sites,
-    );
+    let emission = Emission::of_kind(kind, symbols.len(), outputs, counts.iter().map(commonest));
+    let automaton = Automaton::new(symbols.clone(), Table::one_state(symbols.len()), emission);
     let normal = (kind == Kind::Pdfa).then(|| training.normal());
     let automaton = automaton.expect("it has an output for each site");
-    LearnedAutomaton::new(&automaton, normal.as_ref().unwrap_or(training), ())
+    Learned::new(&automaton, normal.as_ref().unwrap_or(training), ())
         .automaton
         .into()
 }

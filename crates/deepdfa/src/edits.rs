@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use serde::Serialize;
 
-use crate::surprise::event;
+use crate::fault::event;
 use crate::{Automaton, StateId, Symbol};
 
 /// The search gives up after this many pairs of a position and a state.
@@ -16,7 +16,6 @@ const EDIT: u64 = 1 << 24;
 
 /// One event added, dropped or replaced.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Edit {
     /// The event, from 1, that is dropped or replaced, or after which one is added.
     pub step: usize,

@@ -1,9 +1,10 @@
 //! How a model's answers compare with what traces show.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use deepdfa_datasets::wording::percent;
-use deepdfa_datasets::{Confusion, ConfusionCell};
+use deepdfa_datasets::{Confusion, ConfusionCell, forecast};
 use serde::Serialize;
 
 use crate::{Detection, Kind, Model, Score, Traces};
@@ -14,7 +15,6 @@ const UNLIKELY: f64 = 0.05;
 
 /// A model's score on some traces. An output that it does not know counts as wrong.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Evaluation {
     /// The traces that show a label or an output.
     pub traces: usize,
@@ -81,7 +81,6 @@ impl fmt::Display for Evaluation {
 
 /// A label or an output that a model disputes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Suspect<'a> {
     /// The trace's position.
     pub index: usize,
@@ -94,10 +93,10 @@ pub struct Suspect<'a> {
 }
 
 impl Model {
-    /// The score on the traces that show anything.
+    /// The score on the traces that show anything. A noisy number counts as its level.
     pub fn evaluate(&self, traces: &Traces) -> Evaluation {
         let (confusion, kind) = (
-            Confusion::of(&self.automaton, traces),
+            Confusion::of(&self.automaton, &self.in_levels(traces)),
             self.automaton.kind(),
         );
         Evaluation {
@@ -107,7 +106,7 @@ impl Model {
             errors: confusion.errors(),
             steps: kind.is_stepwise().then(|| confusion.observations()),
             step_accuracy: kind.is_stepwise().then(|| confusion.step_accuracy()),
-            score: (kind == Kind::Dfa).then(|| confusion.score()),
+            score: kind.is_acceptor().then(|| confusion.score()),
             confusion: if kind.is_binary() {
                 Vec::new()
             } else {
@@ -121,23 +120,21 @@ impl Model {
     /// The labels or outputs that the model disputes. Where it knows no output, it disputes none.
     pub fn suspects<'a>(&'a self, traces: &'a Traces) -> Vec<Suspect<'a>> {
         let (predictions, is_stepwise) = (self.predict(traces), traces.kind().is_stepwise());
-        let dfa = traces
-            .has_beliefs()
-            .then(|| self.automaton.over(traces.alphabet()).into_dfa())
-            .flatten();
+        let unlikely = self.unlikely(traces);
+        let levels = self.levels_for(traces);
         let mut suspects = Vec::new();
         for index in traces.informative() {
             let mut answers: Vec<_> = predictions.outputs(index).collect();
-            if let (Some(dfa), Some(beliefs), Some(label)) =
-                (&dfa, traces.beliefs(index), traces.label(index))
-            {
-                let accepted = dfa.acceptance_of_beliefs(beliefs);
-                let is_unlikely = if label { accepted } else { 1.0 - accepted } < UNLIKELY;
-                answers = vec![is_unlikely.then(|| self.automaton.outputs().name((!label).into()))];
+            if let Some(unlikely) = &unlikely {
+                (answers.iter_mut().enumerate())
+                    .for_each(|(place, own)| *own = unlikely.get(&(index, place)).copied());
             }
             for (step, pair) in (1..).zip(traces.observed_names(index).zip(answers)) {
                 if let (Some(observed), Some(predicted)) = pair
-                    && observed != predicted
+                    && levels
+                        .as_ref()
+                        .map_or(observed, |own| own.name_of(observed))
+                        != predicted
                 {
                     let step = is_stepwise.then_some(step);
                     suspects.push(Suspect {
@@ -150,5 +147,26 @@ impl Model {
             }
         }
         suspects
+    }
+
+    /// With beliefs: what it expects where it gives an observation little chance, by trace and position.
+    fn unlikely(&self, traces: &Traces) -> Option<HashMap<(usize, usize), &str>> {
+        if !traces.has_beliefs() || self.automaton.kind().needs_no_labels() {
+            return None;
+        }
+        let (automaton, traces) = (
+            self.automaton.over(traces.alphabet()),
+            self.in_levels(traces),
+        );
+        let mut found = HashMap::new();
+        forecast(&automaton, &traces, traces.informative(), UNLIKELY, |own| {
+            if let Some(output) = own.likeliest.filter(|_| own.chance < UNLIKELY) {
+                found.insert(
+                    (own.index, own.position),
+                    self.automaton.outputs().name(output),
+                );
+            }
+        });
+        Some(found)
     }
 }

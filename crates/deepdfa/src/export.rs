@@ -5,7 +5,10 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::sheet::Sheet;
-use crate::{Automaton, Kind, Model, Output, Picture, Regex, RegexError, StateId, Symbol};
+use crate::{
+    Automaton, Kind, Model, Output, Picture, ProductTooLarge, Regex, RegexError, StateId, Symbol,
+};
+use deepdfa_datasets::{Explain, Message, message, option, option_at};
 
 /// Past this, Graphviz takes minutes over a picture that nobody could read.
 const MAX_ARROWS: usize = 500;
@@ -17,7 +20,6 @@ const MERMAID_CHARACTERS: usize = 50_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
 pub enum ExportFormat {
     /// A picture, drawn by Graphviz
     Svg,
@@ -28,7 +30,6 @@ pub enum ExportFormat {
     /// The picture's DOT, to restyle
     Picture,
     /// DOT that AALpy, LearnLib and deepdfa load
-    #[cfg_attr(feature = "cli", value(alias = "gv"))]
     Dot,
     /// A transition table
     Csv,
@@ -38,11 +39,16 @@ pub enum ExportFormat {
     Mermaid,
     /// A POSIX extended regular expression for a DFA
     Regex,
+    /// The rules in words, if the model has any
+    Rules,
+    /// The rules in LTLf
+    Ltlf,
+    /// The rules as Declare's constraints
+    Decl,
 }
 
 /// What [`Model::export_thinned`] gives.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Exported {
     /// The contents of the file.
     pub contents: Vec<u8>,
@@ -63,6 +69,9 @@ impl ExportFormat {
             "json" => Self::Json,
             "mmd" | "mermaid" => Self::Mermaid,
             "regex" => Self::Regex,
+            "txt" => Self::Rules,
+            "ltlf" => Self::Ltlf,
+            "decl" => Self::Decl,
             _ => return None,
         })
     }
@@ -70,38 +79,65 @@ impl ExportFormat {
 
 /// Why a model could not be exported.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
+#[error("{}", self.message())]
 pub enum ExportError {
-    #[error(
-        "the picture would have {0} arrows, past the limit of {MAX_ARROWS}: \
-         thin it with `min_count`, export a table (.csv), or use `to = picture` and lay it out with Graphviz's `sfdp`"
-    )]
     TooLarge(usize),
-    #[error(
-        "the flowchart would have {edges} edges and {characters} characters, and Mermaid draws at most \
-         {MERMAID_EDGES} and {MERMAID_CHARACTERS}: thin it with `min_count`, or export a table (.csv)"
-    )]
     TooLargeForMermaid { edges: usize, characters: usize },
-    #[error(
-        "pictures need Graphviz's `dot`, which is not on PATH: run `apt install graphviz` or \
-         `brew install graphviz`, or see https://graphviz.org/download/ (.dot and .csv need nothing)"
-    )]
     NoGraphviz,
-    #[error("Graphviz failed: {0}")]
     Graphviz(String),
-    #[error("only a DFA has a regular expression, and this is a {}", .0.title())]
     NotADfa(Kind),
-    #[error(transparent)]
     Regex(#[from] RegexError),
-    #[error("`min_count` applies only to pictures and Mermaid")]
     NotAPicture,
-    #[error(
-        "`min_count` needs counts, which this model lacks: learn it again, or continue from it"
-    )]
     NoCounts,
-    #[error(transparent)]
+    NoRules,
+    NoFormula,
+    NoTemplate(Vec<usize>),
+    NothingToThin,
+    Product(#[from] ProductTooLarge),
     Io(#[from] io::Error),
+}
+
+impl Explain for ExportError {
+    #[rustfmt::skip]
+    fn message(&self) -> Message {
+        match self {
+            Self::TooLarge(inner) => message![
+                "the picture would have {inner} arrows, past the limit of {MAX_ARROWS}: thin it with ",
+                option("min_count"), ", export a table (.csv), or use ", option_at("to", "picture"),
+                " and lay it out with Graphviz's `sfdp`",
+            ],
+            Self::TooLargeForMermaid { edges, characters } => message![
+                "the flowchart would have {edges} edges and {characters} characters, and Mermaid draws at most {MERMAID_EDGES} and {MERMAID_CHARACTERS}: thin it with ",
+                option("min_count"), ", or export a table (.csv)",
+            ],
+            Self::NoGraphviz => message![
+                "pictures need Graphviz's `dot`, which is not on PATH: run `apt install graphviz` or `brew install graphviz`, or see https://graphviz.org/download/ (.dot and .csv need nothing)",
+            ],
+            Self::Graphviz(inner) => message!["Graphviz failed: {inner}"],
+            Self::NotADfa(inner) => message![
+                "only a DFA has a regular expression, and this is a ", inner.title(),
+            ],
+            Self::Regex(inner) => message!["{inner}"],
+            Self::NotAPicture => message![option("min_count"), " applies only to pictures and Mermaid"],
+            Self::NoCounts => message![
+                option("min_count"), " needs counts, which this model lacks: learn it again, or continue from it",
+            ],
+            Self::NothingToThin => message![option("min_count"), " thins a flat table, and rules have none"],
+            Self::NoRules => message!["this model has no rules: ", option_at("kind", "rules"), " learns them"],
+            Self::NoFormula => message!["only rules or a DFA can be a formula, and a union of rules only in LTLf"],
+            Self::NoTemplate(rules) if rules.is_empty() => message![
+                "the templates of this format say no part of this model; ", option_at("kind", "rules"), " learns rules that they may",
+            ],
+            Self::NoTemplate(rules) => message![
+                "the templates of this format cannot say ", crate::rules::numbered(rules), ": ", option("partial"), " writes the others alone",
+            ],
+            Self::Product(inner) => message![
+                "this format needs a flat table, and {inner}: export the rules as text (.txt) or as a picture",
+            ],
+            Self::Io(inner) => message!["{inner}"],
+        }
+    }
 }
 
 impl Model {
@@ -110,7 +146,8 @@ impl Model {
         Ok(self.export_thinned(to, None)?.contents)
     }
 
-    /// The same, where a picture leaves out the arrows that training traces took fewer than `min_count` times.
+    /// The same, where a picture leaves out the arrows that training traces took fewer than `min_count` times,
+    /// as [`Automaton::picture`] does.
     pub fn export_thinned(
         &self,
         to: ExportFormat,
@@ -118,6 +155,9 @@ impl Model {
     ) -> Result<Exported, ExportError> {
         let (automaton, mut note) = (&self.automaton, None);
         let mut picture = || {
+            if min_count.is_some() && automaton.kind() == Kind::Rules {
+                return Err(ExportError::NothingToThin);
+            }
             if min_count.is_some() && !automaton.has_uses() {
                 return Err(ExportError::NoCounts);
             }
@@ -132,14 +172,16 @@ impl Model {
             ExportFormat::Picture => picture()?.to_dot().into(),
             ExportFormat::Mermaid => flowchart(&picture()?)?,
             _ if min_count.is_some() => return Err(ExportError::NotAPicture),
-            ExportFormat::Dot => automaton.to_dot().into(),
-            ExportFormat::Csv => transition_table(automaton)?,
+            ExportFormat::Rules => self.rules_in_words().ok_or(ExportError::NoRules)?.into(),
+            ExportFormat::Ltlf | ExportFormat::Decl => return self.export_formula(to, false),
+            ExportFormat::Dot => automaton.flattened()?.to_dot().into(),
+            ExportFormat::Csv => transition_table(&*automaton.flattened()?)?,
             ExportFormat::Json => automaton.to_json(&self.learned).into(),
+            ExportFormat::Regex if !automaton.kind().is_acceptor() => {
+                return Err(ExportError::NotADfa(automaton.kind()));
+            }
             ExportFormat::Regex => {
-                let dfa = automaton.clone().into_dfa();
-                let regex = dfa
-                    .ok_or(ExportError::NotADfa(automaton.kind()))?
-                    .to_regex()?;
+                let regex = automaton.flattened()?.to_regex()?;
                 note = Some(usage(&regex));
                 (regex.pattern + "\n").into()
             }
@@ -211,7 +253,7 @@ fn flowchart(picture: &Picture) -> Result<Vec<u8>, ExportError> {
     Ok(text.into())
 }
 
-fn draw(picture: &Picture, format: &str) -> Result<Vec<u8>, ExportError> {
+pub(crate) fn draw(picture: &Picture, format: &str) -> Result<Vec<u8>, ExportError> {
     if picture.arrow_count() > MAX_ARROWS {
         return Err(ExportError::TooLarge(picture.arrow_count()));
     }

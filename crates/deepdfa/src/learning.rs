@@ -1,26 +1,26 @@
 //! From traces to a model and a report.
 
-use deepdfa_datasets::{default_false_alarms, with_estimates};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::files::Reading;
+use crate::files::Schema;
 use crate::learner::{
     Interruption, Network, SettingError, require_consistent_labels, require_two_outputs,
 };
 use crate::methods::{AnyLearner, AnyReport, METHODS, Method, Settings};
 use crate::{
-    Allowance, Changes, CrossValidation, Evaluation, Kind, LearnError, Learner, Model, Run, Score,
-    Traces, WorkflowError,
+    Allowance, Changes, CrossValidation, Evaluation, Kind, LearnError, Model, RuleSummary, Run,
+    Score, Traces, WorkflowError,
 };
 
 /// A random stream of the seed that no learner reaches.
 const HOLDOUT_STREAM: u64 = u64::MAX;
 const MAX_FOLDS: usize = 1000;
+/// Luck saves this many bits once in a thousand times.
+const CONVINCING_BITS: f64 = 10.0;
 
 /// What to ask of [`learn`]. The default needs no tuning.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct LearnOptions {
     /// How to learn.
     pub method: Method,
@@ -35,11 +35,13 @@ pub struct LearnOptions {
     /// An earlier or hand-drawn model for the default learner to start from. It may have been learned
     /// from any of these traces, so `holdout` and `folds` score models that are learned without it.
     pub from: Option<Model>,
+    /// A formula, a DFA or rules. The result accepts nothing that this forbids.
+    pub require: Option<Model>,
     /// The share of new normal traces for which a probabilistic automaton may raise an alarm. Without
-    /// it, that of the earlier model, or [`default_false_alarms`].
+    /// it, that of the earlier model, or one that suits the traces.
     pub false_alarms: Option<f64>,
     /// How the traces were read, for the model to remember.
-    pub reading: Reading,
+    pub schema: Schema,
 }
 
 impl Default for LearnOptions {
@@ -51,8 +53,9 @@ impl Default for LearnOptions {
             holdout: None,
             folds: None,
             from: None,
+            require: None,
             false_alarms: None,
-            reading: Reading::default(),
+            schema: Schema::default(),
         }
     }
 }
@@ -74,14 +77,20 @@ impl LearnOptions {
         }
     }
 
-    /// What the model will remember: `reading`, and whatever that leaves open of the earlier model's.
-    pub fn reading_to_keep(&self) -> Reading {
-        let earlier = self.from.as_ref().and_then(Model::reading);
-        self.reading.clone().or(earlier.unwrap_or_default())
+    /// What the model will remember: `schema`, and whatever that leaves open of the earlier model's.
+    pub fn schema_to_keep(&self) -> Schema {
+        let earlier = self.from.as_ref().and_then(Model::schema);
+        self.schema.clone().or(earlier.unwrap_or_default())
     }
 
     fn false_alarms_asked(&self) -> Option<f64> {
-        let earlier = || self.from.as_ref()?.learned["false_alarms"].as_f64();
+        let earlier = || {
+            let model = self.from.as_ref()?;
+            let alarms = model.automaton.alarms();
+            alarms.map_or(model.learned["false_alarms"].as_f64(), |own| {
+                own.asked_rate()
+            })
+        };
         self.false_alarms
             .or_else(|| earlier().filter(|rate| (0.0..=1.0).contains(rate)))
     }
@@ -117,26 +126,33 @@ pub struct Fit {
 
 /// The figures of one [`Fit`].
 #[derive(Debug, Clone, Serialize)]
-#[non_exhaustive]
 pub struct Report {
     /// The method's name.
     pub method: &'static str,
     /// The kind of automaton.
     pub kind: Kind,
-    /// Its states.
+    /// Its states, or those of its rules if it has no table.
     pub states: usize,
+    /// The rules that it is, or is the product of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<RuleSummary>,
+    #[serde(skip)]
+    pub(crate) rules_heading: Option<&'static str>,
     /// Its symbols: those that the training traces use.
     pub symbols: usize,
     /// Its classes or outputs.
     pub outputs: usize,
+    /// Those that stand for noisy numbers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<String>,
     /// Its transitions that no training trace took, which are guesses.
     pub untaken_transitions: usize,
     /// See [`rare_classes`].
     pub rare_classes: Vec<String>,
-    /// The share of false alarms that a probabilistic automaton's threshold was set for.
+    /// The share of false alarms that a probabilistic automaton promises.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub false_alarms: Option<f64>,
-    /// That [threshold](crate::Automaton::threshold).
+    /// Its [threshold](crate::Automaton::threshold).
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
     /// Whether the method needed beliefs rounded to symbols.
@@ -151,6 +167,9 @@ pub struct Report {
     /// See [`LearnOptions::from`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Changes>,
+    /// See [`LearnOptions::require`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contradicted: Option<Vec<crate::Contradicted>>,
     /// The run's seed.
     pub seed: u64,
     /// The wall time until the learner stopped.
@@ -184,7 +203,11 @@ impl Report {
         }
         // Always giving the commonest label gets this many wrong, and luck moves that by its root.
         let guessing = (sizes.iter().sum::<usize>() - sizes.iter().max().unwrap_or(&0)) as f64;
+        // Where a class is rare and labels are noisy, even the right automaton does little better.
+        let saved_bits = self.details.figures["saved_bits"].as_f64();
         let is_luck = self.kind != Kind::Pdfa
+            && saved_bits.is_none_or(|bits| bits < CONVINCING_BITS)
+            && self.details.figures.get("rejected_edits").is_none()
             && self.training.errors as f64 > (guessing - 2.0 * guessing.sqrt()).max(0.0);
         self.interruption.is_some()
             && (is_luck || self.details.figures["verdict"] == "no_structure")
@@ -203,7 +226,8 @@ pub fn rare_classes(traces: &Traces) -> Vec<String> {
 ///
 /// The run's memory limit is lowered to three quarters of [`memory::left`](crate::memory::left), if that is less.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
-    let learner = options.learner()?;
+    let (learner, traces) = (options.learner()?, traces.accepted_if_unlabelled());
+    let (traces, levels) = options.in_levels(traces);
     require_two_outputs(&traces)?;
     let (kind, rare_classes) = (traces.kind(), rare_classes(&traces));
     if options.false_alarms.is_some() && kind != Kind::Pdfa {
@@ -219,6 +243,7 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     if options.trust_labels && kind != Kind::Pdfa {
         require_consistent_labels(&training)?;
     }
+    let contradicted = options.contradicted(&training)?;
     let allowance = Allowance::of(run);
     let run = run.with_memory_limit(allowance.bytes);
     let folds = options
@@ -226,19 +251,16 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         .map(|count| CrossValidation::plan(&training, count, &run))
         .transpose()?;
     let asked_rate = options.false_alarms_asked().filter(|_| kind == Kind::Pdfa);
-    let estimated = |automaton, training: &Traces| {
-        Model::from(match asked_rate {
-            Some(rate) => with_estimates(automaton, training, rate),
-            None => automaton,
-        })
+    let estimated = |automaton| {
+        let model = Model::from(automaton);
+        let at_rate = asked_rate.and_then(|rate| model.clone().with_false_alarms(rate).ok());
+        at_rate.unwrap_or(model)
     };
-    let learned = learner.learn_automaton(&training, &run)?;
+    let learned = options.learn_with(&learner, &training, &run)?;
     let (seconds, interruption) = (run.elapsed().as_secs_f64(), learned.interruption);
-    let mut model = estimated(learned.automaton, &training);
-    let usual_rate =
-        || default_false_alarms(training.labelled().filter(|trace| trace.label).count());
-    let false_alarms = asked_rate.or((kind == Kind::Pdfa).then(usual_rate));
-    let reading = options.reading_to_keep();
+    let mut model = estimated(learned.automaton);
+    let false_alarms = model.automaton.alarms().map(|own| own.false_alarms());
+    let reading = options.schema_to_keep();
     model.learned = json!({
         "release": env!("CARGO_PKG_VERSION"),
         "method": options.method.name,
@@ -249,29 +271,39 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
         "traces": training.informative().count(),
         "interruption": interruption,
     });
+    let verdict =
+        (learned.report.findings.iter()).filter(|own| ["verdict", "doubt"].contains(&own.0));
+    model.learned["verdict"] = verdict.map(|own| &*own.1).collect();
     if let Some(rate) = false_alarms {
         model.learned["false_alarms"] = rate.into();
+    }
+    if let Some(levels) = &levels {
+        model.learned["levels"] = json!(levels);
     }
     // Past the time limit, scoring a network would keep the caller waiting.
     let network = learned.network.filter(|_| run.check().is_ok());
     let score = |traces| evaluate(&model, network.as_deref(), traces);
     let mut report = Report {
         method: options.method.name,
-        kind,
-        states: model.automaton.state_count(),
+        kind: model.automaton.kind(),
+        states: model.automaton.size(),
+        rules: model.rules(),
+        rules_heading: model.automaton.rules().map(crate::rules::heading),
         symbols: model.automaton.alphabet().len(),
         outputs: model.automaton.outputs().len(),
+        levels: Vec::from_iter(levels.iter().flat_map(|own| own.names().map(Into::into))),
         untaken_transitions: model.automaton.untaken_count(),
         rare_classes,
         false_alarms,
         threshold: model.automaton.threshold(),
         rounded_beliefs: training.has_beliefs()
-            && !(options.method.reads_beliefs && kind == Kind::Dfa),
+            && (!options.method.reads_beliefs || kind.needs_no_labels()),
         training: score(&training),
         holdout: holdout.as_ref().map(score),
         cross_validation: None,
         changes: (options.from.as_ref())
             .map(|earlier| Changes::between(earlier, &model, &training)),
+        contradicted,
         seed: run.seed(),
         seconds,
         interruption,
@@ -286,8 +318,8 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     }
     let fresh = options.fresh_learner()?;
     let learn = |training: &Traces, run: &Run<'_>| {
-        let learned = fresh.learn_automaton(training, run)?;
-        Ok((estimated(learned.automaton, training), learned.interruption))
+        let learned = options.learn_with(&fresh, training, run)?;
+        Ok((estimated(learned.automaton), learned.interruption))
     };
     if let Some(holdout) = holdout.as_ref().filter(|_| options.from.is_some()) {
         report.holdout = match learn(&training, &run.restarted()) {

@@ -1,4 +1,4 @@
-//! Learn DFAs, classifiers, Moore and Mealy machines and probabilistic automata from noisy traces.
+//! Learn DFAs, rules, classifiers, Moore and Mealy machines and probabilistic automata from noisy traces.
 //!
 //! ```
 //! use deepdfa::files::{ReadOptions, read_path};
@@ -35,31 +35,40 @@ mod edits;
 mod error;
 mod evaluation;
 mod export;
+mod fault;
 mod learning;
+mod levels;
 pub mod memory;
 pub mod methods;
 mod model_files;
 mod monitor;
 pub mod notes;
 mod prediction;
+pub mod reports;
+mod required;
+mod rules;
 mod saving;
 mod sheet;
+mod signs;
 mod stepping;
 mod summary;
 mod surprise;
+mod unmatched;
 
 pub use allowance::Allowance;
 pub use changes::Changes;
 pub use comparison::{Difference, Incomparable};
 pub use cross_validation::{CrossValidation, Spread};
 pub use deepdfa_automata::{
-    Alphabet, Automaton, AutomatonError, Dfa, DotError, DotWarning, Kind, Likelihood,
-    ModelFileError, Next, Output, Picture, Regex, RegexError, StateId, Symbol,
+    Alphabet, Automaton, AutomatonError, DotError, Emission, FormulaError, Kind, Likelihood,
+    ModelFileError, Next, Output, Picture, ProductTooLarge, Regex, RegexError, Rule, RuleCounts,
+    Rules, StateId, Symbol, Syntax, Table,
 };
 pub use deepdfa_datasets::{
-    ConfusionCell, Detection, Example, Origin, Score, TraceError, Traces, classify,
+    AtRate, ConfusionCell, Detection, Example, Explain, Message, Origin, Score, TraceError, Traces,
+    classify,
 };
-pub use deepdfa_learner::{LearnError, Learned, LearnedAutomaton, Learner, Run};
+pub use deepdfa_learner::{LearnError, Learned, Learner, Run};
 pub use edits::Edit;
 pub use error::WorkflowError;
 pub use evaluation::{Evaluation, Suspect};
@@ -67,7 +76,9 @@ pub use export::{ExportError, ExportFormat, Exported};
 pub use learning::{Fit, LearnOptions, Report, learn, rare_classes};
 pub use model_files::{LoadError, Model};
 pub use monitor::{Closing, Monitor, MonitorOptions, MonitorTotals, Notice, Status};
-pub use prediction::{Explanation, Predictions};
+pub use prediction::{Breach, Explanation, Predictions};
+pub use required::Contradicted;
+pub use rules::RuleSummary;
 pub use saving::write_atomically;
 pub use surprise::{Expected, Surprise};
 #[doc(inline)]

@@ -9,15 +9,15 @@ pub use deepdfa_baselines::{Sat, SatEncoding, SatReport, SatSettings};
 pub use deepdfa_model::{
     Activation, Backend, DeepDfa, DeepDfaReport, DeepDfaSettings, Loss, Stopping,
 };
-pub use deepdfa_search::{Auto, AutoReport, AutoSettings, Doubt, Ingredient, Stop, Verdict};
+pub use deepdfa_search::{
+    Auto, AutoReport, AutoSettings, Doubt, Guessing, Ingredient, Stop, Verdict,
+};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::learner::{Conclusion, SettingError, require_both_classes};
-use crate::{
-    Automaton, LearnError, Learned, LearnedAutomaton, Learner, Run, Traces, WorkflowError,
-};
+use crate::learner::{Conclusion, SettingError};
+use crate::{Automaton, LearnError, Learned, Learner, Run, Traces, WorkflowError};
 
 /// Every method, from the default one. The command and experiment files know only this list.
 #[rustfmt::skip]
@@ -45,7 +45,7 @@ pub struct Method {
     pub title: &'static str,
     /// A line of help.
     pub about: &'static str,
-    /// Whether it trains on a DFA's beliefs. If not, it rounds them to symbols.
+    /// Whether it trains on beliefs. If not, it rounds them to symbols.
     pub reads_beliefs: bool,
     configure: fn(Settings) -> Result<AnyLearner, WorkflowError>,
 }
@@ -96,8 +96,7 @@ impl Method {
     }
 }
 
-type Learn =
-    dyn Fn(&Traces, &Run<'_>) -> Result<LearnedAutomaton<AnyReport>, LearnError> + Send + Sync;
+type Learn = dyn Fn(&Traces, &Run<'_>) -> Result<Learned<AnyReport>, LearnError> + Send + Sync;
 
 /// Any method, with validated settings.
 pub struct AnyLearner {
@@ -109,7 +108,6 @@ pub struct AnyLearner {
 /// Any method's report. It serialises as the method's own does.
 #[derive(Debug, Clone, Serialize)]
 #[serde(transparent)]
-#[non_exhaustive]
 pub struct AnyReport {
     /// The method's own figures.
     pub figures: Value,
@@ -147,7 +145,7 @@ impl AnyLearner {
         let settings_json = serde_json::to_string(&settings).map_err(LearnError::backend)?;
         let learner = new(settings)?;
         let learn = Box::new(move |traces: &Traces, run: &Run<'_>| {
-            let learned = learner.learn_automaton(traces, run)?;
+            let learned = learner.learn(traces, run)?;
             let report = AnyReport {
                 figures: serde_json::to_value(&learned.report).map_err(LearnError::backend)?,
                 ending: learned.report.ending(),
@@ -179,15 +177,6 @@ impl Learner for AnyLearner {
     type Report = AnyReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AnyReport>, LearnError> {
-        require_both_classes(traces)?;
-        self.learn_automaton(traces, run)?.into_dfa()
-    }
-
-    fn learn_automaton(
-        &self,
-        traces: &Traces,
-        run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<AnyReport>, LearnError> {
         (self.learn)(traces, run)
     }
 }

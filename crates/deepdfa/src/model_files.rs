@@ -1,8 +1,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::{Automaton, DotError, DotWarning, ModelFileError};
-use deepdfa_formats::{ReadError, ReadOptions, Reading, read_text};
+use deepdfa_automata::{Automaton, DotError, FormulaError, Kind, ModelFileError, Syntax};
+use deepdfa_datasets::{Explain, Message};
+use deepdfa_formats::{ReadError, ReadOptions, Schema, read_text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -10,7 +11,6 @@ use crate::write_atomically;
 
 /// Why a model could not be loaded.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum LoadError {
     #[error(transparent)]
@@ -22,13 +22,23 @@ pub enum LoadError {
     },
     #[error("{}: {cause}", path.display())]
     Dot { path: PathBuf, cause: DotError },
-    #[error("{}: not a model, which is JSON from `deepdfa learn` or a DOT `digraph`", path.display())]
+    #[error("{}: {cause}", path.display())]
+    Formula { path: PathBuf, cause: FormulaError },
+    #[error("{}: not a model, which is JSON from `deepdfa learn` or a DOT `digraph`, or a formula in a file named .ltlf, .decl or .regex", path.display())]
     NotAModel { path: PathBuf },
+}
+
+impl Explain for LoadError {
+    fn message(&self) -> Message {
+        match self {
+            Self::Read(error) => error.message(),
+            _ => self.to_string().into(),
+        }
+    }
 }
 
 /// An automaton with what its file says of how it was made.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Model {
     /// The automaton.
     pub automaton: Automaton,
@@ -44,21 +54,19 @@ impl<A: Into<Automaton>> From<A> for Model {
 }
 
 impl Model {
-    /// Loads and validates a model from JSON or DOT. The text decides which, not the name.
+    /// Loads and validates a model from JSON or DOT, of which the text decides, or from a formula, whose
+    /// extension gives its [`Syntax`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Ok(Self::load_with_warnings(path)?.0)
-    }
-
-    /// Also says why a model in DOT may not be the one that its author meant.
-    pub fn load_with_warnings(
-        path: impl AsRef<Path>,
-    ) -> Result<(Self, Vec<DotWarning>), LoadError> {
         let path = path.as_ref().to_owned();
         let text = read_text(&path)?;
         if text.trim_start().starts_with('{') {
-            let model = Automaton::from_json(&text)
-                .map(|(automaton, learned)| (Self { automaton, learned }, Vec::new()));
+            let model =
+                Automaton::from_json(&text).map(|(automaton, learned)| Self { automaton, learned });
             return model.map_err(|cause| LoadError::Json { path, cause });
+        }
+        if let Some(syntax) = Syntax::of_path(&path) {
+            let model = Self::from_formula(&text, syntax);
+            return model.map_err(|cause| LoadError::Formula { path, cause });
         }
         let automaton = Automaton::from_dot(&text).map_err(|cause| {
             if text.contains("graph") {
@@ -67,8 +75,12 @@ impl Model {
                 LoadError::NotAModel { path }
             }
         })?;
-        let warnings = automaton.dot_warnings(&text);
-        Ok((automaton.into(), warnings))
+        Ok(automaton.into())
+    }
+
+    /// See [`Automaton::from_formula`].
+    pub fn from_formula(text: &str, syntax: Syntax) -> Result<Self, FormulaError> {
+        Automaton::from_formula(text, syntax).map(Self::from)
     }
 
     /// Saves the model as JSON, with [`write_atomically`].
@@ -77,18 +89,27 @@ impl Model {
     }
 
     /// The options for reading traces to run this model on: with its kind and its names, and as its
-    /// training file was read.
+    /// training file was read. One that has rules also reads for [`Kind::Rules`], if that is asked.
     pub fn read_options(&self, mut options: ReadOptions) -> ReadOptions {
-        options.kind = Some(self.automaton.kind());
+        // Rules that were learned from labels need them as a DFA does.
+        let had_labels = (self.automaton.rules()).is_some_and(|rules| rules.endings.is_some());
+        let is_formula = self.automaton.alphabet().is_open() && self.automaton.rules().is_some();
+        options.kind = Some(match options.kind {
+            Some(Kind::Rules) if self.automaton.rules().is_some() => Kind::Rules,
+            _ if had_labels => Kind::Dfa,
+            // A formula was learned from no labels, and needs none.
+            None if is_formula => Kind::Rules,
+            _ => self.automaton.kind(),
+        });
         options.known_alphabet = Some(self.automaton.alphabet().clone());
         options.known_outputs = Some(self.automaton.outputs().clone());
-        options.remembered = self.reading();
+        options.remembered = self.schema();
         options
     }
 
     /// How its training file was read.
-    pub(crate) fn reading(&self) -> Option<Reading> {
+    pub(crate) fn schema(&self) -> Option<Schema> {
         // The first release kept only `positive`, beside the other keys.
-        Reading::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
+        Schema::deserialize(self.learned.get("reading").unwrap_or(&self.learned)).ok()
     }
 }

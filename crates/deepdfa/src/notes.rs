@@ -1,24 +1,29 @@
-//! What a user is told about traces and runs, by the command and by Python. Options are named in backticks.
+//! What a user is told about traces and runs, by the command and by Python.
 
-use deepdfa_datasets::wording::{count, some_symbols};
+use deepdfa_automata::Alarms;
+use deepdfa_datasets::wording::{count, percent, some_symbols};
+use deepdfa_datasets::{Message, message, option};
 
 use crate::learner::Interruption;
 use crate::{Kind, Model, Traces};
 
 /// Of a run that was cut short.
-pub fn on_interruption(interruption: Interruption) -> String {
-    format!("{}; this is the best automaton so far", cause(interruption))
+pub fn on_interruption(interruption: Interruption) -> Message {
+    message![cause(interruption), "; this is the best automaton so far"]
 }
 
 /// The interruption by name, for a person.
-pub fn cause(interruption: Interruption) -> String {
+pub fn cause(interruption: Interruption) -> Message {
     match interruption {
-        Interruption::OutOfTime => "out of time: the time limit was reached".to_owned(),
+        Interruption::OutOfTime => "out of time: the time limit was reached".into(),
         Interruption::OutOfMemory { .. } => {
-            format!("{interruption} (`memory_limit`, or the system's cap)")
+            message![
+                "{interruption} (",
+                option("memory_limit"),
+                ", or the system's cap)"
+            ]
         }
-        Interruption::Cancelled => "interrupted".to_owned(),
-        other => other.to_string(),
+        Interruption::Cancelled => "interrupted".into(),
     }
 }
 
@@ -55,12 +60,35 @@ pub fn on_unobserved(traces: &Traces) -> Option<String> {
 }
 
 /// Of the traces that a probabilistic automaton does not learn from.
-pub fn on_anomalies_left_out(traces: &Traces) -> Option<String> {
+pub fn on_anomalies_left_out(traces: &Traces) -> Option<Message> {
     let anomalous = traces.labelled().filter(|trace| !trace.label).count();
     let normal = traces.len() - anomalous;
-    (traces.kind() == Kind::Pdfa && anomalous > 0).then(|| format!(
-        "learning from the {normal} normal or positive traces, and not from {anomalous} others; `positive` names the label of the normal ones"
-    ))
+    (traces.kind() == Kind::Pdfa && anomalous > 0).then(|| message![
+        "learning from the {normal} normal or positive traces, and not from {anomalous} others; ", option("positive"), " names the label of the normal ones"
+    ])
+}
+
+/// Of a rate of false alarms that a model cannot keep, or at which it misses what it knows to be odd.
+pub fn on_rate(model: &Model) -> Option<String> {
+    let alarms = model.automaton.alarms()?;
+    let (asked, rate, traces) = (
+        alarms.asked_rate()?,
+        alarms.false_alarms(),
+        alarms.traces() as usize,
+    );
+    if asked < rate {
+        let why = match rate * (traces + 1) as f64 > 1.5 {
+            true => "some training traces had a symbol of their own, and a new symbol always raises an alarm".to_owned(),
+            false => format!("{} cannot show a lower one", count(traces, "training trace")),
+        };
+        return Some(format!(
+            "the rate of false alarms is {}: {why}",
+            percent(rate)
+        ));
+    }
+    let usual = percent(alarms.usual_rate());
+    (2.0 * rate < alarms.usual_rate() && alarms.usual_rate() > Alarms::HIGHEST_CLEAN_RATE)
+        .then(|| format!("odd training traces use up this rate, so most anomalies like them will pass; the model's own is {usual}"))
 }
 
 /// Of traces with symbols that the model lacks.
@@ -86,7 +114,7 @@ pub fn on_unknown_symbols(model: &Model, traces: &Traces) -> Option<String> {
         .filter_map(|(name, met)| met.then_some(name));
     let (traces, met) = (count(rejected, "trace"), some_symbols(&Vec::from_iter(met)));
     let fate = match model.automaton.kind() {
-        Kind::Dfa => "rejected",
+        Kind::Dfa | Kind::Rules => "rejected",
         Kind::Pdfa => "anomalous",
         Kind::Classifier => "with no class",
         _ => "with unknown outputs",

@@ -1,17 +1,25 @@
 //! A [`Report`] in words.
 
-use deepdfa_datasets::wording::{Summary, count, percent};
+use deepdfa_datasets::wording::{Summary, count, percent, some_symbols};
+use deepdfa_datasets::{Explain, Message, message};
 
 use crate::{Changes, Evaluation, Kind, Report, notes};
 
 impl Report {
-    /// A few lines for a person. `conflicts` counts the words that have different labels or outputs.
-    pub fn summary(&self, dev: Option<&Evaluation>, conflicts: usize) -> Summary {
+    /// A few lines for a person. `conflicts` counts the words that have different labels or outputs,
+    /// and `spell` words what names options.
+    pub fn summary(
+        &self,
+        dev: Option<&Evaluation>,
+        conflicts: usize,
+        spell: impl Fn(&Message) -> String,
+    ) -> Summary {
         let mut summary = Summary::default();
         let (states, symbols) = (count(self.states, "state"), count(self.symbols, "symbol"));
         let (method, seconds) = (self.method, self.seconds);
         let size = match self.kind {
             Kind::Dfa => format!("{states} over {symbols}"),
+            Kind::Rules => format!("{} over {symbols}", count(self.rules.len(), "rule")),
             Kind::Pdfa => format!("a {} of {states} over {symbols}", self.kind.title()),
             Kind::Classifier => format!(
                 "a classifier of {states} over {symbols}, with {} classes",
@@ -27,6 +35,17 @@ impl Report {
             "learned",
             format_args!("{size}, by {method} in {seconds:.1} s"),
         );
+        if let Some(heading) = self.rules_heading {
+            summary.add("rules", format_args!("a trace is {heading}"));
+            self.rules.iter().for_each(|rule| summary.add("", rule));
+        }
+        if !self.levels.is_empty() {
+            let names = some_symbols(&self.levels);
+            summary.add(
+                "levels",
+                format_args!("the numbers are noisy, and were grouped about {names}"),
+            );
+        }
         summary.add("training", &self.training);
         for (name, evaluation) in [("dev", dev), ("held out", self.holdout.as_ref())] {
             evaluation.inspect(|evaluation| summary.add(name, evaluation));
@@ -57,23 +76,12 @@ impl Report {
         for (position, line) in self.changes.iter().flat_map(Changes::lines).enumerate() {
             summary.add(if position == 0 { "changed" } else { "" }, line);
         }
-        if let Some((rate, nats)) = self.false_alarms.zip(self.threshold) {
-            let (rate_shown, odds) = (percent(rate), nats.exp());
-            summary.add("alarm", format_args!("at a step less likely than 1 in {odds:.0} ({nats:.2} nats), for about {rate_shown} of new normal traces"));
-            let normal = self
-                .training
-                .detection
-                .as_ref()
-                .map_or(0, |found| found.normal);
-            if rate * ((normal + 1) as f64) < 1.0 {
-                summary.add(
-                    "",
-                    format_args!(
-                        "so few traces cannot show a rate below 1 in {}: expect about that",
-                        normal + 1
-                    ),
-                );
-            }
+        let contradicted = self.contradicted.as_deref().map(crate::Contradicted::lines);
+        for (position, line) in contradicted.into_iter().flatten().enumerate() {
+            summary.add(if position == 0 { "required" } else { "" }, line);
+        }
+        if let Some(rate) = self.false_alarms {
+            summary.add("alarm", format_args!("at a p-value of {} or less, so for about that share of new traces like these at most", percent(rate)));
         }
         if conflicts > 0 {
             summary.add("conflicts", notes::on_conflicts(conflicts, self.kind));
@@ -98,9 +106,11 @@ impl Report {
             summary.add(heading, finding);
         }
         if let Some(allowance) = self.short_of_memory {
-            summary.add("memory", allowance);
+            summary.add("memory", spell(&allowance.message()));
         }
-        let cut_short = self.interruption.map(notes::on_interruption);
+        let cut_short = self
+            .interruption
+            .map(|cause| spell(&notes::on_interruption(cause)));
         summary.add(
             "stopped",
             cut_short.as_ref().unwrap_or(&self.details.ending),
@@ -109,14 +119,17 @@ impl Report {
     }
 
     /// What its user should be told even without reading it.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
+    pub fn warnings(&self) -> impl Iterator<Item = Message> {
         let cut_short = self.interruption.map(notes::on_interruption);
         let cramped = (self.short_of_memory).map(|allowance| {
-            format!("{allowance}, too little for part of it: more may give a better model")
+            message![
+                allowance.message(),
+                ", too little for part of it: more may give a better model"
+            ]
         });
         cut_short
             .into_iter()
             .chain(cramped)
-            .chain(notes::on_rare_classes(&self.rare_classes))
+            .chain(notes::on_rare_classes(&self.rare_classes).map(Message::from))
     }
 }

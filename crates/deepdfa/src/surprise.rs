@@ -11,7 +11,6 @@ const LEAST_EXPECTED: f64 = 0.01;
 
 /// A probabilistic automaton's least likely step on some trace.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Surprise<'a> {
     /// Its position from 1. The end of a trace comes after its last event.
     pub step: usize,
@@ -25,7 +24,6 @@ pub struct Surprise<'a> {
 
 /// A step that a probabilistic automaton expects.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Expected<'a> {
     /// Its symbol, or `None` for the end.
     pub symbol: Option<&'a str>,
@@ -76,15 +74,4 @@ impl<'a> Surprise<'a> {
         };
         Vec::from_iter(self.expected.iter().map(words)).join(" or ")
     }
-
-    pub(crate) fn reason(&self) -> String {
-        let what = self
-            .symbol
-            .map_or("the end".to_owned(), |name| event(self.step, name));
-        format!("{what} is unlikely: expected {}", self.expected_in_words())
-    }
-}
-
-pub(crate) fn event(step: usize, name: &str) -> String {
-    format!("event {step} ({})", symbol(name))
 }

@@ -1,4 +1,13 @@
-//! Trace files: every format is read through [`read`], [`read_path`] or [`read_paths`].
+//! Trace files and streams of events, which one reader reads or refuses.
+//!
+//! | folder | step |
+//! |---|---|
+//! | `records` | Bytes of any format to records of named cells |
+//! | `layout` | Which cell holds what: from the options, a model's [`Schema`] and the first records |
+//! | `cells` | What a cell says: a time, a label, a name or several symbols |
+//! | `templates` | Which template a message in free text has |
+//! | `log` | Records to traces, for [`read`], [`read_path`], [`read_paths`] and [`values`] |
+//! | `stream` | Records to events as they come, for [`EventStream`] |
 //!
 //! ```
 //! use deepdfa_formats::{Format, ReadOptions, read};
@@ -10,89 +19,32 @@
 //! # Ok::<(), deepdfa_formats::ReadError>(())
 //! ```
 
-mod abbadingo;
-mod cases;
-mod collector;
+mod cells;
 mod error;
+mod files;
 mod format;
-mod json;
-mod labels;
+mod layout;
 pub mod limits;
-mod lists;
+mod log;
 mod options;
-mod output_names;
-mod pautomac;
-mod reading;
+mod records;
 mod roles;
-mod sources;
-mod spelling;
-mod splitting;
-mod stamina;
+mod rows;
+mod schema;
 mod stream;
-mod table;
-mod text;
-mod time;
+mod templates;
 pub mod values;
 mod warning;
-mod xes;
+mod window;
+mod writing;
 
-use std::io::Read;
-use std::path::Path;
-
-pub use abbadingo::write_abbadingo;
 pub use error::{Problem, ReadError, WriteError};
+pub use files::{files_of, read, read_path, read_paths, read_text};
 pub use format::Format;
-pub use json::write_json_lines;
-pub use options::{CaseLabel, Lifecycle, ReadOptions, Splitting};
-pub use reading::{Columns, Reading};
-pub use stream::{Event, EventStream, StreamLine};
-pub use text::read_text;
+pub use log::TraceFile;
+pub use options::ReadOptions;
+pub use schema::{CaseLabel, Columns, Lifecycle, Schema, Splitting};
+pub use stream::{Backlog, Event, EventStream, StreamLine};
 pub use warning::Warning;
-
-use collector::Collector;
-use deepdfa_datasets::Traces;
-use sources::Source;
-
-/// What a trace file held, and how it was understood.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct TraceFile {
-    /// The traces in file order. Their alphabet is sorted, with numbers first and by value.
-    pub traces: Traces,
-    /// The format that was named or recognised; of several files, the first one's.
-    pub format: Format,
-    /// How trace cells were split into symbols, in a table with a row for each trace.
-    pub splitting: Option<Splitting>,
-    /// The columns, keys or attributes that were read.
-    pub columns: Columns,
-    /// How many cases had their events put in another order by their times.
-    pub reordered: usize,
-    /// What to remember, for [`ReadOptions::remembered`].
-    pub reading: Reading,
-    /// What the user should be told.
-    pub warnings: Vec<Warning>,
-}
-
-/// Reads a trace file, which may be compressed with gzip. Its name plays no part in its format.
-pub fn read_path(path: impl AsRef<Path>, options: &ReadOptions) -> Result<TraceFile, ReadError> {
-    let path = path.as_ref();
-    read_paths(&[path], options).map_err(|error| error.in_file(path))
-}
-
-/// Reads several files as one set of traces. Each may have its own format, and no case runs on
-/// from one into the next. A trace with no id is named by its file and line.
-pub fn read_paths(
-    paths: &[impl AsRef<Path>],
-    options: &ReadOptions,
-) -> Result<TraceFile, ReadError> {
-    let sources = paths
-        .iter()
-        .map(|path| Source::open(path.as_ref(), options));
-    sources::parse(&sources.collect::<Result<Vec<_>, _>>()?, options)
-}
-
-/// Reads traces from a stream, which may be compressed with gzip.
-pub fn read(reader: impl Read, options: &ReadOptions) -> Result<TraceFile, ReadError> {
-    let text = text::read_all(reader, 0, options.text_encoding.as_deref())?;
-    sources::parse(&[Source { path: None, text }], options)
-}
+pub use window::Window;
+pub use writing::{write_abbadingo, write_json_lines};

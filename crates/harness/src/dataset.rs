@@ -1,17 +1,18 @@
 //! A problem's traces, sampled or read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use deepdfa::Model;
 use deepdfa_automata::{Alphabet, Automaton, Kind};
 use deepdfa_datasets::{Process, Traces};
-use deepdfa_formats::{Format, ReadOptions, Splitting, read_path, read_paths};
+use deepdfa_formats::{ReadOptions, read_path};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::Cause;
 use crate::problem::{DataSpec, Files, Problem, SampleSpec, SampledSpec};
+use crate::rewards::reward_machine;
 use crate::target::Target;
 use crate::{HarnessError, digest};
 
@@ -65,7 +66,10 @@ impl Dataset {
             );
             return Self::emitted(process, samples, rng);
         }
-        let target = samples.target.make(data, &mut rng("target"))?;
+        let mut target = samples.target.make(data, &mut rng("target"))?;
+        if samples.has_rewards {
+            target = reward_machine(&target)?;
+        }
         let train = draw(
             &target,
             &samples.train,
@@ -127,38 +131,15 @@ impl Dataset {
         })
     }
 
-    /// A file of normal traces to learn from, and two to test on.
-    fn read_normal(
-        files: &Files,
-        anomalies: &Path,
-        path: impl Fn(&str) -> PathBuf,
-    ) -> Result<Self, Cause> {
-        let mut options = ReadOptions::default();
-        (options.kind, options.ignore_labels) = (Some(Kind::Pdfa), true);
-        if files.characters {
-            (options.format, options.header) = (Some(Format::Table), Some(false));
-            (options.separator, options.splitting) = (Some(b'\t'), Some(Splitting::Chars));
-        }
-        let normal = path(
-            files
-                .test
-                .as_deref()
-                .ok_or("`anomalies` need a `test` file of normal traces")?,
-        );
-        let count = read_path(&normal, &options)?.traces.len();
-        let mut test = read_paths(&[&normal, anomalies], &options)?.traces;
-        (count..test.len()).for_each(|index| test.set_label(index, Some(false)));
-        Ok(Self {
-            test: Some(test),
-            normal_weight: files.normal_population.unwrap_or(count) as f64 / count as f64,
-            ..Self::of_training(read_path(path(&files.train), &options)?.traces)
-        })
-    }
-
     fn read(files: &Files, problem: &Problem, data: &Path) -> Result<Self, Cause> {
         let path = |file: &str| data.join(problem.file(file));
-        if let Some(anomalies) = &files.anomalies {
-            return Self::read_normal(files, &path(anomalies), path);
+        if files.are_for_rules || files.anomalies.is_some() || files.split.is_some() {
+            let (train, test, normal_weight) = crate::logs::read(files, problem.instance, path)?;
+            return Ok(Self {
+                test: Some(test),
+                normal_weight,
+                ..Self::of_training(train)
+            });
         }
         let target = files
             .target
@@ -210,8 +191,10 @@ impl Dataset {
 }
 
 fn read_traces(path: &Path, kind: Option<Kind>) -> Result<Traces, Cause> {
-    let mut options = ReadOptions::default();
-    options.kind = kind;
+    let options = ReadOptions {
+        kind,
+        ..ReadOptions::default()
+    };
     let file = read_path(path, &options).map_err(HarnessError::in_file(path))?;
     Ok(file.traces)
 }
@@ -223,10 +206,10 @@ fn draw(
     rng: &mut impl Rng,
 ) -> Result<Traces, Cause> {
     let Some((share, size)) = sample.positive.zip(size) else {
-        return Ok(sample.sampler.draw_any(target, sample.range(), size, rng)?);
+        return Ok(sample.sampler.draw(target, sample.range(), size, rng)?);
     };
     let pool = Some(DRAWS_PER_THINNED_WORD * size);
-    let pool = sample.sampler.draw_any(target, sample.range(), pool, rng)?;
+    let pool = sample.sampler.draw(target, sample.range(), pool, rng)?;
     let (positives, mut kept) = ((share * size as f64).round() as usize, Vec::new());
     for (label, wanted) in [(true, positives), (false, size - positives)] {
         let class =

@@ -34,6 +34,15 @@ pub(crate) const DETECTORS: &[Detector] = &[
             vec![word]
         },
     },
+    Detector {
+        name: "unseen_set",
+        title: "Unseen set of symbols",
+        parts: |mut word| {
+            word.sort_unstable();
+            word.dedup();
+            vec![word]
+        },
+    },
 ];
 
 fn grams(word: Vec<Option<&str>>, size: usize) -> Vec<Vec<Option<&str>>> {
@@ -82,7 +91,8 @@ mod tests {
             [
                 [0., 0., 1., 1., 1.],
                 [0., 1., 1., 1., 1.],
-                [0., 1., 0., 1., 1.]
+                [0., 1., 0., 1., 1.],
+                [0., 0., 0., 1., 1.]
             ]
         );
     }

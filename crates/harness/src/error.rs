@@ -1,13 +1,10 @@
 use std::path::{Path, PathBuf};
 
-use crate::Record;
-
 /// A fault that another library found, or one of ours in words.
 pub(crate) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why an experiment cannot be loaded or run. A learner's failure is not one: it is an outcome.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum HarnessError {
     #[error("{}: {cause}", path.display())]
@@ -21,11 +18,14 @@ pub enum HarnessError {
     #[error("cannot make the data of problem `{problem}`: {cause}")]
     Data { problem: String, cause: Cause },
     #[error(
-        "{} holds records of format {found}, and this program reads format {}",
-        path.display(),
-        Record::FORMAT
+        "{} holds records of format {found}, and this program reads format {known}",
+        path.display()
     )]
-    RecordFormat { path: PathBuf, found: u32 },
+    RecordFormat {
+        path: PathBuf,
+        found: u32,
+        known: u32,
+    },
     #[error(
         "{} holds runs of `{method}` from another profile, other data or other settings, which a \
          sweep of only some methods would lose: choose another folder with --out, or run every method",

@@ -7,10 +7,11 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::Profile;
 use crate::error::Cause;
+use crate::exception::Exception;
 use crate::expand::{expand, merge};
 use crate::job::Job;
-use crate::limits::Exception;
 use crate::method::Method;
 use crate::problem::Problem;
 use crate::{HarnessError, Record};
@@ -58,19 +59,6 @@ pub enum Command {
     Reproduce,
     /// `cargo xtask ablation`
     Ablation,
-}
-
-/// How much of an experiment's protocol to run.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Profile {
-    /// The least that shows every method.
-    Quick,
-    /// What a laptop can do.
-    #[default]
-    Standard,
-    /// The full protocol.
-    Paper,
 }
 
 impl Experiment {

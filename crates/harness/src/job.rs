@@ -9,10 +9,8 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use deepdfa::Kind;
 use deepdfa::methods::AnyLearner;
-use deepdfa_datasets::{Detection, Process, Traces};
-use deepdfa_learner::{
-    Interruption, LearnError, LearnedAutomaton, Learner, Observer, Progress, Run,
-};
+use deepdfa_datasets::{Process, Traces};
+use deepdfa_learner::{Interruption, LearnError, Learned, Learner, Observer, Progress, Run};
 
 use crate::dataset::Dataset;
 use crate::detectors::Detector;
@@ -21,7 +19,7 @@ use crate::limits::Limits;
 use crate::method::{Method, Runner};
 use crate::peer::Answer;
 use crate::problem::Problem;
-use crate::scoring::{score, score_alarms, score_automaton, share};
+use crate::scoring::{score, score_answers, score_automaton, share};
 use crate::{Outcome, PROGRAM, Profile, Record, digest, machine};
 
 /// The share of the training labels, beyond the flipped ones, that a fitted network may miss.
@@ -194,7 +192,7 @@ impl Job {
         if self.limits.seconds.is_finite() {
             run = run.with_time_limit(Duration::from_secs_f64(self.limits.seconds));
         }
-        let answer = learner.learn_automaton(train, &run);
+        let answer = learner.learn(train, &run);
         record.seconds = Some(seconds(run.elapsed()));
         record.cpu_seconds = Some(seconds(machine::pool_time() - cpu_before));
         if let Err(LearnError::Interrupted(Interruption::OutOfMemory { needed, .. })) = &answer {
@@ -213,13 +211,11 @@ impl Job {
 fn detect(detector: Detector, data: &Dataset, record: &mut Record) -> Result<(), Cause> {
     let test = data.test.as_ref().ok_or("a detector needs test traces")?;
     let (started, cpu_started) = (Instant::now(), ThreadTime::now());
-    let scores = detector.scores(&data.train, test);
+    let scores = detector.scores(&data.train.normal(), test);
     record.seconds = Some(seconds(started.elapsed()));
     record.cpu_seconds = Some(seconds(cpu_started.elapsed()));
-    score_alarms(
-        &Detection::of_scores(&scores, |score| score > 0.0, test, data.normal_weight),
-        record,
-    );
+    let accepted = Vec::from_iter(scores.iter().map(|&score| score == 0.0));
+    score_answers(&accepted, test, data.normal_weight, record);
     record.outcome = Outcome::Finished;
     Ok(())
 }
@@ -230,11 +226,21 @@ fn ask_peer(
     data: &Dataset,
     record: &mut Record,
 ) -> Result<(), Cause> {
-    let answer = Answer::of(command, record, train)?;
+    let answer = Answer::of(command, record, train, data.test.as_ref())?;
+    if let Some((accepted, test)) = answer.accepted.as_ref().zip(data.test.as_ref()) {
+        if accepted.len() != test.len() {
+            return Err("the peer did not answer each question".into());
+        }
+        score_answers(accepted, test, data.normal_weight, record);
+    }
     if let Some(automaton) = answer.automaton()? {
-        // A peer's probabilistic automaton is only a table, and gets our smoothing and threshold.
+        // A peer's probabilistic automaton is only a table, and gets our smoothing and alarms, with no rules.
         let automaton = match automaton.kind() {
-            Kind::Pdfa => LearnedAutomaton::new(&automaton, train, ()).automaton,
+            Kind::Pdfa => {
+                let estimated = Learned::new(&automaton, train, ()).automaton;
+                let train = &train.normal().over(estimated.alphabet()).0;
+                deepdfa_datasets::with_alarms(estimated, train, Default::default(), None).0
+            }
             _ => automaton.minimized(),
         };
         score_automaton(&automaton, data, record);

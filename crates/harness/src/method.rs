@@ -125,7 +125,7 @@ impl Method {
             return Err(format!("`{name}` must be a finite number").into());
         }
         SettingError::check("seeds", method.seeds, 0..=10_000)?;
-        method.limits.check(&method.runner)?;
+        method.limits.check(method.runner.is_peer())?;
         SettingError::check("threads", method.threads, 1..=1024)?;
         Ok(method)
     }
@@ -167,5 +167,11 @@ impl Method {
             }
             None => Ok(()),
         }
+    }
+}
+
+impl Runner {
+    pub fn is_peer(&self) -> bool {
+        matches!(self, Self::Peer)
     }
 }

@@ -1,6 +1,6 @@
 //! Another tool's learner, in a process of its own.
 //!
-//! It reads a line of JSON with the kind, its settings and its limits, and then the traces as JSON
+//! It reads a line of JSON with its name, the kind, its settings and its limits, and then the traces as JSON
 //! Lines. It keeps to the limits itself, and prints an [`Answer`].
 
 use std::ffi::OsString;
@@ -16,7 +16,10 @@ use crate::error::Cause;
 use crate::{Outcome, Record};
 
 /// The name and the title of each peer.
-pub(crate) const PEERS: &[(&str, &str)] = &[("aalpy", "AALpy")];
+pub(crate) const PEERS: &[(&str, &str)] =
+    &[("aalpy", "AALpy"), (ANSWERS_QUESTIONS, "Inductive miner")];
+/// Its model is no automaton, so it is given the test's words, without their labels.
+const ANSWERS_QUESTIONS: &str = "pm4py";
 
 #[derive(Deserialize)]
 pub(crate) struct Answer {
@@ -29,12 +32,24 @@ pub(crate) struct Answer {
     pub message: Option<String>,
     /// As a model file has it.
     model: Option<Value>,
+    /// In place of that: whether it accepts each word that it was asked about.
+    pub accepted: Option<Vec<bool>>,
 }
 
 impl Answer {
     /// `command` is a program and its arguments, and `job` is about to run.
-    pub fn of(command: &[OsString], job: &Record, traces: &Traces) -> Result<Self, Cause> {
+    pub fn of(
+        command: &[OsString],
+        job: &Record,
+        traces: &Traces,
+        test: Option<&Traces>,
+    ) -> Result<Self, Cause> {
+        let asked = test.filter(|_| job.method == ANSWERS_QUESTIONS).into_iter();
+        let questions =
+            asked.flat_map(|test| (0..test.len()).map(|index| Vec::from_iter(test.names(index))));
         let request = json!({
+            "peer": job.method,
+            "questions": Vec::from_iter(questions),
             "kind": traces.kind(),
             "settings": job.settings.parse::<Value>()?,
             "time_limit": job.time_limit,

@@ -41,6 +41,8 @@ pub(crate) enum DataSpec {
 #[derive(Debug, Clone)]
 pub(crate) struct SampledSpec {
     pub target: Target,
+    /// The target is a task, and the traces show its [rewards](crate::rewards::reward_machine).
+    pub has_rewards: bool,
     pub train: SampleSpec,
     pub dev: Option<SampleSpec>,
     pub test: Option<SampleSpec>,
@@ -87,6 +89,17 @@ pub(crate) struct Files {
     /// Each line is a trace, and each character a symbol.
     #[serde(default)]
     pub characters: bool,
+    /// With rules or a pdfa: it learns from this many cases, and is tested on the others. The files have the same cases in the same order.
+    pub split: Option<usize>,
+    /// Each instance draws its own training traces from all the normal ones.
+    #[serde(default)]
+    pub reshuffled: bool,
+    /// This share of those is anomalies.
+    #[serde(default)]
+    pub hidden: f64,
+    /// Whether the problem's `kind` is rules.
+    #[serde(skip)]
+    pub are_for_rules: bool,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +119,10 @@ struct Entry {
     outputs: Option<usize>,
     model: Option<String>,
     dot: Option<String>,
+    formula: Option<String>,
+    #[serde(default)]
+    syntax: deepdfa::Syntax,
+    alphabet: Option<Vec<String>>,
     copies: Option<usize>,
     run: Option<usize>,
     family: Option<ProcessFamily>,
@@ -138,6 +155,7 @@ enum TargetKind {
     Model,
     Process,
     Dot,
+    Formula,
     Alike,
     Exception,
     Protocol,
@@ -145,6 +163,11 @@ enum TargetKind {
     Cycle,
     Majority,
     Nesting,
+    Runs,
+    Subsequences,
+    Luhn,
+    Constraints,
+    Branches,
 }
 
 impl Problem {
@@ -158,7 +181,22 @@ impl Problem {
         SettingError::check("symbol_noise", entry.symbol_noise.unwrap_or(0.0), 0.0..=1e6)?;
         SettingError::check("dropped", entry.dropped.unwrap_or(0.0), 0.0..=1.0)?;
         SettingError::check("garbled", entry.garbled.unwrap_or(0.0), 0.0..=1.0)?;
-        let data_spec = match (entry.samples()?, entry.files) {
+        let are_for_rules = entry.kind == Kind::Rules;
+        let files = (entry.files.clone()).map(|files| Files {
+            are_for_rules,
+            ..files
+        });
+        if let Some(files) = &files {
+            SettingError::check("hidden", files.hidden, 0.0..=1.0)?;
+            if files.split.is_some() && !entry.kind.needs_no_labels() {
+                return Err("`split` goes with the `kind` `rules` or `pdfa`".into());
+            } else if files.reshuffled && files.split.is_none() && files.anomalies.is_none() {
+                return Err("`reshuffled` goes with `anomalies` or `split`".into());
+            } else if files.hidden > 0.0 && (!files.reshuffled || files.split.is_some()) {
+                return Err("`hidden` goes with `reshuffled`, and not with `split`".into());
+            }
+        }
+        let data_spec = match (entry.samples()?, files) {
             (Some(_), Some(files)) if prefer_files => DataSpec::Files(files),
             (Some(samples), _) => DataSpec::Sampled(samples),
             (None, Some(files)) => DataSpec::Files(files),
@@ -235,6 +273,11 @@ impl Entry {
                 size().map(|(states, symbols)| Target::Paper { states, symbols })?
             }
             TargetKind::Dot => Target::Dot(self.dot.clone().ok_or("this `target` needs `dot`")?),
+            TargetKind::Formula => Target::Formula {
+                text: (self.formula.clone()).ok_or("this `target` needs `formula`")?,
+                syntax: self.syntax,
+                alphabet: self.alphabet.clone(),
+            },
             TargetKind::Alike => {
                 let ((states, symbols), copies) =
                     (size()?, needed(self.copies, "copies", 1..=100)?);
@@ -267,6 +310,21 @@ impl Entry {
             TargetKind::Nesting => {
                 size().map(|(states, symbols)| Target::Nesting { states, symbols })?
             }
+            TargetKind::Runs | TargetKind::Subsequences => Target::Forbidding {
+                symbols: needed(self.symbols, "symbols", 2..=1000)?,
+                words: needed(self.copies, "copies", 1..=100)?,
+                length: needed(self.run, "run", 1..=20)?,
+                has_gaps: matches!(kind, TargetKind::Subsequences),
+            },
+            TargetKind::Constraints => Target::Constraints {
+                count: needed(self.copies, "copies", 1..=100)?,
+                symbols: needed(self.symbols, "symbols", 2..=1000)?,
+            },
+            TargetKind::Branches => Target::Branches(needed(self.copies, "copies", 1..=8)?),
+            TargetKind::Uniform if self.kind == Kind::Rules => {
+                return Err("a `target` of rules is `constraints` or `branches`".into());
+            }
+            TargetKind::Luhn => Target::Luhn,
             TargetKind::Process => {
                 let family = self.family.unwrap_or_default();
                 size().map(|(states, symbols)| Target::Process {
@@ -295,9 +353,13 @@ impl Entry {
                 size().map(|(states, symbols)| Target::Uniform { states, symbols })?
             }
         };
-        if (self.kind != Kind::Dfa || self.outputs.is_some())
-            && !matches!(target, Target::UniformOfKind { .. })
-        {
+        let is_of_kind = matches!(target, Target::UniformOfKind { .. });
+        let has_rewards = self.kind == Kind::Moore
+            && matches!(
+                target,
+                Target::Dot(_) | Target::Model(_) | Target::Formula { .. }
+            );
+        if (self.kind != Kind::Dfa && !has_rewards || self.outputs.is_some()) && !is_of_kind {
             return Err("`kind` and `outputs` go together, with the `target` `uniform`".into());
         }
         for sample in [&self.train, &self.dev, &self.test, &self.mixed]
@@ -327,6 +389,7 @@ impl Entry {
         }
         Ok(Some(SampledSpec {
             target,
+            has_rewards,
             train: self
                 .train
                 .clone()

@@ -11,7 +11,6 @@ use crate::{HarnessError, Profile};
 /// empty; any other change needs a new [`Record::FORMAT`] and a conversion in [`Record::read`].
 /// Accuracies are from 0 to 1, and training accuracy is against the labels as the learner saw them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Record {
     /// The version of this format.
     pub format: u32,
@@ -140,6 +139,10 @@ pub struct Record {
     pub cpu_seconds: Option<f64>,
     /// For a run that is out of memory: the estimate that passed the limit.
     pub needed_memory_mb: Option<usize>,
+    /// The rules that the automaton is, or is the product of. With no table, `states` are theirs.
+    pub rules: Option<usize>,
+    /// The share of false alarms that a probabilistic automaton promises.
+    pub promised: Option<f64>,
 }
 
 /// How a run ended. Only the first two have an automaton.
@@ -194,6 +197,7 @@ impl Record {
                 return Err(HarnessError::RecordFormat {
                     path: path.to_owned(),
                     found: format,
+                    known: Self::FORMAT,
                 });
             }
         }

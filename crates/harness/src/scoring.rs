@@ -1,14 +1,14 @@
 //! From a run's answer to the figures of its record.
 
 use deepdfa::methods::AnyReport;
-use deepdfa::{Automaton, Kind, LearnError, LearnedAutomaton};
-use deepdfa_datasets::{Confusion, Detection, Process, Score, Traces, likelihoods};
+use deepdfa::{Automaton, Kind, LearnError, Learned};
+use deepdfa_datasets::{Confusion, Detection, Process, Score, Traces, classify, likelihoods};
 
 use crate::Record;
 use crate::dataset::Dataset;
 
 pub(crate) fn score(
-    answer: &LearnedAutomaton<AnyReport>,
+    answer: &Learned<AnyReport>,
     data: &Dataset,
     record: &mut Record,
 ) -> Result<(), LearnError> {
@@ -39,8 +39,13 @@ pub(crate) fn score(
 }
 
 pub(crate) fn score_automaton(automaton: &Automaton, data: &Dataset, record: &mut Record) {
-    record.states = Some(automaton.state_count());
+    record.states = Some(automaton.size());
+    record.rules = automaton.rules().map(|rules| rules.each.len());
+    if let Some(test) = data.test.as_ref().filter(|test| test.kind() == Kind::Rules) {
+        score_answers(&classify(automaton, test), test, 1.0, record);
+    }
     if automaton.kind() == Kind::Pdfa {
+        record.promised = automaton.alarms().and_then(|own| share(own.false_alarms()));
         let detection = |traces| Detection::of(automaton, traces, data.normal_weight);
         match (&data.process, &data.test) {
             (Some(process), Some(test)) => {
@@ -54,8 +59,8 @@ pub(crate) fn score_automaton(automaton: &Automaton, data: &Dataset, record: &mu
         }
         return;
     }
-    let is_exact = |target: &Automaton| automaton.separating_word(target).is_none();
-    record.exact = data.target.as_ref().map(is_exact);
+    let is_exact = |target| Some(automaton.difference(target).ok()?.is_none());
+    record.exact = data.target.as_ref().and_then(is_exact);
     // A set that is not there is an empty one, whose shares are no numbers.
     let confusion = |traces: Option<&Traces>| {
         traces
@@ -75,7 +80,26 @@ pub(crate) fn score_automaton(automaton: &Automaton, data: &Dataset, record: &mu
     record.step_accuracy = share(test.step_accuracy()).filter(|_| automaton.kind().is_stepwise());
 }
 
-pub(crate) fn score_alarms(found: &Detection, record: &mut Record) {
+/// Of a method that says only which test traces it accepts.
+pub(crate) fn score_answers(
+    accepted: &[bool],
+    test: &Traces,
+    normal_weight: f64,
+    record: &mut Record,
+) {
+    let scores = Vec::from_iter(accepted.iter().map(|&own| f64::from(!own)));
+    score_alarms(
+        &Detection::of_scores(&scores, |score| score > 0.0, test, normal_weight),
+        record,
+    );
+    if test.kind().is_acceptor() {
+        let score = Score::of_answers(accepted, test);
+        (record.test_accuracy, record.balanced_accuracy) =
+            (share(score.accuracy()), share(score.balanced_accuracy()));
+    }
+}
+
+fn score_alarms(found: &Detection, record: &mut Record) {
     let shares = [
         found.precision,
         found.recall,

@@ -1,15 +1,18 @@
 use std::fmt;
 
 use deepdfa_automata::Kind;
+use deepdfa_datasets::{Explain, Message, Origin, message, option, option_at};
 use serde::{Deserialize, Serialize};
 
-use super::{Device, MAX_OUTPUTS};
-use deepdfa_datasets::Origin;
+use super::Device;
+
+/// The most classes or outputs that a learner takes. Its tables have an entry for each, at every
+/// state or transition.
+pub const MAX_OUTPUTS: usize = 1000;
 
 /// What cut a run short.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Interruption {
     #[error("out of time")]
@@ -22,65 +25,129 @@ pub enum Interruption {
 
 /// Why a learner has no automaton to return.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
+#[error("{}", self.message())]
 pub enum LearnError {
-    #[error(transparent)]
     Interrupted(#[from] Interruption),
-    #[error("there are no labelled traces to learn from")]
     NoLabels,
-    #[error(
-        "every labelled trace is {}: learning needs both traces to accept and traces to reject, \
-         or one state that {} everything fits them all",
-        if *label { "positive" } else { "negative" },
-        if *label { "accepts" } else { "rejects" }
-    )]
-    OneClass { label: bool },
-    #[error(
-        "the same word is positive at {positive} and negative at {negative}, so no automaton fits both"
-    )]
-    Contradiction { positive: Origin, negative: Origin },
-    #[error("no automaton that fits every trace was found within {states} states")]
-    NoFit { states: usize },
-    #[error("the traces do not have the alphabet that the network was trained on")]
+    OneClass {
+        label: bool,
+    },
+    Contradiction {
+        positive: Origin,
+        negative: Origin,
+    },
+    NoFit {
+        states: usize,
+    },
     OtherAlphabet,
-    #[error("this program was built without CUDA: rebuild it with `--features cuda`")]
     CudaNotBuilt,
-    #[error("this program was built without `{feature}`: rebuild it with `--features {feature}`")]
-    NotBuilt { feature: &'static str },
-    #[error("no usable CUDA card was found: {0}")]
+    NotBuilt {
+        feature: &'static str,
+    },
     NoCudaCard(Box<dyn std::error::Error + Send + Sync>),
-    #[error(transparent)]
     Backend(Box<dyn std::error::Error + Send + Sync>),
-    #[error("this method learns only DFAs, and not a {}: use `method = auto`{}", kind.title(), if *kind == Kind::Pdfa { "" } else { " or `method = deepdfa`" })]
-    OnlyDfa { kind: Kind },
-    #[error("the model to start from is a {}, and these traces are for a {}", earlier.title(), kind.title())]
-    OtherKind { earlier: Kind, kind: Kind },
-    #[error("`{setting}` has no meaning for a {}: leave it out", kind.title())]
-    SettingNotForKind { setting: &'static str, kind: Kind },
-    #[error("every {} is {name:?}: learning needs two different ones, or one state fits them all", kind.observation())]
-    OneOutput { kind: Kind, name: String },
-    #[error("there are {found} different {0}s, past the limit of {MAX_OUTPUTS}: is this the right `{0}_column`?", kind.observation())]
-    TooManyOutputs { kind: Kind, found: usize },
-    #[error("the same {events} events give one {} at {first} and another at {second}, so no automaton fits both", kind.observation())]
+    OnlyDfa {
+        kind: Kind,
+    },
+    OtherKind {
+        earlier: Kind,
+        kind: Kind,
+    },
+    SettingNotForKind {
+        setting: Message,
+        kind: Kind,
+    },
+    OneOutput {
+        kind: Kind,
+        name: String,
+    },
+    TooManyOutputs {
+        kind: Kind,
+        found: usize,
+    },
     OutputsDiffer {
         kind: Kind,
         first: Origin,
         second: Origin,
         events: usize,
     },
-    #[error(
-        "this method needs labels or outputs: `method = auto` learns a probabilistic automaton"
-    )]
     NeedsObservations,
-    #[error(
-        "no normal trace has any event to learn from: `positive` names the label of the normal ones"
-    )]
     NoNormalEvents,
-    #[error(
-        "there are {found} different symbols, past a probabilistic automaton's limit of {MAX_OUTPUTS}: do they hold ids or times?"
-    )]
-    TooManySymbols { found: usize },
+    TooManySymbols {
+        found: usize,
+        kind: Kind,
+    },
+    UnionNeedsLabels,
+}
+
+impl Explain for LearnError {
+    #[rustfmt::skip]
+    fn message(&self) -> Message {
+        match self {
+            Self::Interrupted(inner) => message!["{inner}"],
+            Self::NoLabels => message!["there are no labelled traces to learn from"],
+            Self::OneClass { label } => message![
+                "every labelled trace is ", if *label { "positive" } else { "negative" },
+                ": learning needs both traces to accept and traces to reject, or one state that ",
+                if *label { "accepts" } else { "rejects" }, " everything fits them all",
+            ],
+            Self::Contradiction { positive, negative } => message![
+                "the same word is positive at {positive} and negative at {negative}, so no automaton fits both",
+            ],
+            Self::NoFit { states } => message![
+                "no automaton that fits every trace was found within {states} states",
+            ],
+            Self::OtherAlphabet => message![
+                "the traces do not have the alphabet that the network was trained on",
+            ],
+            Self::CudaNotBuilt => message![
+                "this program was built without CUDA: rebuild it with `--features cuda`",
+            ],
+            Self::NotBuilt { feature } => message![
+                "this program was built without `{feature}`: rebuild it with `--features {feature}`",
+            ],
+            Self::NoCudaCard(inner) => message!["no usable CUDA card was found: {inner}"],
+            Self::Backend(inner) => message!["{inner}"],
+            Self::OnlyDfa { kind } => message![
+                "this method learns only DFAs, and not a ", kind.title(), ": use ", option_at("method", "auto"),
+                if kind.needs_no_labels() { Message::default() } else { message![" or ", option_at("method", "deepdfa")] },
+            ],
+            Self::OtherKind { earlier, kind } => message![
+                "the model to start from is a ", earlier.title(), ", and these traces are for a ", kind.title(),
+            ],
+            Self::SettingNotForKind { setting, kind } => message![
+                setting.clone(), " has no meaning for a ", kind.title(), ": leave it out",
+            ],
+            Self::OneOutput { kind, name } => message![
+                "every ", kind.observation(),
+                " is {name:?}: learning needs two different ones, or one state fits them all",
+            ],
+            Self::TooManyOutputs { kind, found } => message![
+                "there are {found} different ", kind.observation(),
+                "s, past the limit of {MAX_OUTPUTS}: is this the right ",
+                option(format!("{}_column", kind.observation())), "?",
+            ],
+            Self::OutputsDiffer { kind, first, second, events } => message![
+                "the same {events} events give one ", kind.observation(),
+                " at {first} and another at {second}, so no automaton fits both",
+            ],
+            Self::NeedsObservations => message![
+                "this method needs labels or outputs: ", option_at("method", "auto"),
+                " learns a probabilistic automaton",
+            ],
+            Self::NoNormalEvents => message![
+                "no normal trace has any event to learn from: ", option("positive"),
+                " names the label of the normal ones",
+            ],
+            Self::TooManySymbols { found, kind } => message![
+                "there are {found} different symbols, past the limit of {MAX_OUTPUTS} for a ", kind.title(), ": do they hold ids or times?",
+            ],
+            Self::UnionNeedsLabels => message![
+                "the model to start from accepts a trace that keeps any one of its rules, which needs labels to continue",
+            ],
+        }
+    }
 }
 
 impl LearnError {
@@ -100,8 +167,7 @@ impl LearnError {
 
 /// A setting that no run could use.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` must be {expected}, not {found}")]
-#[non_exhaustive]
+#[error("{}", self.message())]
 pub struct SettingError {
     /// The setting.
     pub name: &'static str,
@@ -109,6 +175,13 @@ pub struct SettingError {
     pub expected: String,
     /// What it was.
     pub found: String,
+}
+
+impl Explain for SettingError {
+    fn message(&self) -> Message {
+        let (expected, found) = (&self.expected, &self.found);
+        message![option(self.name), " must be {expected}, not {found}"]
+    }
 }
 
 impl SettingError {

@@ -10,17 +10,17 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use deepdfa_automata::{Alphabet, Automaton, Dfa};
+use deepdfa_automata::{Alphabet, Automaton};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use deepdfa_datasets::Traces;
 use deepdfa_datasets::wording::count;
-pub use error::{Interruption, LearnError, SettingError};
+pub use error::{Interruption, LearnError, MAX_OUTPUTS, SettingError};
 pub use pacer::Pacer;
 pub use requirements::{
-    MAX_OUTPUTS, require_both_classes, require_consistent_labels, require_two_outputs, training_set,
+    require_both_classes, require_consistent_labels, require_two_outputs, training_set,
 };
 
 /// A method with validated settings.
@@ -31,30 +31,9 @@ pub trait Learner {
     /// What the method has to say about a run.
     type Report: Serialize;
 
-    /// Learns a DFA from the labelled traces. Unlabelled ones are ignored.
+    /// Learns an automaton of the traces' [kind](Traces::kind), and ignores those that show nothing. A
+    /// method that serves only DFAs fails on the others with [`LearnError::OnlyDfa`].
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<Self::Report>, LearnError>;
-
-    /// Learns an automaton of the traces' [kind](Traces::kind). A method that serves only DFAs
-    /// leaves this as it is, and so fails on the others with [`LearnError::OnlyDfa`].
-    fn learn_automaton(
-        &self,
-        traces: &Traces,
-        run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<Self::Report>, LearnError> {
-        require_both_classes(traces)?;
-        let Learned {
-            dfa,
-            report,
-            interruption,
-            network,
-        } = self.learn(traces, run)?;
-        let learned = LearnedAutomaton::new(dfa.as_ref(), traces, report);
-        Ok(LearnedAutomaton {
-            interruption,
-            network,
-            ..learned
-        })
-    }
 }
 
 /// A learner's report, in words.
@@ -80,61 +59,19 @@ pub fn training_ending(converged: bool, epochs: usize) -> String {
 
 /// What a [`Learner`] returns.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Learned<Report> {
-    /// The minimal automaton, with states in breadth-first order, over [`Traces::used_alphabet`].
-    pub dfa: Dfa,
+    /// The minimal automaton over [`Traces::used_alphabet`], with states in breadth-first order and
+    /// the transitions that no trace took marked.
+    pub automaton: Automaton,
     /// The method's own account of the run.
     pub report: Report,
-    /// Set if the run was cut short, so that `dfa` is only the best so far.
+    /// Set if the run was cut short, so that the automaton is only the best so far.
     pub interruption: Option<Interruption>,
-    /// The continuous model that `dfa` was read from, if there is one.
+    /// The continuous model that a DFA was read from, if there is one.
     pub network: Option<Box<dyn Network>>,
 }
 
 impl<Report> Learned<Report> {
-    /// The result of a run that finished. Minimises `dfa`.
-    pub fn new(dfa: &Dfa, report: Report) -> Self {
-        Self {
-            dfa: dfa.minimized(),
-            report,
-            interruption: None,
-            network: None,
-        }
-    }
-
-    /// Records what, if anything, cut the run short.
-    pub fn interrupted_by(self, interruption: Option<Interruption>) -> Self {
-        Self {
-            interruption,
-            ..self
-        }
-    }
-
-    /// Attaches the continuous model.
-    pub fn with_network(self, network: impl Network + 'static) -> Self {
-        Self {
-            network: Some(Box::new(network)),
-            ..self
-        }
-    }
-}
-
-/// What [`Learner::learn_automaton`] returns.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct LearnedAutomaton<Report> {
-    /// As [`Learned::dfa`], with the transitions that no trace took marked.
-    pub automaton: Automaton,
-    /// See [`Learned::report`].
-    pub report: Report,
-    /// See [`Learned::interruption`].
-    pub interruption: Option<Interruption>,
-    /// See [`Learned::network`]. Only a DFA has one.
-    pub network: Option<Box<dyn Network>>,
-}
-
-impl<Report> LearnedAutomaton<Report> {
     /// The result of a run that finished. Minimises the automaton, and notes what of it the
     /// training traces back.
     pub fn new(automaton: &Automaton, training: &Traces, report: Report) -> Self {
@@ -157,8 +94,8 @@ impl<Report> LearnedAutomaton<Report> {
     }
 
     /// The same result with another report.
-    pub fn with_report<Other>(self, report: Other) -> LearnedAutomaton<Other> {
-        LearnedAutomaton {
+    pub fn with_report<Other>(self, report: Other) -> Learned<Other> {
+        Learned {
             report,
             automaton: self.automaton,
             interruption: self.interruption,
@@ -166,18 +103,20 @@ impl<Report> LearnedAutomaton<Report> {
         }
     }
 
-    /// What [`Learner::learn`] returns, if the automaton is a DFA.
-    pub fn into_dfa(self) -> Result<Learned<Report>, LearnError> {
-        let kind = self.automaton.kind();
-        Ok(Learned {
-            dfa: self
-                .automaton
-                .into_dfa()
-                .ok_or(LearnError::OnlyDfa { kind })?,
-            report: self.report,
-            interruption: self.interruption,
-            network: self.network,
-        })
+    /// Records what, if anything, cut the run short.
+    pub fn interrupted_by(self, interruption: Option<Interruption>) -> Self {
+        Self {
+            interruption,
+            ..self
+        }
+    }
+
+    /// Attaches the continuous model.
+    pub fn with_network(self, network: impl Network + 'static) -> Self {
+        Self {
+            network: Some(Box::new(network)),
+            ..self
+        }
     }
 }
 
@@ -327,7 +266,6 @@ impl<'a> Run<'a> {
 /// Where candle runs a network.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Device {
     /// The processor.
     #[default]
@@ -351,7 +289,6 @@ impl Observer for () {}
 
 /// How a run is going.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Progress {
     /// What is being counted, such as `epoch`.
     pub unit: &'static str,

@@ -5,30 +5,38 @@ use std::collections::HashMap;
 
 use deepdfa_automata::Kind;
 
-use super::LearnError;
+use super::{LearnError, MAX_OUTPUTS};
 use deepdfa_datasets::Traces;
-
-/// The most classes or outputs that a learner takes. Its tables have an entry for each, at every
-/// state or transition.
-pub const MAX_OUTPUTS: usize = 1000;
 
 /// What a learner trains on: traces with something to tell apart, over only the symbols and outputs
 /// that they use. It has no evidence about the others, so its automaton should not know them.
 ///
-/// Beliefs are rounded, unless the traces are a DFA's. A probabilistic automaton has only the normal ones.
+/// Beliefs are rounded for rules and for a probabilistic automaton, which has only the normal traces.
 pub fn training_set(traces: &Traces) -> Result<Cow<'_, Traces>, LearnError> {
+    if traces.kind() == Kind::Rules {
+        let traces = traces.clone().rounded().accepted_if_unlabelled();
+        require_two_outputs(&traces)?;
+        let (traces, used) = (traces.select(traces.informative()), traces.used_alphabet());
+        return match used.is_empty() {
+            true => Err(LearnError::NoNormalEvents),
+            false => Ok(Cow::Owned(traces.over(&used).0)),
+        };
+    }
     require_two_outputs(traces)?;
     if traces.kind() == Kind::Pdfa {
         let normal = traces.normal();
         let used = normal.used_alphabet();
         return match used.len() {
             0 => Err(LearnError::NoNormalEvents),
-            found if found > MAX_OUTPUTS => Err(LearnError::TooManySymbols { found }),
+            found if found > MAX_OUTPUTS => Err(LearnError::TooManySymbols {
+                found,
+                kind: Kind::Pdfa,
+            }),
             _ => Ok(Cow::Owned(normal.over(&used).0)),
         };
     }
     if traces.kind() != Kind::Dfa {
-        let seen = traces.select(traces.informative()).rounded();
+        let seen = traces.select(traces.informative());
         return Ok(Cow::Owned(
             seen.over(&seen.used_alphabet()).0.without_unseen_outputs(),
         ));
@@ -48,7 +56,7 @@ pub fn require_both_classes(traces: &Traces) -> Result<(), LearnError> {
 }
 
 /// Fails unless the traces show from two to [`MAX_OUTPUTS`] different labels or outputs. Those
-/// of a probabilistic automaton need none.
+/// of a probabilistic automaton need none, and those of rules may all be positive.
 pub fn require_two_outputs(traces: &Traces) -> Result<(), LearnError> {
     let (counts, kind) = (traces.output_counts(), traces.kind());
     let seen = Vec::from_iter(
@@ -59,8 +67,9 @@ pub fn require_two_outputs(traces: &Traces) -> Result<(), LearnError> {
     );
     match seen[..] {
         _ if kind == Kind::Pdfa => Ok(()),
+        [] | [1] if kind == Kind::Rules => Ok(()),
         [] => Err(LearnError::NoLabels),
-        [only] if kind == Kind::Dfa => Err(LearnError::OneClass { label: only == 1 }),
+        [only] if kind.is_acceptor() => Err(LearnError::OneClass { label: only == 1 }),
         [only] => {
             let name = traces.outputs().name(only).to_owned();
             Err(LearnError::OneOutput { kind, name })
@@ -95,11 +104,11 @@ pub fn require_consistent_labels(traces: &Traces) -> Result<(), LearnError> {
             }
             let [first, second] = [earlier, index].map(|trace| traces.origin(trace).clone());
             return Err(match (traces.kind(), output) {
-                (Kind::Dfa, 0) => LearnError::Contradiction {
+                (Kind::Dfa | Kind::Rules, 0) => LearnError::Contradiction {
                     positive: first,
                     negative: second,
                 },
-                (Kind::Dfa, _) => LearnError::Contradiction {
+                (Kind::Dfa | Kind::Rules, _) => LearnError::Contradiction {
                     positive: second,
                     negative: first,
                 },

@@ -6,17 +6,15 @@
 
 use std::cmp::Reverse;
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use deepdfa_learner::{Interruption, Pacer, Run};
 
-use crate::folding::{Edge, Mark, MergeScore, Merged, Merger};
+use crate::merger::{BYTES_PER_TRANSITION, Edge, Mark, MergeScore, Merged, Merger};
 use crate::prefix_tree::PrefixTree;
 use crate::size_prior::SizePrior;
 
 /// A node with its label, the observations there, and its share of the stacks in a fold.
 pub(crate) const BYTES_PER_NODE: usize = 160;
-/// A transition of a red state, and its share of building the automaton.
-const BYTES_PER_TRANSITION: usize = 48;
 /// With no prior on the size, a merge must gain more than this many nats. A new state costs a few too.
 pub(crate) const LEAST_GAIN: f32 = -2.0;
 /// One place may lose this many nats in a merge. More vetoes it, whatever the others gain.
@@ -138,7 +136,7 @@ impl<S: LikelihoodScore> Beam<S> {
             merger,
             symbols,
             breadth,
-            most_states: most_states.unwrap_or(usize::MAX).min(Dfa::MAX_STATES),
+            most_states: most_states.unwrap_or(usize::MAX).min(Automaton::MAX_STATES),
             history: vec![decision],
             applied: Vec::new(),
             open: vec![(START, first)],
@@ -245,7 +243,7 @@ impl<S: LikelihoodScore> Beam<S> {
                 .extend(gain.map(|gain| next(red as u32, states, gain, merged)));
             pacer.spend(8 * (self.merger.steps() - before) as usize)?;
         }
-        if self.extended.len() > 4 * self.width() {
+        if self.extended.len() > self.width().saturating_mul(4) {
             self.keep_likeliest();
         }
         Ok(())

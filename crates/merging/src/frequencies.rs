@@ -28,13 +28,13 @@ const CONFLICT: f32 = 5.0;
 
 /// Finds the transition table by which distinct traces were walked, each `copies` times. One that a DFA
 /// rejects is no walk, and only speaks against states in which walks end. Where no walk goes is undecided.
-pub fn merge_by_frequencies<'a>(
-    traces: &'a Traces,
+pub fn merge_by_frequencies(
+    traces: &Traces,
     copies: &[u32],
     breadth: Breadth,
     most_states: Option<usize>,
     run: &Run<'_>,
-) -> Result<Folding<'a>, Interruption> {
+) -> Result<Folding, Interruption> {
     let is_pdfa = traces.kind() == Kind::Pdfa;
     let walks = |index| copies[index] * u32::from(is_pdfa || traces.label(index) == Some(true));
     let words = (0..traces.len()).map(|index| (traces.word(index), walks(index)));
@@ -61,7 +61,7 @@ pub fn merge_by_frequencies<'a>(
         is_greedy: breadth == Breadth::Greedy,
     };
     let beam = Beam::new(tree, symbols, score, breadth, most_states);
-    Ok(Folding::new(beam, traces, move |_| (!is_pdfa).then_some(0)))
+    Ok(Folding::new(beam, symbols, |_| 0))
 }
 
 /// The traces through one node.

@@ -1,5 +1,7 @@
 //! State merging that allows for wrong labels and outputs, for every kind of automaton.
 
+use std::sync::OnceLock;
+
 use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::Traces;
 use deepdfa_learner::{Interruption, Run};
@@ -14,16 +16,19 @@ use crate::prefix_tree::{NodeId, PrefixTree, ROOT};
 const FIRST_GUESS: (f64, f64) = (0.1, 10.0);
 
 /// Traces as a prefix tree with everything that was observed at each node, ready to be merged.
-pub struct NoisyMerging<'a> {
-    traces: &'a Traces,
+pub struct NoisyMerging {
+    kind: Kind,
+    symbols: usize,
+    outputs: usize,
     tree: PrefixTree<()>,
     /// In order of node, then of output, with how often each was seen.
     seen: Vec<(NodeId, Output, u32)>,
+    repeats: OnceLock<(f64, usize)>,
 }
 
-impl<'a> NoisyMerging<'a> {
+impl NoisyMerging {
     /// The traces must have two outputs or more. Their order plays no part.
-    pub fn new(traces: &'a Traces, run: &Run<'_>) -> Result<Self, Interruption> {
+    pub fn new(traces: &Traces, run: &Run<'_>) -> Result<Self, Interruption> {
         let mut order: Vec<_> = traces.informative().collect();
         order.sort_unstable_by_key(|&index| traces.word(index));
         let words = order
@@ -53,7 +58,14 @@ impl<'a> NoisyMerging<'a> {
         let seen = runs
             .map(|run| (run[0].0, run[0].1, run.len() as u32))
             .collect();
-        Ok(Self { traces, tree, seen })
+        Ok(Self {
+            kind: traces.kind(),
+            symbols: traces.alphabet().len(),
+            outputs: traces.outputs().len(),
+            tree,
+            seen,
+            repeats: OnceLock::new(),
+        })
     }
 
     fn by_node(&self) -> impl Iterator<Item = &[(NodeId, Output, u32)]> {
@@ -63,6 +75,10 @@ impl<'a> NoisyMerging<'a> {
     /// The share of wrong observations, judged by how those after the same symbols differ, and the
     /// number that this rests on. No automaton can explain these differences.
     pub fn noise_in_repeats(&self) -> (f64, usize) {
+        *self.repeats.get_or_init(|| self.compare_repeats())
+    }
+
+    fn compare_repeats(&self) -> (f64, usize) {
         let (mut differing, mut repeats) = (0.0, 0);
         for node in self.by_node() {
             let total: f64 = node.iter().map(|seen| f64::from(seen.2)).sum();
@@ -72,7 +88,7 @@ impl<'a> NoisyMerging<'a> {
             repeats += total as usize - 1;
         }
         // Two observations differ with chance 2e - e² K / (K - 1), where e is the noise.
-        let outputs = self.traces.outputs().len() as f64;
+        let outputs = self.outputs as f64;
         let (chance, most) = (differing / repeats.max(1) as f64, 1.0 - outputs.recip());
         (
             most * (1.0 - (1.0 - chance / most).max(0.0).sqrt()),
@@ -88,22 +104,20 @@ impl<'a> NoisyMerging<'a> {
 
     /// Begins to merge as if this share of the observations were wrong. With 0, a complete result
     /// fits every trace.
-    pub fn begin(&self, noise: f64, breadth: Breadth, most_states: Option<usize>) -> Folding<'a> {
-        let (score, symbols) = (self.likelihood(noise), self.traces.alphabet().len());
+    pub fn begin(&self, noise: f64, breadth: Breadth, most_states: Option<usize>) -> Folding {
+        let (score, symbols) = (self.likelihood(noise), self.symbols);
         if let Some(margins) = score.by_margins() {
             let tree = self.labelled(|_, counts| Margins::label(counts));
             let beam = Beam::new(tree, symbols, margins, breadth, most_states);
-            return Folding::new(beam, self.traces, |margin| Some((margin > Some(0)).into()));
+            return Folding::new(beam, symbols, |margin| (margin > 0).into());
         }
         let tree = self.labelled(|node, counts| score.votes(self.group(node), counts));
         let beam = Beam::new(tree, symbols, score, breadth, most_states);
-        Folding::new(beam, self.traces, |votes| {
-            Some(votes.map_or(0, Votes::leader))
-        })
+        Folding::new(beam, symbols, Votes::leader)
     }
 
     fn group(&self, node: NodeId) -> Symbol {
-        if self.traces.kind() == Kind::Mealy {
+        if self.kind == Kind::Mealy {
             self.tree.nodes[node as usize].symbol
         } else {
             0
@@ -111,8 +125,8 @@ impl<'a> NoisyMerging<'a> {
     }
 
     fn likelihood(&self, noise: f64) -> Likelihood {
-        let (kind, outputs) = (self.traces.kind(), self.traces.outputs().len());
-        let mut counts = vec![0.0; kind.sites_per_state(self.traces.alphabet().len()) * outputs];
+        let (kind, outputs) = (self.kind, self.outputs);
+        let mut counts = vec![0.0; kind.sites_per_state(self.symbols) * outputs];
         for &(node, output, count) in &self.seen {
             counts[usize::from(self.group(node)) * outputs + usize::from(output)] +=
                 f64::from(count);

@@ -24,7 +24,6 @@ pub struct Node<Label = bool> {
 }
 
 /// Nodes in dictionary order, whatever the order of the traces. A parent precedes its children.
-#[non_exhaustive]
 pub struct PrefixTree<Label = bool> {
     /// Each node, at its [`NodeId`].
     pub nodes: Vec<Node<Label>>,

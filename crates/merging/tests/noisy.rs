@@ -1,9 +1,15 @@
 //! Merging under noise, for each kind.
 
-use deepdfa_automata::{Alphabet, Automaton, Kind, random_target, uniform_target};
+use deepdfa_automata::{Alphabet, Automaton, Emission, Kind, random_target, uniform_target};
 use deepdfa_datasets::{Confusion, Sampler, Traces, sample_by_word};
 use deepdfa_learner::Run;
-use deepdfa_merging::{Breadth, NoisyMerging};
+use deepdfa_merging::{Breadth, Folded, NoisyMerging};
+
+fn automaton(folded: Folded, traces: &Traces) -> Automaton {
+    let (symbols, outputs) = (folded.table.symbols, folded.outputs.into_iter().map(Some));
+    let emission = Emission::of_kind(traces.kind(), symbols, traces.outputs(), outputs);
+    Automaton::new(traces.alphabet().clone(), folded.table, emission).unwrap()
+}
 
 fn log(kind: Kind, seed: u64, noise: f64) -> (Automaton, Traces) {
     let (rng, numbered) = (&mut Run::new(seed).rng(0), |size| {
@@ -11,7 +17,7 @@ fn log(kind: Kind, seed: u64, noise: f64) -> (Automaton, Traces) {
     });
     let target = uniform_target(kind, 8, numbered(3), numbered(4), rng).unwrap();
     let mut traces = Sampler::ByLength
-        .draw_any(&target, 1..=12, Some(2000), rng)
+        .draw(&target, 1..=12, Some(2000), rng)
         .unwrap();
     traces.flip_labels(noise, rng).unwrap();
     (target, traces)
@@ -44,7 +50,9 @@ fn most_targets_are_found_in_spite_of_noise() {
                 .begin(merging.estimated_noise(), Breadth::Greedy, None)
                 .finish(run)
                 .unwrap();
-            Confusion::of(&merged.automaton, &traces.answered_by(&target)).trace_accuracy() > least
+            Confusion::of(&automaton(merged, &traces), &traces.answered_by(&target))
+                .trace_accuracy()
+                > least
         };
         let found = (0..10).filter(is_found).count();
         assert!(found >= 7, "{kind}: {found}");
@@ -61,7 +69,10 @@ fn with_no_noise_every_trace_fits() {
             .unwrap()
             .begin(0.0, Breadth::Greedy, None)
             .finish(run);
-        assert_eq!(Confusion::of(&merged.unwrap().automaton, &few).errors(), 0);
+        assert_eq!(
+            Confusion::of(&automaton(merged.unwrap(), &few), &few).errors(),
+            0
+        );
     }
 }
 
@@ -78,7 +89,8 @@ fn pausing_changes_nothing() {
         }
     };
     assert!(pauses > 10);
-    assert_eq!(paused.automaton, begin().finish(run).unwrap().automaton);
+    let whole = begin().finish(run).unwrap();
+    assert_eq!((paused.table, paused.outputs), (whole.table, whole.outputs));
 }
 
 #[test]
@@ -94,7 +106,7 @@ fn a_beam_finds_sparse_targets_that_one_order_of_merges_misses() {
                     .unwrap()
                     .begin(0.0, Breadth::Beam(width), None);
             let folded = folding.finish(run).unwrap();
-            folded.is_complete && folded.automaton.state_count() <= target.state_count() + 1
+            folded.is_complete && folded.table.states() <= target.state_count() + 1
         };
         (0..10).filter(is_found).count()
     };

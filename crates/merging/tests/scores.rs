@@ -1,9 +1,11 @@
-//! Merging under scores other than EDSM's.
+//! The merger under a score and an order of the caller's own.
+
+use std::collections::VecDeque;
 
 use deepdfa_automata::Symbol;
 use deepdfa_learner::Run;
 use deepdfa_merging::prefix_tree::PrefixTree;
-use deepdfa_merging::{Caps, MergeScore, Merged, merge_states};
+use deepdfa_merging::{MergeScore, Merged, Merger};
 
 /// Labels are sets of possible classes, as bits. Joining two leaves the classes that both allow.
 struct SharedClass;
@@ -24,10 +26,19 @@ fn merged(label: impl Fn(&[Symbol]) -> u8) -> (Vec<Vec<Symbol>>, Merged<u8>) {
     let labelled = words.iter().map(|word| (&word[..], label(word))).collect();
     let run = &Run::new(0);
     let tree = PrefixTree::of_words(labelled, 0, run).unwrap();
-    (
-        words,
-        merge_states(tree, 2, SharedClass, Caps::default(), run).unwrap(),
-    )
+    let mut merger = Merger::new(tree, 2, SharedClass);
+    let mut blues = VecDeque::from_iter(merger.newest_blues());
+    while let Some(blue) = blues.pop_front() {
+        let scores =
+            (0..merger.red_count()).filter_map(|red| Some((merger.score(red, blue)?, red)));
+        if let Some((_, red)) = scores.max() {
+            blues.extend(merger.merge(red, blue).0);
+        } else {
+            merger.promote(blue);
+            blues.extend(merger.newest_blues());
+        }
+    }
+    (words, merger.finish(0))
 }
 
 fn ones_modulo_three(word: &[Symbol]) -> u8 {

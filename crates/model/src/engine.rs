@@ -48,7 +48,6 @@ pub trait Engine {
 
 /// The settings of one step. The default is the paper's first.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Step {
     /// What to minimise.
     pub objective: Objective,
@@ -77,7 +76,6 @@ impl Default for Step {
 
 /// An observation's loss, from the probability `p` that the model gives to it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub enum Objective {
     /// `-ln(floor + (1 - 2 floor) p)`: cross-entropy when labels are flipped at the rate `floor`.
     /// With more than two outputs, the wrong ones share that rate.

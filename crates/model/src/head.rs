@@ -18,6 +18,7 @@ pub(crate) struct Head {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Readout {
     pub symbols_read: usize,
+    /// In a Mealy machine, that of the nearest symbol: see [`Head::mixture`].
     pub row: usize,
     /// Whether the trace shows the row's output or, in a DFA, the other. `None` if it shows nothing.
     pub is_seen: Option<bool>,
@@ -54,6 +55,28 @@ impl Head {
         } else {
             self.groups() * self.outputs
         }
+    }
+
+    /// Whether a readout's row depends on a symbol that is uncertain.
+    pub fn mixes_rows(self, traces: &Traces) -> bool {
+        self.kind == Kind::Mealy && traces.has_beliefs()
+    }
+
+    /// The rows that a readout of this trace weighs together, with their weights.
+    pub fn mixture(
+        self,
+        traces: &Traces,
+        index: usize,
+        readout: Readout,
+    ) -> impl Iterator<Item = (usize, f32)> {
+        let (first, weights) = match traces.beliefs(index).filter(|_| self.mixes_rows(traces)) {
+            Some(beliefs) => (
+                readout.row % self.outputs,
+                &beliefs[readout.symbols_read * self.symbols..][..self.symbols],
+            ),
+            None => (readout.row, &[1.0][..]),
+        };
+        (first..).step_by(self.outputs).zip(weights.iter().copied())
     }
 
     /// One for each label or output that the trace could show.

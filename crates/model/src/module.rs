@@ -30,9 +30,11 @@ pub struct CandleBatch {
     /// The longest trace comes first, so that unfinished traces are the top rows.
     steps: Vec<Input>,
     start: Tensor,
-    /// For each readout, its place among the distributions of all steps, and its row of outputs.
+    /// For each readout, its place among the distributions of all steps, and its rows of outputs.
     places: Tensor,
     rows: Tensor,
+    /// If a readout mixes several rows, their weights: readouts by symbols by 1.
+    mixtures: Option<Tensor>,
     /// 1 where the row's output was seen, and 1 where anything was.
     labels: Tensor,
     is_labelled: Tensor,
@@ -134,6 +136,12 @@ impl Candle {
             .iter()
             .map(|(readout, rank)| (tops[readout.symbols_read] + rank) as u32);
         let labels = readouts.iter().map(|(readout, _)| readout.is_seen);
+        let mixed = readouts
+            .iter()
+            .flat_map(|&(readout, rank)| self.head.mixture(traces, sorted[rank], readout));
+        let (rows, weights): (Vec<_>, Vec<_>) = mixed.map(|(row, own)| (row as u32, own)).unzip();
+        let mixtures = (self.head.mixes_rows(traces))
+            .then(|| Tensor::from_vec(weights, (readouts.len(), symbols, 1), device));
         let start = (0..members.len() * states)
             .map(|entry| f32::from(entry % states == 0))
             .collect();
@@ -141,10 +149,8 @@ impl Candle {
             steps: (0..longest).map(input).collect::<Result<_, _>>()?,
             start: Tensor::from_vec(start, (members.len(), states), device)?,
             places: Tensor::from_iter(places, device)?,
-            rows: Tensor::from_iter(
-                readouts.iter().map(|(readout, _)| readout.row as u32),
-                device,
-            )?,
+            rows: Tensor::from_iter(rows, device)?,
+            mixtures: mixtures.transpose()?,
             labels: Tensor::from_iter(
                 labels.clone().map(|label| f32::from(label == Some(true))),
                 device,
@@ -192,7 +198,12 @@ impl Candle {
             ops::softmax(&grouped, 1)?.reshape(logits.shape())?
         };
         let distributions = Tensor::cat(&reached, 0)?.index_select(&batch.places, 0)?;
-        let acceptance = (distributions * outputs.index_select(&batch.rows, 0)?)?.sum(1)?;
+        let mut rows = outputs.index_select(&batch.rows, 0)?;
+        if let Some(weights) = &batch.mixtures {
+            let by_symbol = rows.reshape((weights.dim(0)?, symbols, states))?;
+            rows = by_symbol.broadcast_mul(weights)?.sum(1)?;
+        }
+        let acceptance = (distributions * rows)?.sum(1)?;
         // Rounding can pass 1. A plain clamp would leave no gradient there.
         &acceptance + (acceptance.clamp(0f32, 1f32)? - &acceptance)?.detach()
     }

@@ -1,4 +1,4 @@
-use deepdfa_automata::{Alphabet, Automaton, Dfa, Output};
+use deepdfa_automata::{Alphabet, Automaton, Emission, Output, Table};
 use deepdfa_datasets::Traces;
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -114,14 +114,8 @@ impl Weights {
         row * self.states + state
     }
 
-    /// The automaton at the coldest temperature, not yet minimised: each row's largest logit,
-    /// and each output's sign. Panics if the alphabet has another size, or this is no DFA.
-    pub fn to_dfa(&self, alphabet: &Alphabet) -> Dfa {
-        let automaton = self.to_automaton(alphabet, &Automaton::dfa_outputs());
-        automaton.into_dfa().expect("the weights are a DFA's")
-    }
-
-    /// The same for any kind, with the likeliest output at each site.
+    /// The automaton at the coldest temperature, not yet minimised: each row's largest logit, and the
+    /// likeliest output at each site. Panics if the alphabets have other sizes.
     pub fn to_automaton(&self, alphabet: &Alphabet, outputs: &Alphabet) -> Automaton {
         let targets = |state| {
             (0..self.symbols()).map(move |symbol| largest(self.row(symbol, state).iter().copied()))
@@ -133,15 +127,11 @@ impl Weights {
             });
             Some(largest(logits) as Output)
         };
-        Automaton::new(
-            self.head.kind,
-            alphabet.clone(),
-            0,
-            (0..self.states).flat_map(targets).collect(),
-            outputs.clone(),
-            (0..self.states * self.head.groups()).map(output).collect(),
-        )
-        .expect("the alphabets are those of the weights")
+        let table = Table::new(self.symbols(), (0..self.states).flat_map(targets));
+        let of_site = (0..self.states * self.head.groups()).map(output);
+        let emission = Emission::of_kind(self.head.kind, self.symbols(), outputs, of_site);
+        Automaton::new(alphabet.clone(), table, emission)
+            .expect("the alphabets are those of the weights")
     }
 }
 

@@ -267,20 +267,32 @@ fn output_loss_by_definition(weights: &Weights, traces: &Traces, temperature: f3
     for index in 0..traces.len() {
         let (observed, mut current) = (traces.observed(index), vec![0.0; states]);
         current[0] = 1.0;
-        for (step, &symbol) in traces.word(index).iter().enumerate() {
+        for (step, &nearest) in traces.word(index).iter().enumerate() {
+            let belief = (0..weights.symbols()).map(|symbol| match traces.beliefs(index) {
+                Some(beliefs) => (
+                    symbol,
+                    f64::from(beliefs[step * weights.symbols() + symbol]),
+                ),
+                None => (symbol, f64::from(symbol == usize::from(nearest))),
+            });
             let mut next = vec![0.0; states];
-            for (state, mass) in current.iter().enumerate() {
-                let powers = weights
-                    .row(symbol.into(), state)
-                    .iter()
-                    .map(|&logit| power(logit));
+            let pairs = belief
+                .clone()
+                .flat_map(|own| (0..states).map(move |state| (own, state)));
+            for ((symbol, p), state) in pairs {
+                let mass = p * current[state];
+                let powers = weights.row(symbol, state).iter().map(|&logit| power(logit));
                 let total: f64 = powers.clone().sum();
                 next.iter_mut()
                     .zip(powers)
                     .for_each(|(sum, power)| *sum += mass * power / total);
             }
             chances.extend(match traces.kind() {
-                Kind::Mealy => observed[step].map(|output| chance(&current, symbol.into(), output)),
+                Kind::Mealy => observed[step].map(|output| {
+                    belief
+                        .map(|(symbol, p)| p * chance(&current, symbol, output))
+                        .sum()
+                }),
                 Kind::Moore => observed[step].map(|output| chance(&next, 0, output)),
                 _ => None,
             });
@@ -298,10 +310,17 @@ fn output_loss_by_definition(weights: &Weights, traces: &Traces, temperature: f3
 fn every_kind_has_the_loss_and_the_gradient_of_its_definition() {
     let rng = &mut ChaCha8Rng::seed_from_u64(4);
     for kind in [Kind::Classifier, Kind::Moore, Kind::Mealy] {
-        for (states, outputs, count, temperature) in
-            [(3, 2, 200, 1.0), (5, 4, 30, 0.1), (18, 3, 12, 0.7)]
-        {
-            let traces = random_outputs(kind, 2, outputs, count, rng);
+        for (states, outputs, count, temperature, has_beliefs) in [
+            (3, 2, 200, 1.0, false),
+            (5, 4, 30, 0.1, false),
+            (18, 3, 12, 0.7, false),
+            (3, 2, 200, 1.0, true),
+            (17, 3, 12, 0.7, true),
+        ] {
+            let mut traces = random_outputs(kind, 2, outputs, count, rng);
+            if has_beliefs {
+                traces = traces.with_symbol_noise(0.2, rng).unwrap();
+            }
             let weights = Weights::random_for(&traces, states, 2.0 * temperature, rng);
             let loss = |weights: &Weights| output_loss_by_definition(weights, &traces, temperature);
             let expected = finite_differences(&weights, 0.02 * temperature, loss);
@@ -350,7 +369,7 @@ fn at_the_minimum_temperature_the_model_is_its_automaton() {
         Weights::random(2, 19, 1.0, rng),
     );
     traces.push(&[1, 0, 0].repeat(700), Some(true)).unwrap();
-    let dfa = weights.to_dfa(traces.alphabet());
+    let dfa = weights.to_automaton(traces.alphabet(), traces.outputs());
     let expected: Vec<_> = (0..traces.len())
         .map(|index| f32::from(dfa.accepts(traces.word(index))))
         .collect();
@@ -404,7 +423,7 @@ fn the_recipe_learns_a_language_on_every_back_end_and_stops_when_it_should() {
             .unwrap()
             .learn(&traces, &Run::new(0))
             .unwrap();
-        assert_eq!(learned.dfa, target);
+        assert_eq!(learned.automaton.clone().without_support(), target);
         assert!(
             learned.report.converged && learned.report.epochs < 200,
             "{:?}",

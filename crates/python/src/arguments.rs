@@ -1,5 +1,6 @@
 //! Keyword arguments and arrays, as they cross from Python.
 
+use deepdfa::Kind;
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -75,4 +76,13 @@ pub fn number_bytes(items: impl Iterator<Item = usize>) -> Vec<u8> {
 /// An array of `float64`.
 pub fn float_bytes(items: impl Iterator<Item = f64>) -> Vec<u8> {
     items.flat_map(f64::to_ne_bytes).collect()
+}
+
+pub fn kind_named(name: &str) -> PyResult<Kind> {
+    let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name()));
+    Kind::named(name).ok_or_else(|| {
+        invalid(format_args!(
+            "`kind` must be one of {names:?}, not {name:?}"
+        ))
+    })
 }

@@ -8,23 +8,28 @@ use std::path::Path;
 use deepdfa::files::{Problem, ReadError};
 use deepdfa::learner::Interruption;
 use deepdfa::{ExportError, LearnError, LoadError, WorkflowError, notes};
-use deepdfa_datasets::wording::with_options_respelled;
+use deepdfa_datasets::{Explain, Message, Named};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyTimeoutError, PyValueError};
 use pyo3::prelude::*;
 
-/// `` `method = edsm` `` becomes `` `method="edsm"` ``.
-pub fn in_python(message: impl Display) -> String {
-    with_options_respelled(&message.to_string(), |name, value| {
-        Some(match value? {
+/// With the options that it names as keyword arguments, such as `method="edsm"`.
+pub fn in_python(message: &Message) -> String {
+    message.spelled(|Named { name, value }| {
+        Some(match value.as_deref()? {
             "true" => format!("`{name}=True`"),
             "false" => format!("`{name}=False`"),
+            number if number.parse::<u64>().is_ok() => format!("`{name}={number}`"),
             value => format!("`{name}={:?}`", value.trim_matches('\'')),
         })
     })
 }
 
 pub fn invalid(message: impl Display) -> PyErr {
-    PyValueError::new_err(in_python(message))
+    PyValueError::new_err(message.to_string())
+}
+
+pub fn explained(error: &impl Explain) -> PyErr {
+    invalid(in_python(&error.message()))
 }
 
 /// Python makes the number into a subclass, such as `FileNotFoundError`.
@@ -42,14 +47,14 @@ pub fn of_file(error: &io::Error, path: &Path) -> PyErr {
 pub fn of_reading(error: ReadError) -> PyErr {
     match (&*error.problem, &error.path) {
         (Problem::Io(cause), Some(path)) => of_file(cause, path),
-        _ => invalid(error),
+        _ => explained(&error),
     }
 }
 
 pub fn of_loading(error: LoadError) -> PyErr {
     match error {
         LoadError::Read(error) => of_reading(error),
-        error => invalid(error),
+        error => explained(&error),
     }
 }
 
@@ -58,13 +63,13 @@ pub fn of_export(error: ExportError) -> PyErr {
         ExportError::NoGraphviz | ExportError::Graphviz(_) | ExportError::Io(_) => {
             PyRuntimeError::new_err(error.to_string())
         }
-        error => invalid(error),
+        error => explained(&error),
     }
 }
 
 pub fn of_learning(error: WorkflowError) -> PyErr {
     let WorkflowError::Learn(cause) = &error else {
-        return invalid(error);
+        return explained(&error);
     };
     match cause {
         &LearnError::Interrupted(interruption) => {
@@ -78,17 +83,17 @@ pub fn of_learning(error: WorkflowError) -> PyErr {
             }
         }
         LearnError::NoLabels => invalid(
-            "there is nothing to learn from: give `labels` or `outputs`, or `kind = pdfa` if the traces are normal behaviour",
+            "there is nothing to learn from: give `labels` or `outputs`, or `kind=\"pdfa\"` or `kind=\"rules\"` if the traces are normal behaviour",
         ),
         LearnError::OneClass { .. } | LearnError::OneOutput { .. } => invalid(format_args!(
-            "{error}. If these traces are normal behaviour, `kind = pdfa` learns what is normal"
+            "{error}. If these traces are normal behaviour, `kind=\"pdfa\"` learns what is normal, and `kind=\"rules\"` the rules that they keep"
         )),
         LearnError::Contradiction { .. } | LearnError::OutputsDiffer { .. } => {
             invalid(format_args!(
                 "{error}; without `trust_labels`, the default method allows for wrong labels"
             ))
         }
-        _ => invalid(error),
+        _ => explained(&error),
     }
 }
 

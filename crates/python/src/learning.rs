@@ -45,6 +45,7 @@ pub fn learn(
     traces: &Traces,
     options: &str,
     earlier: Option<&Model>,
+    required: Option<&Model>,
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<(Model, String, String, Vec<String>)> {
     let mut given = Arguments::parse(options)?;
@@ -59,7 +60,8 @@ pub fn learn(
     SettingError::check("threads", threads, 1..=MAX_THREADS).map_err(invalid)?;
     let mut options = learn_options(given)?;
     options.from = earlier.map(|earlier| earlier.0.clone());
-    options.reading = traces.reading.clone();
+    options.require = required.map(|required| required.0.clone());
+    options.schema = traces.reading.clone();
 
     let (traces, watcher) = (traces.traces.clone(), Arc::new(Watcher::default()));
     let observer = Arc::clone(&watcher);
@@ -70,7 +72,7 @@ pub fn learn(
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
         let left_out = [
-            notes::on_unobserved(&traces),
+            notes::on_unobserved(&traces).map(Into::into),
             notes::on_anomalies_left_out(&traces),
         ];
         let fit = pool
@@ -78,12 +80,12 @@ pub fn learn(
             .map_err(of_learning)?;
         let warnings = left_out.into_iter().flatten().chain(fit.report.warnings());
         let report = serde_json::to_string(&fit.report).map_err(invalid)?;
-        let summary = fit.report.summary(None, 0).to_string();
+        let summary = fit.report.summary(None, 0, in_python).to_string();
         Ok((
             Model(fit.model),
             report,
             summary,
-            warnings.map(in_python).collect(),
+            warnings.map(|warning| in_python(&warning)).collect(),
         ))
     };
     let show = || {

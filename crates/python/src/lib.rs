@@ -12,6 +12,7 @@ mod learning;
 mod model;
 mod reading;
 mod relaxation;
+mod reports;
 mod traces;
 
 use pyo3::prelude::*;
@@ -29,8 +30,9 @@ mod _native {
         reading::{
             Frame, label_meaning, read_beliefs, read_paths, read_strings, read_words, sorted_names,
         },
-        relaxation::relaxation,
-        traces::Traces,
+        relaxation::{relaxation, table_over},
+        reports::{Cases, reader_like},
+        traces::{Traces, stand_ins},
     };
 
     #[pymodule_export]

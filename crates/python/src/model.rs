@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use deepdfa::{Automaton, ExportFormat, Exported, notes, write_atomically};
+use deepdfa::{Alphabet, Automaton, ExportFormat, Exported, notes, write_atomically};
 use deepdfa_datasets::{answers, likelihoods};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -32,22 +32,40 @@ impl Model {
         Ok(Self(model))
     }
 
-    /// Loads JSON or DOT, and gives its warnings too.
+    /// Loads JSON, DOT or a formula.
     #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<(Self, Vec<String>)> {
-        let (model, warnings) = detached(py, || {
-            deepdfa::Model::load_with_warnings(path).map_err(of_loading)
-        })?;
-        Ok((
-            Self(model),
-            warnings.iter().map(ToString::to_string).collect(),
-        ))
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        detached(py, || {
+            deepdfa::Model::load(path).map(Self).map_err(of_loading)
+        })
     }
 
-    /// The smallest model that behaves as this one does.
+    /// Reads a formula. `options` has its `syntax`, and `symbols` closes its alphabet.
+    #[staticmethod]
+    fn formula(
+        py: Python<'_>,
+        text: &str,
+        options: &str,
+        symbols: Option<Vec<String>>,
+    ) -> PyResult<Self> {
+        let syntax = Arguments::parse(options)?
+            .take("syntax")?
+            .unwrap_or_default();
+        detached(py, || {
+            let mut formula = Automaton::from_formula(text, syntax).map_err(invalid)?;
+            if let Some(symbols) = symbols {
+                let symbols = Alphabet::new(symbols).map_err(invalid)?;
+                formula = formula.restricted_to(&symbols).map_err(invalid)?;
+            }
+            Ok(Self(formula.into()))
+        })
+    }
+
+    /// The smallest flat table that behaves as this model does.
     fn minimized(&self) -> PyResult<Self> {
         let mut model = self.0.clone();
-        model.automaton = without_panic(|| Ok(model.automaton.minimized()))?;
+        model.automaton =
+            without_panic(|| Ok(model.automaton.flattened().map_err(invalid)?.minimized()))?;
         Ok(Self(model))
     }
 
@@ -59,18 +77,21 @@ impl Model {
         options: &str,
     ) -> PyResult<(Vec<u8>, Option<String>)> {
         let mut given = Arguments::parse(options)?;
-        let min_count = given.take("min_count")?;
+        let (min_count, is_partial) = (given.take("min_count")?, given.flag("partial")?);
         let to = given
             .take("to")?
             .or_else(|| ExportFormat::of_path(path.as_ref()?));
         let to = to.ok_or_else(|| {
             invalid(
-                "give `to`, or a `path` that ends in .svg, .png, .pdf, .mmd, .dot, .csv or .json",
+                "give `to`, or a `path` that ends in .svg, .png, .pdf, .mmd, .dot, .csv, .txt, .ltlf, .decl or .json",
             )
         })?;
         detached(py, || {
-            let Exported { contents, note, .. } =
-                self.0.export_thinned(to, min_count).map_err(of_export)?;
+            let exported = match min_count {
+                None => self.0.export_formula(to, is_partial),
+                _ => self.0.export_thinned(to, min_count),
+            };
+            let Exported { contents, note, .. } = exported.map_err(of_export)?;
             if let Some(path) = path {
                 write_atomically(&path, &contents).map_err(|error| of_file(&error, &path))?;
             }
@@ -83,6 +104,7 @@ impl Model {
                     ExportFormat::Regex => {
                         note.filter(|note| note.contains("joined by") && !note.ends_with("\" \""))
                     }
+                    ExportFormat::Ltlf | ExportFormat::Decl => note.filter(|_| is_partial),
                     _ => None,
                 },
             ))
@@ -91,7 +113,12 @@ impl Model {
 
     /// A warning, if the traces have symbols that the model lacks.
     fn mismatch(&self, traces: &Traces) -> PyResult<Option<String>> {
-        without_panic(|| Ok(notes::on_unknown_symbols(&self.0, &traces.traces)))
+        without_panic(|| {
+            let readable = (self.0.automaton.alphabet()).check_reads(traces.traces.alphabet());
+            readable.map_err(invalid)?;
+            let unknown = notes::on_unknown_symbols(&self.0, &traces.traces);
+            Ok(unknown.or_else(|| self.0.on_unmatched_names(&traces.traces)))
+        })
     }
 
     /// Its labels or outputs for the traces, numbered as `Traces.observed` gives them.
@@ -137,6 +164,41 @@ impl Model {
         })
     }
 
+    /// For each trace, if it has alarms.
+    fn p_values(&self, py: Python<'_>, traces: &Traces) -> PyResult<Vec<u8>> {
+        detached(py, || {
+            let predictions = self.0.predict(&traces.traces);
+            let each = (0..traces.traces.len()).map(|index| predictions.p_value(index));
+            Ok(float_bytes(each.map(|own| own.unwrap_or(f64::NAN))))
+        })
+    }
+
+    /// The oddest traces' positions, with their reasons.
+    fn oddest(
+        &self,
+        py: Python<'_>,
+        traces: &Traces,
+        count: usize,
+    ) -> PyResult<Vec<(usize, String)>> {
+        detached(py, || Ok(self.0.predict(&traces.traces).oddest(count)))
+    }
+
+    /// The rate that its alarms promise.
+    fn false_alarms(&self) -> Option<f64> {
+        self.0.automaton.alarms().map(|own| own.false_alarms())
+    }
+
+    /// The same model with another.
+    fn with_false_alarms(&self, rate: f64) -> PyResult<Self> {
+        without_panic(|| {
+            self.0
+                .clone()
+                .with_false_alarms(rate)
+                .map(Self)
+                .map_err(crate::errors::of_learning)
+        })
+    }
+
     /// How it comes to each answer.
     fn explanations(&self, py: Python<'_>, traces: &Traces) -> PyResult<Vec<Explanation>> {
         detached(py, || {
@@ -151,6 +213,16 @@ impl Model {
             };
             Ok((0..traces.traces.len()).map(explain).collect())
         })
+    }
+
+    /// For each trace, the numbers of the rules that it breaks.
+    fn broken_rules(&self, py: Python<'_>, traces: &Traces) -> PyResult<Vec<Vec<usize>>> {
+        detached(py, || Ok(self.0.broken_rules(&traces.traces)))
+    }
+
+    /// Its rules in words, as JSON.
+    fn rules(&self, py: Python<'_>) -> PyResult<String> {
+        detached(py, || Ok(json!(self.0.rules()).to_string()))
     }
 
     /// Its score, as JSON and in words.

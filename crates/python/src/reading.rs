@@ -4,24 +4,15 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use deepdfa::files::{self, ReadOptions, Reading, values};
+use deepdfa::files::{self, ReadOptions, Schema, values};
 use deepdfa::{Alphabet, Kind, Origin};
 use pyo3::prelude::*;
 
-use crate::arguments::{Arguments, floats, numbers, pieces};
+use crate::arguments::{Arguments, floats, kind_named, numbers, pieces};
 use crate::background::in_background;
 use crate::errors::{detached, invalid, of_reading, without_panic};
 use crate::model::Model;
 use crate::traces::Traces;
-
-pub fn kind_named(name: &str) -> PyResult<Kind> {
-    let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name()));
-    Kind::named(name).ok_or_else(|| {
-        invalid(format_args!(
-            "`kind` must be one of {names:?}, not {name:?}"
-        ))
-    })
-}
 
 fn read_options(json: &str, model: Option<&Model>) -> PyResult<ReadOptions> {
     let (mut given, mut options) = (Arguments::parse(json)?, ReadOptions::default());
@@ -39,7 +30,7 @@ fn read_options(json: &str, model: Option<&Model>) -> PyResult<ReadOptions> {
     options.symbol_separator = given.take("symbol_separator")?;
     if options.symbol_separator.as_deref() == Some("") {
         return Err(invalid(
-            "`symbol_separator` cannot be empty: `splitting = chars` splits into characters",
+            "`symbol_separator` cannot be empty: `splitting=\"chars\"` splits into characters",
         ));
     }
     (options.symbol_column, options.more_symbol_columns) =
@@ -48,10 +39,14 @@ fn read_options(json: &str, model: Option<&Model>) -> PyResult<ReadOptions> {
     options.kind = given.take("kind")?;
     options.format = given.take("format")?;
     options.text_encoding = given.take("text_encoding")?;
+    options.sheet = given.take("sheet")?;
+    options.join_files = given.take("join_files")?;
     options.header = given.take("header")?;
     options.trace_column = given.take("trace_column")?;
     options.label_column = given.take("label_column")?;
     options.case_column = given.take("case_column")?;
+    options.case_pattern = given.take("case_pattern")?;
+    options.window = given.take("window")?;
     options.output_column = given.take("output_column")?;
     options.classifier = given.take("classifier")?;
     options.time_format = given.take("time_format")?;
@@ -63,6 +58,8 @@ fn read_options(json: &str, model: Option<&Model>) -> PyResult<ReadOptions> {
     options.case_label = given.take("case_label")?;
     options.positive = given.take("positive")?;
     options.ignore_labels = given.flag("ignore_labels")?;
+    options.keep_waits = given.flag("keep_waits")?;
+    options.exact_numbers = given.flag("exact_numbers")?;
     options.splitting = given.take("splitting")?;
     Ok(match model {
         Some(model) => model.0.read_options(options),
@@ -147,7 +144,8 @@ pub fn read_beliefs(
         }
         Ok(Traces {
             traces,
-            reading: Reading::default(),
+            reading: Schema::default(),
+            waits: Vec::new(),
             warnings: Vec::new(),
         })
     })
@@ -160,10 +158,15 @@ pub struct Frame(values::Frame);
 #[pymethods]
 impl Frame {
     #[new]
-    fn new(header: Vec<String>, options: &str, model: Option<&Model>) -> PyResult<Self> {
+    fn new(
+        header: Vec<String>,
+        first_rows: Vec<Vec<String>>,
+        options: &str,
+        model: Option<&Model>,
+    ) -> PyResult<Self> {
         let options = read_options(options, model)?;
         without_panic(|| {
-            values::Frame::new(header, &options)
+            values::Frame::new(header, &first_rows, &options)
                 .map(Self)
                 .map_err(of_reading)
         })
@@ -184,10 +187,10 @@ impl Frame {
             .collect()
     }
 
-    /// The names of the columns that were asked for, by role.
+    /// The names of the columns that are read, by role.
     #[getter]
-    fn asked_columns(&self) -> files::Columns {
-        self.0.asked_columns()
+    fn columns(&self) -> files::Columns {
+        self.0.schema().columns.clone()
     }
 
     /// Reads the rows as events. A column is its different texts, and each row's place among them.

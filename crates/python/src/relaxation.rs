@@ -1,11 +1,22 @@
-//! The Rust model's values and gradients, which are the reference for the PyTorch layer.
+//! For the PyTorch layer: the table that it starts from, and the Rust model's values and gradients as its reference.
 
-use deepdfa::Run;
+use deepdfa::{Alphabet, Run};
 use deepdfa_model::{Engine, Fused, Step, Weights};
 use pyo3::prelude::*;
 
 use crate::errors::{invalid, without_panic};
+use crate::model::Model;
 use crate::traces::Traces;
+
+/// The text of a model file with the model's smallest flat table over these symbols, in their order.
+#[pyfunction]
+pub fn table_over(model: &Model, symbols: Vec<String>) -> PyResult<String> {
+    without_panic(|| {
+        let automaton = (model.0.automaton).over(&Alphabet::new(symbols).map_err(invalid)?);
+        let table = automaton.flattened().map_err(invalid)?.minimized();
+        Ok(table.to_json(&serde_json::Value::Null))
+    })
+}
 
 /// The probabilities that these weights give, the mean cross-entropy, and its gradient. Weights are in
 /// the order of the layer's parameters.

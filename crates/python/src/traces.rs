@@ -1,18 +1,19 @@
 //! Traces that have been read, and what is observed on them.
 
-use deepdfa::files::{Reading, TraceFile};
+use deepdfa::files::{Schema, TraceFile};
 use deepdfa::{Alphabet, Kind, Origin, Output};
+use deepdfa_datasets::{Explain, Thinning};
 use pyo3::prelude::*;
 
-use crate::arguments::{number_bytes, numbers};
+use crate::arguments::{kind_named, number_bytes, numbers};
 use crate::errors::{in_python, invalid, without_panic};
-use crate::reading::kind_named;
 
 /// Traces, with how they were read.
 #[pyclass(module = "deepdfa._native")]
 pub struct Traces {
     pub traces: deepdfa::Traces,
-    pub reading: Reading,
+    pub reading: Schema,
+    pub waits: Vec<Vec<f64>>,
     /// What the user should be told.
     #[pyo3(get)]
     pub warnings: Vec<String>,
@@ -22,8 +23,13 @@ impl From<TraceFile> for Traces {
     fn from(file: TraceFile) -> Self {
         Self {
             traces: file.traces,
-            reading: file.reading,
-            warnings: file.warnings.iter().map(in_python).collect(),
+            reading: file.schema,
+            waits: file.waits,
+            warnings: file
+                .warnings
+                .iter()
+                .map(|warning| in_python(&warning.message()))
+                .collect(),
         }
     }
 }
@@ -31,6 +37,21 @@ impl From<TraceFile> for Traces {
 /// An output's number among `outputs`, or the one past them if it is not known.
 pub fn output_code(output: Option<Output>, outputs: &Alphabet) -> usize {
     output.map_or(outputs.len(), usize::from)
+}
+
+/// For each of these different outputs, the position of the one that stands for it.
+#[pyfunction]
+pub fn stand_ins(names: Vec<String>) -> Vec<usize> {
+    let (mut thinning, mut kept, mut positions) = (Thinning::default(), Vec::new(), Vec::new());
+    let stand_in = |(position, name): (usize, String)| match thinning.stand_in(&kept, &name) {
+        Some(near) => positions[near],
+        None => {
+            kept.push(name);
+            positions.push(position);
+            position
+        }
+    };
+    names.into_iter().enumerate().map(stand_in).collect()
 }
 
 #[pymethods]
@@ -112,7 +133,11 @@ impl Traces {
                 traces.set_observed(index, &own).map_err(invalid)?;
             }
             Ok(())
-        })
+        })?;
+        let observed =
+            std::mem::replace(&mut self.traces, deepdfa::Traces::new(Alphabet::default()));
+        self.traces = observed.accepted_if_unlabelled();
+        Ok(())
     }
 }
 

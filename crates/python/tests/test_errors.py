@@ -72,7 +72,7 @@ def test_a_model_refuses_what_its_kind_lacks(models, tmp_path):
         (lambda: dfa.predict("abba"), FileNotFoundError, "a list of its own"),
         (lambda: dfa.save(tmp_path / "model.svg"), ValueError, "`export`"),
         (lambda: dfa.save(tmp_path / "no/model.json"), FileNotFoundError, "model.json"),
-        (lambda: dfa.export(tmp_path / "model.txt"), ValueError, "`to`"),
+        (lambda: dfa.export(tmp_path / "model.bin"), ValueError, "`to`"),
         (lambda: deepdfa.load(SAMPLES / "sessions.csv"), ValueError, "not a model"),
     ]:
         with pytest.raises(error, match=message):

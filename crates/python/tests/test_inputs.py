@@ -2,6 +2,7 @@
 
 import enum
 import json
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -203,3 +204,21 @@ def test_the_same_seed_gives_the_model_of_the_command(name, kind, tmp_path):
     ]:
         model = deepdfa.learn(traces, labels_beside, outputs=outputs, kind=kind, seed=3, threads=1)
         assert table_of(model) == expected
+
+
+def test_a_frame_is_read_as_its_file_is(tmp_path):
+    frames = [
+        {
+            "case": [1, 1, None],
+            "event": ["b", "a", "a"],
+            "Wann": ["1.2.24 9:00", "31.1.24 9:00", None],
+        },
+        {"case": [1, 1], "event": ["b", "a"], "step": [2, 1]},
+        {"t1": ["a"], "t2": ["b"], "t3": [None]},
+    ]
+    for columns in frames:
+        pd.DataFrame(columns).to_csv(tmp_path / "log.csv", index=False)
+        pl.DataFrame(columns).write_parquet(tmp_path / "log.parquet")
+        for source in pd.DataFrame(columns), pl.DataFrame(columns), *tmp_path.iterdir():
+            with warnings.catch_warnings(action="ignore"):
+                assert deepdfa.read(source).traces == [["a", "b"]]

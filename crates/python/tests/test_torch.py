@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -26,12 +30,8 @@ def test_values_and_gradients_are_those_of_the_rust_model(kind, form):
     batch, traces = layer.encode(WORDS), WORDS
     is_event, seen = batch >= 0, torch.randint(len(layer.classes), batch.shape)
     if form == "beliefs":
-        # Only a DFA trains on beliefs in Rust, so the other kinds get certain ones.
-        certain = torch.nn.functional.one_hot(batch.clamp(min=0), 3).float()
-        batch = (torch.rand(certain.shape).softmax(2) if kind == "dfa" else certain) * is_event[
-            ..., None
-        ]
-        traces = batch.numpy() if kind == "dfa" else WORDS
+        batch = torch.rand(*batch.shape, 3).softmax(2) * is_event[..., None]
+        traces = batch.numpy()
     result = layer(batch)
     if is_stepwise:
         values = likelihoods = result.gather(2, seen[..., None])[..., 0][is_event]
@@ -90,6 +90,60 @@ def test_a_model_goes_in_and_the_same_comes_out(kind, models, words):
     else:
         rows = zip(result.argmax(2).tolist(), words, strict=True)
         assert [row[: len(word)] for row, word in rows] == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("form", ["symbols", "beliefs"])
+def test_steps_give_what_the_whole_trace_does(kind, form):
+    layer = random_layer(kind)
+    batch = torch.randint(3, (5, 4)) if form == "symbols" else torch.rand(5, 4, 3).softmax(2)
+    states, alone = layer.start(5), layer.start()
+    for step in range(4):
+        states, chances = layer.step(states, batch[:, step])
+        alone, own = layer.step(
+            alone, batch[0, step].item() if form == "symbols" else batch[0, step]
+        )
+        whole = layer(batch[:, : step + 1])
+        expected = whole[:, -1] if kind in ("moore", "mealy") else whole
+        torch.testing.assert_close(chances, expected)
+        torch.testing.assert_close(own, expected[0])
+    gradients = [
+        torch.autograd.grad(own.square().sum(), list(layer.parameters()))
+        for own in (chances, expected)
+    ]
+    torch.testing.assert_close(*gradients)
+
+
+@pytest.mark.parametrize(
+    ("state", "symbol", "message"),
+    [
+        (torch.ones(5), 0, "4 columns"),
+        (torch.ones(4), "z", "lacks the symbol 'z'"),
+        (torch.ones(4), torch.tensor(3), "outside 0 to 2"),
+        (torch.ones(4), torch.ones(2), "belief of 3"),
+        (torch.ones(4), torch.tensor([0, 1, 0]), "belief of 3"),
+    ],
+)
+def test_a_bad_step_is_named(state, symbol, message):
+    with pytest.raises(ValueError, match=message):
+        DeepDFA(3, 4).step(state, symbol)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_path_and_an_order_of_symbols_give_the_same_layer(kind, models, words, tmp_path):
+    models[kind].save(tmp_path / "model.json")
+    turned = DeepDFA.from_model(tmp_path / "model.json", symbols=["b", "a"])
+    assert turned.alphabet == ["b", "a"] and turned.to_model() == models[kind]
+    usual = DeepDFA.from_model(models[kind])
+    results = [layer(layer.encode(words)) for layer in (turned, usual)]
+    torch.testing.assert_close(*results, atol=0.01, rtol=0)
+    with pytest.warns(UserWarning, match="outside the model's alphabet: c"):
+        DeepDFA.from_model(models[kind], symbols=["a", "b", "c"])
+
+
+def test_the_formula_example():
+    example = Path(__file__).parents[1] / "examples/formula.py"
+    assert float(subprocess.check_output([sys.executable, example], text=True).split()[-1]) > 0.95
 
 
 def test_training_from_random_weights_gives_the_minimal_automaton(words):

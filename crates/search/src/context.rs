@@ -1,11 +1,14 @@
+use std::sync::OnceLock;
+
+use deepdfa_automata::Rules;
 use deepdfa_datasets::Traces;
 use deepdfa_learner::Run;
+use deepdfa_merging::NoisyMerging;
 use deepdfa_model::{Fused, Layout};
 
-use crate::candidate::Candidate;
-use crate::description_length::LabelCode;
-use crate::distinct_traces::DistinctTraces;
-use crate::machine::Machine;
+use crate::code::{Candidate, Code};
+use crate::emission::Machine;
+use crate::evidence::Evidence;
 use crate::{AutoSettings, Ingredient};
 
 /// Counted operations, weighted so that one takes about a nanosecond on a current core. The search
@@ -13,11 +16,13 @@ use crate::{AutoSettings, Ingredient};
 pub(crate) type Work = u64;
 
 /// About a second of one core.
-pub(crate) const SECOND: f64 = 1e9;
+pub(crate) const SECOND: Work = 1_000_000_000;
+/// The work of one step of a word, when all the words are run and counted.
+pub(crate) const STEP: Work = 2;
 
 /// The starts that run side by side at first. More follow with the work done and not with the
 /// threads, so that those change no result.
-pub(crate) const SLOTS: usize = 4;
+pub(crate) const FIRST_STARTS: usize = 4;
 /// Models are whole vectors wide.
 pub(crate) const STATE_STEP: usize = 16;
 /// What larger models may add to the memory of the smallest.
@@ -25,45 +30,70 @@ pub(crate) const MODEL_MEMORY: usize = 600_000_000;
 
 /// What every part of one search shares.
 pub(crate) struct Context<'a> {
-    pub sample: DistinctTraces,
+    pub evidence: Evidence,
     pub settings: &'a AutoSettings,
     pub run: &'a Run<'a>,
     /// The one-state automaton, which any structure has to beat.
     pub baseline: Candidate,
     /// The bytes of the smallest models. A probabilistic automaton trains none.
     pub least_memory: usize,
+    /// Set if the answer must be rules, with these among them.
+    pub rules_to_keep: Option<&'a Rules>,
+    tree: OnceLock<Option<NoisyMerging>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(sample: DistinctTraces, settings: &'a AutoSettings, run: &'a Run<'a>) -> Self {
-        let one_state = Machine::one_state(&sample.traces);
-        let baseline = Candidate::tidied(one_state, sample.all(), LabelCode::noisy(sample.all()));
+    pub fn new(evidence: Evidence, settings: &'a AutoSettings, run: &'a Run<'a>) -> Self {
+        let (one_state, words) = (Machine::one_state(&evidence.traces), evidence.all());
+        let baseline = Candidate::tidied(one_state, words, Code::of(words));
         Self {
             least_memory: if baseline.machine.is_probabilistic() {
                 0
             } else {
-                memory_of_models(&sample.traces, STATE_STEP)
+                memory_of_models(&evidence.traces, STATE_STEP)
             },
-            sample,
+            evidence,
             settings,
             run,
             baseline,
+            rules_to_keep: None,
+            tree: OnceLock::new(),
         }
     }
 
-    pub fn with_sample(&self, sample: DistinctTraces) -> Self {
-        Self::new(sample, self.settings, self.run)
+    pub fn with_evidence(&self, evidence: Evidence) -> Self {
+        Self {
+            rules_to_keep: self.rules_to_keep,
+            ..Self::new(evidence, self.settings, self.run)
+        }
+    }
+
+    pub fn keeping(self, rules: &'a Rules) -> Self {
+        let rules_to_keep = Some(rules);
+        Self {
+            rules_to_keep,
+            ..self
+        }
     }
 
     pub fn uses(&self, ingredient: Ingredient) -> bool {
         !self.settings.without.contains(&ingredient)
     }
 
+    pub fn has_labels(&self) -> bool {
+        self.baseline.machine.has_labels()
+    }
+
+    /// Whether bits saved say little of an answer: on beliefs, even a wrong machine saves some at every step.
+    pub fn rewards_any_sketch(&self) -> bool {
+        !self.has_labels() && self.evidence.traces.has_beliefs()
+    }
+
     /// Whether to weigh classes: where one is usual, a sketch of the rule makes more errors than no rule.
     pub fn has_rare_classes(&self) -> bool {
         const RARE_SHARE: f64 = 0.25;
-        self.baseline.errors < RARE_SHARE * self.labels().labels
-            && !self.sample.traces.kind().is_stepwise()
+        self.has_labels()
+            && self.baseline.errors < RARE_SHARE * self.labels()
             && self.uses(Ingredient::Balancing)
     }
 
@@ -77,17 +107,29 @@ impl<'a> Context<'a> {
         spare - MODEL_MEMORY.min(spare / 2)
     }
 
-    pub fn labels(&self) -> LabelCode {
-        LabelCode::noisy(self.sample.all())
+    /// The run within one share of that. Each of merging's three assumptions has one, as do
+    /// factors and repair. Rules borrow from those.
+    pub fn within_a_share(&self) -> Run<'a> {
+        self.run.with_memory_limit(self.spare_memory() / 5)
     }
 
-    /// How much shorter a description of this length must get for that to count as progress.
-    pub fn significant_bits(&self, bits: f64) -> f64 {
-        (0.01 * bits).clamp(2.0, 20.0)
+    /// The prefix tree, unless there is no room for it. It is built when first asked for.
+    pub fn tree(&self) -> Option<&NoisyMerging> {
+        let build = || NoisyMerging::new(&self.evidence.traces, &self.within_a_share()).ok();
+        self.tree.get_or_init(build).as_ref()
+    }
+
+    pub fn code(&self) -> Code {
+        Code::of(self.evidence.all())
+    }
+
+    /// The weight of all the labels or outputs.
+    pub fn labels(&self) -> f64 {
+        self.evidence.all().total_weight().max(1) as f64
     }
 }
 
-/// The bytes of a model of this size in every slot.
+/// The bytes of the first starts, if each has a model of this size.
 pub(crate) fn memory_of_models(traces: &Traces, states: usize) -> usize {
-    SLOTS.saturating_mul(Fused::memory(traces, states, Layout::SharedOnOneThread))
+    FIRST_STARTS.saturating_mul(Fused::memory(traces, states, Layout::SharedOnOneThread))
 }

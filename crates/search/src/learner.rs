@@ -1,24 +1,24 @@
 use std::borrow::Cow;
 use std::sync::atomic::AtomicBool;
 
-use deepdfa_automata::{Automaton, Dfa, Kind};
-use deepdfa_datasets::Traces;
+use deepdfa_automata::{Automaton, Kind, Rules};
+use deepdfa_datasets::{Traces, option, with_alarms};
 use deepdfa_learner::{
-    Interruption, LearnError, Learned, LearnedAutomaton, Learner, Run, SettingError,
-    require_both_classes, require_consistent_labels, training_set,
+    LearnError, Learned, Learner, Progress, Run, SettingError, require_consistent_labels,
+    training_set,
 };
 
-use crate::context::{Context, SECOND, Work};
-use crate::disputes::Pattern;
-use crate::distinct_traces::DistinctTraces;
-use crate::exact_fit::{exact_fit, with_fewest_states};
-use crate::garbling::ungarbled;
-use crate::machine::Machine;
-use crate::merging::merge_exactly;
-use crate::repair::Repair;
+use crate::code::CONVINCING_BITS;
+use crate::context::{Context, Work};
+use crate::disputes::Clustering;
+use crate::emission::Machine;
+use crate::evidence::Evidence;
+use crate::normality::{tested_rules, with_replays};
+use crate::replays::better_reading;
+use crate::scheduler::search;
 use crate::sharpening::sharpened;
-use crate::verdict::{Findings, is_small_sample};
-use crate::{AutoReport, AutoSettings, Stop, disputes, stages, unlabelled, verdict};
+use crate::verdict::{self, Findings, is_small_sample};
+use crate::{AutoReport, AutoSettings, Stop, Verdict, answer, only_rules};
 
 /// The default learner. It needs no dev set, no noise rate and no size, and stops by itself.
 #[derive(Debug, Clone, Default)]
@@ -30,7 +30,11 @@ pub struct Auto {
 impl Auto {
     /// Validates the settings.
     pub fn new(settings: AutoSettings) -> Result<Self, SettingError> {
-        SettingError::check("states", settings.states.unwrap_or(1), 1..=Dfa::MAX_STATES)?;
+        SettingError::check(
+            "states",
+            settings.states.unwrap_or(1),
+            1..=Automaton::MAX_STATES,
+        )?;
         Ok(Self {
             settings,
             earlier: None,
@@ -47,59 +51,114 @@ impl Auto {
     }
 
     /// Also says whether the answer is the earlier automaton, amended.
-    fn search(
+    fn explain_labels(
         &self,
         traces: &Traces,
         run: &Run<'_>,
-    ) -> Result<(Machine, AutoReport, bool), LearnError> {
-        let sample = if self.settings.trust_labels {
+    ) -> Result<(Automaton, AutoReport, bool), LearnError> {
+        let trusts_labels = self.settings.trust_labels;
+        let evidence = if trusts_labels {
             require_consistent_labels(traces)?;
-            DistinctTraces::new(&traces.clone().rounded())
+            Evidence::new(&traces.clone().rounded())
         } else {
-            DistinctTraces::new(traces)
+            Evidence::new(traces)
         };
-        let context = Context::new(sample, &self.settings, run);
-        let (context, sketch) = if context.sample.traces.has_beliefs() {
+        let context = Context::new(evidence, &self.settings, run);
+        let (context, sketch) = if context.evidence.traces.has_beliefs() {
             sharpened(context)?
         } else {
             (context, None)
         };
         // An exact fit first, if one comes quickly, so that a search cut short has one to return.
-        let merge = || merge_exactly(&context, Some(2 * SECOND as Work)).ok()?;
-        let quick_fit = self.settings.trust_labels.then(merge).flatten();
-        let earlier = (self.earlier.as_ref()).map(|earlier| Machine::translated(earlier, traces));
-        let mut findings = stages::search(&context, earlier.clone().or(sketch))?;
-        let mut answer = None;
-        if self.settings.trust_labels && findings.best.errors > 0.0 {
-            answer = Some(exact_fit(&context, findings.best.clone(), quick_fit)?);
-        }
-        let best = answer.as_ref().unwrap_or(&findings.best);
-        let amended = earlier.and_then(|earlier| {
-            Repair::new(&context, context.sample.all()).amended(&context, earlier, best)
-        });
-        let is_amended = amended.is_some();
-        if is_amended {
-            answer = amended;
-        } else if best.errors == 0.0 && is_small_sample(&context, best) {
-            answer = with_fewest_states(&context, best.machine.states() - 1).or(answer);
-        }
-        if let Some(best) = answer.filter(|answer| answer.machine != findings.best.machine) {
-            let words = context.sample.all();
-            let is_alike = best.machine.disagreement(&findings.best.machine, words) == 0.0;
-            findings = Findings {
-                pattern: disputes::pattern(&best.machine, words),
-                finders: if is_alike { findings.finders } else { 0 },
-                best,
-                ..findings
+        let merge = || answer::merged_exactly(&context, true).ok()?;
+        let quick_fit = trusts_labels.then(merge).flatten();
+        let earlier = (self.earlier.as_ref()).map(|earlier| Machine::of(earlier, traces));
+        let (mut standings, stop) = search(&context, earlier.clone().or(sketch), Work::MAX)?;
+
+        let mut best = (standings.best.with_table()).unwrap_or_else(|| standings.best.clone());
+        if trusts_labels && best.errors > 0.0 {
+            let table = if best.machine.has_table() {
+                &best
+            } else {
+                &standings.best_table
             };
+            best = answer::exact_fit(&context, table, quick_fit)?;
         }
-        if !is_amended && let Some(best) = ungarbled(&context, &findings.best) {
-            (findings.best, findings.pattern) = (best, Some(Pattern::Garbled));
-            findings.rival_bits = f64::INFINITY;
-        }
-        findings.is_amended = is_amended;
+        let amended = earlier.and_then(|earlier| answer::amended(&context, &earlier, &best));
+        let is_amended = amended.is_some();
+        let fewest = || {
+            let is_open =
+                best.errors == 0.0 && best.machine.has_table() && is_small_sample(&context, &best);
+            is_open.then(|| answer::with_fewest_states(&context, best.machine.states() - 1))?
+        };
+        let best = amended.or_else(fewest).unwrap_or(best);
+        let ungarbled = (!is_amended)
+            .then(|| answer::ungarbled(&context, &best))
+            .flatten();
+        let garbled = ungarbled.as_ref().map(|_| Clustering::Garbled);
+        standings.overrule(&context, ungarbled.unwrap_or(best));
+        let findings = Findings {
+            clustering: garbled.or_else(|| standings.clustering(context.evidence.all()).cloned()),
+            standings,
+            stop,
+            is_amended,
+        };
         let report = verdict::report(&context, &findings, traces);
-        Ok((findings.best.machine, report, is_amended))
+        Ok((
+            answer::automaton(&findings.standings.best, traces),
+            report,
+            is_amended,
+        ))
+    }
+
+    /// The traces are the normal ones.
+    fn learn_normality(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<Learned<AutoReport>, LearnError> {
+        if self.settings.trust_labels {
+            let (setting, kind) = (option("trust_labels"), Kind::Pdfa);
+            return Err(LearnError::SettingNotForKind { setting, kind });
+        }
+        let replayed = (self.earlier.as_ref())
+            .map(|earlier| with_replays(traces, earlier, run))
+            .transpose()?;
+        let (counted, new) = (replayed.as_ref().unwrap_or(traces), traces.len());
+        // Earlier alarms have exact counts, which drawn traces would only blur.
+        let earlier = self.earlier.as_ref().and_then(Automaton::alarms);
+        let (automaton, report) = self.explain_steps(counted, run)?;
+        let rules = match earlier {
+            Some(_) => Rules::default(),
+            None => tested_rules(counted, &self.settings, run)?,
+        };
+        let mut learned = Learned::new(&automaton, counted, report);
+        let (automaton, aside) =
+            with_alarms(learned.automaton, counted, rules, earlier.zip(Some(new)));
+        let own = aside.into_iter().filter(|&index| index < new);
+        learned.report.set_aside = Some(own.map(|index| traces.origin(index).clone()).collect());
+        (learned.automaton, learned.interruption) = (automaton, learned.report.stop.interruption());
+        Ok(learned)
+    }
+
+    fn explain_steps(
+        &self,
+        traces: &Traces,
+        run: &Run<'_>,
+    ) -> Result<(Automaton, AutoReport), LearnError> {
+        let (context, sketch, has_replays) = better_reading(traces, &self.settings, run)?;
+        let detail = format!("repairing {} states", sketch.states());
+        run.report(Progress::new("start", 1, None, detail));
+        let earlier = (self.earlier.as_ref()).map(|earlier| Machine::of(earlier, traces));
+        let (standings, stop) = search(&context, earlier.into_iter().chain([sketch]), Work::MAX)?;
+        let best = standings.best;
+        // A poor automaton makes any repeats look like replays.
+        let is_hampered = stop != Stop::Converged || context.most_states() == best.machine.states();
+        let report = verdict::estimate(&context, &best, has_replays && !is_hampered, stop);
+        Ok((
+            answer::with_likely_guesses(best.machine, &context).to_automaton(traces),
+            report,
+        ))
     }
 }
 
@@ -107,47 +166,64 @@ impl Learner for Auto {
     type Report = AutoReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<AutoReport>, LearnError> {
-        require_both_classes(traces)?;
-        self.learn_automaton(traces, run)?.into_dfa()
-    }
-
-    fn learn_automaton(
-        &self,
-        traces: &Traces,
-        run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<AutoReport>, LearnError> {
         let shortage = AtomicBool::new(false);
         let run = &run.noting_shortage(&shortage);
         let (mut traces, earlier) = (training_set(traces)?, self.earlier.as_ref());
-        if let Some(earlier) = earlier.filter(|earlier| earlier.kind() != traces.kind()) {
+        let has_rules =
+            traces.kind().is_acceptor() && earlier.is_some_and(|own| own.rules().is_some());
+        if let Some(earlier) = earlier.filter(|own| own.kind() != traces.kind() && !has_rules) {
             return Err(LearnError::OtherKind {
                 earlier: earlier.kind(),
                 kind: traces.kind(),
             });
         }
-        let (machine, report, is_amended) = if traces.kind() != Kind::Pdfa {
-            if let Some(earlier) = earlier {
-                traces = Cow::Owned(traces.with_names_of(earlier).map_err(LearnError::backend)?);
+        if traces.kind() == Kind::Pdfa {
+            return self.learn_normality(&traces, run);
+        }
+        if let Some(earlier) = earlier {
+            traces = Cow::Owned(traces.with_names_of(earlier).map_err(LearnError::backend)?);
+        }
+        // A product is continued by its rules, unless its table is to be limited.
+        let is_product = |own: &Automaton| {
+            own.kind() == Kind::Rules || own.is_plainer_as_rules() && self.settings.states.is_none()
+        };
+        let (automaton, report, is_amended) =
+            if traces.kind() == Kind::Rules || earlier.is_some_and(is_product) {
+                let (automaton, report) = only_rules::learn(&traces, earlier, &self.settings, run)?;
+                let is_open = matches!(report.verdict, Verdict::Doubtful | Verdict::NoStructure);
+                if earlier.is_some()
+                    && is_open
+                    && report.rejected_edits.is_none()
+                    && run.check().is_ok()
+                {
+                    let fresh = Self {
+                        earlier: None,
+                        ..self.clone()
+                    }
+                    .learn(&traces, run)?;
+                    if fresh.report.description_bits < report.description_bits - CONVINCING_BITS {
+                        return Ok(fresh);
+                    }
+                }
+                (automaton, report, false)
+            } else {
+                self.explain_labels(&traces, run)?
+            };
+        let automaton = match earlier.and_then(|own| own.rules().zip(Some(own))) {
+            Some((rules, own)) if is_amended && own.separating_word(&automaton).is_none() => {
+                let ours = traces
+                    .alphabet()
+                    .names()
+                    .iter()
+                    .map(|name| own.alphabet().symbol(name));
+                (automaton.with_rules(rules.over(&Vec::from_iter(ours), false)))
+                    .map_err(LearnError::backend)?
             }
-            self.search(&traces, run)?
-        } else if self.settings.trust_labels {
-            let (setting, kind) = ("trust_labels", Kind::Pdfa);
-            return Err(LearnError::SettingNotForKind { setting, kind });
-        } else {
-            let (machine, report) = unlabelled::search(&traces, earlier, &self.settings, run)?;
-            (machine, report, false)
+            _ => automaton,
         };
-        let interruption = match report.stop {
-            Stop::TimeLimit => Some(Interruption::OutOfTime),
-            Stop::Cancelled => Some(Interruption::Cancelled),
-            _ => None,
-        };
-        let mut learned = LearnedAutomaton::amending(
-            earlier.filter(|_| is_amended),
-            &machine.to_automaton(&traces),
-            &traces,
-            report,
-        );
+        let interruption = report.stop.interruption();
+        let mut learned =
+            Learned::amending(earlier.filter(|_| is_amended), &automaton, &traces, report);
         learned.interruption = interruption;
         Ok(learned)
     }

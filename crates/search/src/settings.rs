@@ -3,7 +3,6 @@ use serde::{Deserialize, Serialize};
 /// Settings for [`Auto`](crate::Auto). The defaults are meant for every problem.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct AutoSettings {
     /// Fit every trace, or fail.
     pub trust_labels: bool,
@@ -16,7 +15,6 @@ pub struct AutoSettings {
 /// A part of the default learner that can be left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Ingredient {
     /// Shrinking the logits at each step.
     WeightDecay,
@@ -33,14 +31,23 @@ pub enum Ingredient {
     /// Training again from copies of the best automaton.
     Retraining,
     /// All state merging.
-    Edsm,
+    #[serde(rename = "edsm")]
+    Merging,
     /// Searching over orders of merges.
     Beam,
     /// Merging by the frequencies of the accepted traces.
     Walks,
-    /// Trying automata that count round a cycle.
+    /// All gradient descent.
+    Descent,
+    /// All products of the best so far with a small automaton.
+    Factors,
+    /// The factors that look for symbols in order.
+    Patterns,
+    /// The factors that count round a cycle.
     Counters,
-    /// Training some models on equal numbers of each class.
+    /// Several small rules, trained side by side.
+    Rules,
+    /// Weighing the classes equally, in a view and in some starts.
     Balancing,
     /// Learning first with symbols that act alike as one.
     SymbolGroups,

@@ -4,41 +4,43 @@
 use deepdfa_datasets::Traces;
 use deepdfa_learner::LearnError;
 
+use crate::code::on_beliefs;
 use crate::context::{Context, SECOND, Work};
-use crate::distinct_traces::DistinctTraces;
-use crate::machine::Machine;
-use crate::repair::scored_on_beliefs;
-use crate::stages::search_within;
+use crate::emission::Machine;
+use crate::evidence::Evidence;
+use crate::scheduler::search;
 
 /// Each belief is raised to one of these powers, and then mixed with one of these shares of no belief at all.
 const POWERS: [f32; 5] = [1.0, 1.5, 2.5, 4.0, 10.0];
 const DOUBTS: [f32; 4] = [0.0, 0.03, 0.15, 0.4];
 /// A short search and a choice take turns this many times.
 const ROUNDS: usize = 2;
-const WORK_PER_ROUND: Work = SECOND as Work / 2;
+const WORK_PER_ROUND: Work = SECOND / 2;
 /// A choice must save this many bits.
 const LEAST_SAVING: f64 = 6.0;
 
-/// The sample with the beliefs that suit it best, and the machine that showed so.
+/// The context with the beliefs that suit it best, and the machine that showed so.
 pub(crate) fn sharpened<'a>(
     given: Context<'a>,
 ) -> Result<(Context<'a>, Option<Machine>), LearnError> {
     let (mut chosen, mut hint) = (None, None);
     for _ in 0..ROUNDS {
-        let found = search_within(chosen.as_ref().unwrap_or(&given), hint, WORK_PER_ROUND)?.best;
+        let found = search(chosen.as_ref().unwrap_or(&given), hint, WORK_PER_ROUND)?
+            .0
+            .best;
         let choices = POWERS
             .into_iter()
             .flat_map(|power| DOUBTS.map(|doubt| (power, doubt)));
         let each = choices
             .take_while(|_| given.run.check().is_ok())
             .map(|(power, doubt)| {
-                let traces = reshaped(&given.sample.traces, power, doubt);
-                let context = given.with_sample(DistinctTraces::weighted(
+                let traces = reshaped(&given.evidence.traces, power, doubt);
+                let context = given.with_evidence(Evidence::weighted(
                     traces,
-                    given.sample.weights().to_vec(),
+                    given.evidence.weights().to_vec(),
                 ));
                 (
-                    scored_on_beliefs(&context, &found.machine, &mut 0).bits,
+                    on_beliefs(&found.machine, context.evidence.all()).bits,
                     context,
                 )
             });
@@ -56,7 +58,7 @@ pub(crate) fn sharpened<'a>(
 
 fn reshaped(traces: &Traces, power: f32, doubt: f32) -> Traces {
     let (mut reshaped, symbols) = (
-        Traces::new(traces.alphabet().clone()),
+        Traces::new(traces.alphabet().clone()).of_kind(traces.kind(), traces.outputs().clone()),
         traces.alphabet().len(),
     );
     for index in 0..traces.len() {
@@ -69,7 +71,8 @@ fn reshaped(traces: &Traces, power: f32, doubt: f32) -> Traces {
             step.iter_mut()
                 .for_each(|share| *share = (1.0 - doubt) * *share / total + doubt / symbols as f32);
         }
-        (reshaped.push_beliefs(&beliefs, traces.label(index)))
+        (reshaped.push_beliefs(&beliefs, None))
+            .and_then(|()| reshaped.set_observed(index, traces.observed(index)))
             .expect("each step has a positive entry");
     }
     reshaped

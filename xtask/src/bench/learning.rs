@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use anyhow::Result;
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use deepdfa_baselines::{Edsm, EdsmSettings};
 use deepdfa_datasets::{Score, Traces, classify, sample_balanced};
 use deepdfa_harness::{Experiment, Selection, Sweep};
@@ -61,7 +61,7 @@ pub(super) fn probes(peers: &Peers) -> Vec<Probe> {
 }
 
 /// The sampler orders words by length, which would flatter the branch predictor.
-fn shuffled_million() -> Result<(Dfa, Traces)> {
+fn shuffled_million() -> Result<(Automaton, Traces)> {
     let (target, traces) = Workload::MILLION.draw()?;
     let mut order: Vec<_> = (0..traces.len()).collect();
     order.shuffle(&mut Run::new(0).rng(1));
@@ -73,7 +73,11 @@ fn learn(learner: &(impl Learner + Sync), workload: Workload) -> Result<Reading>
     let (dfa, seconds) = on_threads(1, || {
         let run = Run::new(0);
         Ok((
-            learner.learn(&traces, &run)?.dfa,
+            learner
+                .learn(&traces, &run)?
+                .automaton
+                .clone()
+                .without_support(),
             run.elapsed().as_secs_f64(),
         ))
     })?;
@@ -84,7 +88,7 @@ fn learn(learner: &(impl Learner + Sync), workload: Workload) -> Result<Reading>
 }
 
 /// Whether the time was that to the right automaton, and if not how far off it is.
-pub(super) fn judge(dfa: &Dfa, target: &Dfa) -> Result<String> {
+pub(super) fn judge(dfa: &Automaton, target: &Automaton) -> Result<String> {
     if dfa.separating_word(target).is_none() {
         return Ok("right".to_owned());
     }

@@ -54,11 +54,19 @@ impl MemoryCase {
         let (_, traces) = workload.draw()?;
         on_threads(1, || {
             let Some(states) = workload.states else {
-                return Ok(Auto::default().learn(&traces, &Run::new(0))?.dfa);
+                return Ok(Auto::default()
+                    .learn(&traces, &Run::new(0))?
+                    .automaton
+                    .clone()
+                    .without_support());
             };
             let mut settings = DeepDfaSettings::default();
             (settings.states, settings.epochs) = (states, Some(2));
-            Ok(DeepDfa::new(settings)?.learn(&traces, &Run::new(0))?.dfa)
+            Ok(DeepDfa::new(settings)?
+                .learn(&traces, &Run::new(0))?
+                .automaton
+                .clone()
+                .without_support())
         })?;
         let peak = proc_field("/proc/self/status", "VmHWM");
         let kibibytes = peak.and_then(|peak| peak.trim_end_matches(" kB").parse::<f64>().ok());

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -67,7 +67,7 @@ impl Peers {
         let Answer { mut reading, dot } =
             serde_json::from_str(&line).context("the Python script gave no answer")?;
         if let Some(dot) = dot {
-            let judgement = judge(&Dfa::from_dot(&dot)?, &target)?;
+            let judgement = judge(&Automaton::from_dot(&dot)?, &target)?;
             reading.note = Some(format!(
                 "{judgement} ({})",
                 reading.note.unwrap_or_default()

@@ -1,7 +1,7 @@
 //! The problems that the benchmark runs on.
 
 use anyhow::Result;
-use deepdfa_automata::{Alphabet, Dfa, random_target};
+use deepdfa_automata::{Alphabet, Automaton, random_target};
 use deepdfa_datasets::{Traces, sample_balanced};
 use deepdfa_learner::Run;
 use serde::{Deserialize, Serialize};
@@ -70,7 +70,7 @@ impl Workload {
     }
 
     /// The target and its traces, the same at every call.
-    pub(super) fn draw(self) -> Result<(Dfa, Traces)> {
+    pub(super) fn draw(self) -> Result<(Automaton, Traces)> {
         let rng = &mut Run::new(0).rng(0);
         let target = random_target(self.target_states, Alphabet::numbered(self.symbols)?, rng)?;
         let mut traces = sample_balanced(&target, 0..=self.longest, self.traces, rng)?;

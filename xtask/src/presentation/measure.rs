@@ -30,12 +30,14 @@ pub enum Measure {
     EstimatedFlipped,
     ExcessPerplexity,
     FalseAlarms,
+    Promised,
     Precision,
     Recall,
     F1,
     Auc,
     States,
     ExtraStates,
+    Rules,
     Weights,
     Seconds,
     CpuSeconds,
@@ -80,12 +82,14 @@ impl Measure {
             Self::EstimatedFlipped => "Estimated noise",
             Self::ExcessPerplexity => "Excess perplexity",
             Self::FalseAlarms => "False alarms",
+            Self::Promised => "Promised",
             Self::Precision => "Precision",
             Self::Recall => "Recall",
             Self::F1 => "F1",
             Self::Auc => "AUC",
             Self::States => "States",
             Self::ExtraStates => "Extra states",
+            Self::Rules => "Rules",
             Self::Weights => "Weights",
             Self::Seconds => "Seconds",
             Self::CpuSeconds => "CPU seconds",
@@ -118,7 +122,9 @@ impl Measure {
             Self::TrainAccuracy => "against the labels as given, flipped ones included",
             Self::ExcessPerplexity => "PAutomaC's score, in percent over that of the target itself",
             Self::FalseAlarms => "the percentage of held-out normal traces that raise an alarm",
+            Self::Promised => "the percentage that the model allows itself",
             Self::Seconds => "wall time, runs that reached a limit included",
+            Self::Rules => "over the runs whose model is a product of rules",
             Self::CpuSeconds => "of all a run's threads, where its record has them",
             Self::Exact => "runs whose language is the target's",
             Self::Solved => &format!(
@@ -160,6 +166,7 @@ impl Measure {
                 | TrainPositive
                 | ExcessPerplexity
                 | FalseAlarms
+                | Promised
                 | Precision
                 | Recall
                 | F1
@@ -292,7 +299,9 @@ impl Measure {
     pub fn number(self, value: f64) -> String {
         match self {
             Self::Seconds | Self::CpuSeconds if value < 10.0 => trimmed(value, 2),
-            Self::ExcessPerplexity | Self::FalseAlarms if value < 10.0 => trimmed(value, 3),
+            Self::ExcessPerplexity | Self::FalseAlarms | Self::Promised if value < 10.0 => {
+                trimmed(value, 3)
+            }
             Self::ExcessPerplexity => trimmed(value, 1),
             _ if self.is_share() && value < 100.0 => trimmed(value.min(99.9), 1),
             _ => trimmed(value, 1),

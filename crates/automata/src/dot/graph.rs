@@ -27,6 +27,7 @@ pub(super) struct Edge {
     pub target: usize,
     pub label: Option<Rc<str>>,
     pub class: Option<Rc<str>>,
+    pub is_invisible: bool,
 }
 
 /// The attributes that say something about an automaton.
@@ -36,6 +37,7 @@ pub(super) struct Attributes {
     pub class: Option<Rc<str>>,
     pub shape: Option<Rc<str>>,
     pub style: Option<Rc<str>>,
+    pub dir: Option<Rc<str>>,
     pub peripheries: Option<Rc<str>>,
 }
 
@@ -61,6 +63,7 @@ impl Attributes {
                     "label" => self.label = value,
                     "class" => self.class = value,
                     "shape" => self.shape = value,
+                    "dir" => self.dir = value,
                     "style" => self.style = value,
                     "peripheries" => self.peripheries = value,
                     _ => {}
@@ -147,12 +150,26 @@ impl Graph {
         }
         let mut attributes = scope.edge.clone();
         attributes.read(tokens)?;
-        self.edges.extend(chain.windows(2).map(|pair| Edge {
-            line,
-            source: pair[0],
-            target: pair[1],
-            label: attributes.label.clone(),
-            class: attributes.class.clone(),
+        let ways: &[[usize; 2]] = match attributes.dir.as_deref() {
+            Some("back") => &[[1, 0]],
+            Some("both") => &[[0, 1], [1, 0]],
+            _ => &[[0, 1]],
+        };
+        let ends = chain
+            .windows(2)
+            .flat_map(|pair| ways.iter().map(|way| way.map(|end| pair[end])));
+        self.edges.extend(ends.map(|[source, target]| {
+            Edge {
+                line,
+                source,
+                target,
+                label: attributes.label.clone(),
+                class: attributes.class.clone(),
+                is_invisible: attributes
+                    .style
+                    .as_ref()
+                    .is_some_and(|style| style.starts_with("invis")),
+            }
         }));
         Ok(())
     }

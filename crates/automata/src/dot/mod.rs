@@ -1,14 +1,20 @@
 //! DOT, written for tools, and read.
 
+mod drawn;
 mod graph;
+mod guards;
 mod reading;
 mod tokens;
-mod warning;
 
 pub use reading::DotError;
-pub use warning::DotWarning;
 
-use crate::{Automaton, Dfa, Kind, StateId, Symbol};
+use crate::{Automaton, Kind, StateId, Symbol};
+
+/// The name of a picture's graph, by which reading refuses it.
+pub(crate) const PICTURE_NAME: &str = "deepdfa_picture";
+
+/// The start of a comment that says how a formula's automaton reads the symbols that no edge has.
+const OPEN: &str = "// open: ";
 
 /// The class of a classifier's edge that no trace took.
 const UNTAKEN: &str = "untaken";
@@ -17,39 +23,36 @@ const UNTAKEN: &str = "untaken";
 /// A start of an entity in the input itself comes first, so that reading undoes it last.
 const INPUT_ENTITIES: [(&str, &str); 2] = [("&#", "&#38;#"), ("/", "&#47;")];
 
-impl Dfa {
-    /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
-    pub fn to_dot(&self) -> String {
-        self.0.to_dot()
-    }
-}
-
 impl Automaton {
     /// DOT for other tools: one statement a line and one symbol an edge, as AALpy needs.
     ///
     /// The untaken transitions of a Moore or Mealy machine are left out, and a classifier's dashed.
     /// A probabilistic automaton has its probabilities in place of outputs, and is not read back.
+    /// Panics on rules that are not [flattened](Automaton::flattened).
     pub fn to_dot(&self) -> String {
-        let mut lines = vec![format!("digraph {} {{", self.kind)];
+        assert_ne!(self.kind(), Kind::Rules, "rules have no table");
+        let mut lines = vec![format!("digraph {} {{", self.kind())];
+        let open = (self.alphabet.open.as_ref()).and_then(|own| serde_json::to_string(own).ok());
+        lines.extend(open.map(|open| format!("{OPEN}{open}")));
         lines.extend(self.states().map(|state| self.node_statement(state)));
         for state in self.states() {
             let edges = self.alphabet.symbols();
             lines.extend(edges.filter_map(|symbol| self.edge_statement(state, symbol)));
         }
         lines.push("__start0 [label=\"\", shape=none];".to_owned());
-        lines.push(format!("__start0 -> s{};", self.initial.index()));
+        lines.push(format!("__start0 -> s{};", self.initial().index()));
         lines.push("}\n".to_owned());
         lines.join("\n")
     }
 
     /// An output's name, or nothing for one that is not known.
     fn output_name(&self, output: Option<Symbol>) -> &str {
-        output.map_or("", |output| self.outputs.name(output))
+        output.map_or("", |output| self.outputs().name(output))
     }
 
     fn node_statement(&self, state: StateId) -> String {
         let name = format!("s{}", state.index());
-        if matches!(self.kind, Kind::Classifier | Kind::Moore) {
+        if matches!(self.kind(), Kind::Classifier | Kind::Moore) {
             let output = escaped(self.output_name(self.state_output(state)));
             return format!("{name} [label=\"{name}|{output}\", shape=box, style=rounded];");
         }
@@ -65,14 +68,14 @@ impl Automaton {
     }
 
     fn edge_statement(&self, state: StateId, symbol: Symbol) -> Option<String> {
-        let style = match self.kind {
+        let style = match self.kind() {
             Kind::Dfa => String::new(),
             _ if !self.is_untaken(state, symbol) => String::new(),
             Kind::Classifier | Kind::Pdfa => format!(", style=dashed, class={UNTAKEN}"),
             _ => return None,
         };
         let mut label = self.alphabet.name(symbol).to_owned();
-        if self.kind == Kind::Mealy {
+        if self.kind() == Kind::Mealy {
             let input = INPUT_ENTITIES
                 .iter()
                 .fold(label, |text, (from, to)| text.replace(from, to));

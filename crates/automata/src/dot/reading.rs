@@ -1,21 +1,21 @@
+use super::drawn::Drawn;
 use super::graph::{Edge, Graph, Node};
-use super::{INPUT_ENTITIES, UNTAKEN};
-use crate::{Alphabet, Automaton, AutomatonError, Dfa, Kind, Output};
+use super::guards::{Guards, MONA};
+use super::{INPUT_ENTITIES, OPEN, PICTURE_NAME, UNTAKEN};
+use crate::{Alphabet, Automaton, AutomatonError, Emission, FormulaError, Kind, Output, Table};
 
 /// A short file can name many states and symbols, and the table holds every pair.
 const MAX_TRANSITIONS: usize = 50_000_000;
 
+/// The class of an edge whose label is one symbol, exactly as it stands.
+const SYMBOL: &str = "symbol";
+
 /// Why a text is not an automaton in DOT.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum DotError {
     #[error("line {line}: not DOT that can be read: expected {expected}")]
     Syntax { line: usize, expected: &'static str },
-    #[error("this is a Mealy machine, with `input/output` on its edges, where a DFA is needed")]
-    Mealy,
-    #[error("this is a Moore machine, with `name|output` in its states, where a DFA is needed")]
-    Moore,
     #[error(
         "this is a picture, with edges joined and hidden: load the model that it was drawn from"
     )]
@@ -25,7 +25,7 @@ pub enum DotError {
     #[error("line {line}: this edge has no label, so it reads no symbol")]
     UnlabelledEdge { line: usize },
     #[error(
-        "line {line}: the label {label:?} could be one symbol or several: give each symbol its own edge"
+        "line {line}: the label {label:?} could be one symbol or several: give each symbol its own edge or, if it is one, give the edge class={SYMBOL}"
     )]
     JoinedEdge { line: usize, label: String },
     #[error(
@@ -36,6 +36,18 @@ pub enum DotError {
         state: String,
         symbol: String,
     },
+    #[error(
+        "line {line}: the label {label:?} marks an epsilon edge, which a deterministic automaton cannot have: remove it or, if it is a symbol, give the edge class={SYMBOL}"
+    )]
+    EpsilonEdge { line: usize, label: String },
+    #[error(
+        "no state is accepting, so this accepts nothing: mark accepting states with shape=doublecircle"
+    )]
+    NoAcceptingState,
+    #[error(
+        "this is FlexFringe's DOT, which has counts in place of accepting states, and is not read: learn from its traces instead"
+    )]
+    FlexFringe,
     #[error("past the limit of {limit} {what}")]
     PastLimit { what: &'static str, limit: usize },
     #[error(transparent)]
@@ -46,46 +58,86 @@ pub enum DotError {
     NoStateOutput { state: String },
     #[error("this is a probabilistic automaton, whose DOT lacks its threshold: load its JSON")]
     Probabilistic,
-}
-
-impl Dfa {
-    /// Reads DOT with one symbol an edge, as [`Dfa::to_dot`], AALpy and LearnLib write it.
-    ///
-    /// Double circles accept, an edge from an invisible node marks the initial state, and missing
-    /// edges lead to a rejecting sink. States are numbered in order of appearance.
-    pub fn from_dot(text: &str) -> Result<Self, DotError> {
-        let automaton = Automaton::from_dot(text)?;
-        let is_mealy = automaton.kind == Kind::Mealy;
-        let error = if is_mealy {
-            DotError::Mealy
-        } else {
-            DotError::Moore
-        };
-        automaton.into_dfa().ok_or(error)
-    }
+    #[error(
+        "this is MONA's own DOT, whose labels are bits that name no propositions: load the formula, or LTLf2DFA's DOT of it"
+    )]
+    Mona,
+    #[error("in the guard of an edge, {0}")]
+    Guard(FormulaError),
 }
 
 impl Automaton {
-    /// As [`Dfa::from_dot`], for any kind. A Mealy machine has `input/output` on its edges, and a
-    /// Moore machine or a classifier `name|output` in its states. Their missing edges are untaken.
+    /// Reads DOT as [`Automaton::to_dot`], AALpy and LearnLib write it, or as it is drawn by hand. An edge
+    /// from an invisible node marks the initial state, and states are numbered in order of appearance.
+    ///
+    /// In a DFA, double circles accept and missing edges lead to a rejecting sink. A Mealy machine has
+    /// `input/output` on its edges, and a Moore machine or a classifier `name|output` in its states.
+    /// Their missing edges are untaken. Labels such as `a & ~b` are guards, which give it an [open](Alphabet::is_open) alphabet.
     pub fn from_dot(text: &str) -> Result<Self, DotError> {
         let graph = Graph::parse(text)?;
-        let markers = start_markers(&graph);
-        let (starts, edges): (Vec<_>, Vec<_>) =
+        if graph.nodes.iter().any(|node| {
+            node.attributes
+                .label
+                .as_ref()
+                .is_some_and(|label| label.contains("fin:") && label.contains("path:"))
+        }) {
+            return Err(DotError::FlexFringe);
+        }
+        // What we wrote ourselves means what it says, whatever its symbols look like.
+        let is_ours = |own: &Self| sorted_lines(text) == sorted_lines(&own.to_dot());
+        let open = text
+            .lines()
+            .find_map(|line| serde_json::from_str(line.strip_prefix(OPEN)?).ok());
+        let read = |is_literal, most_at_once| {
+            let mut own = Self::of_graph(&graph, is_literal, most_at_once)?;
+            own.alphabet.open = own.alphabet.open.or(open.clone());
+            Ok(own)
+        };
+        let literal = Kind::named(&graph.name).and_then(|_| read(true, 0).ok());
+        literal.filter(is_ours).map_or_else(
+            // Guards that overlap were drawn for one proposition at a time.
+            || match read(false, usize::MAX) {
+                Err(DotError::NotDeterministic { .. }) => read(false, 1),
+                read => read,
+            },
+            Ok,
+        )
+    }
+
+    fn of_graph(graph: &Graph, is_literal: bool, most_at_once: usize) -> Result<Self, DotError> {
+        let markers = start_markers(graph);
+        let (starts, mut edges): (Vec<_>, Vec<_>) =
             graph.edges.iter().partition(|edge| markers[edge.source]);
-        let kind = kind_of(&graph, &edges)?;
+        edges.retain(|edge| !edge.is_invisible);
+        let kind = kind_of(graph, &edges)?;
         let [start] = starts[..] else {
             return Err(DotError::InitialStates(starts.len()));
         };
 
-        let mut labels = Labels::new(kind);
-        let (mut numbers, mut state_outputs) = (Vec::new(), Vec::new());
+        let inputs = edges.iter().map(|edge| {
+            let label = edge
+                .label
+                .as_deref()
+                .filter(|_| edge.class.as_deref() != Some(SYMBOL))?;
+            let input = label.split_once('/').filter(|_| kind == Kind::Mealy);
+            Some(input.map_or(label, |own| own.0).trim())
+        });
+        let inputs = inputs.collect::<Option<Vec<_>>>().filter(|_| !is_literal);
+        let sources = Vec::from_iter(edges.iter().map(|edge| edge.source));
+        let guards = inputs.map(|inputs| Guards::of(&graph.name, &inputs, &sources, most_at_once));
+        let mut labels = Labels::new(kind, guards.transpose()?.flatten());
+        let (mut numbers, mut state_outputs, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for (node, is_marker) in graph.nodes.iter().zip(markers) {
             numbers.push(state_outputs.len());
+            names.extend((!is_marker && !is_literal).then(|| shown_name(node)));
             state_outputs.extend((!is_marker).then(|| labels.of_node(node)).transpose()?);
         }
-        let steps = edges.iter().map(|edge| labels.of_edge(edge));
-        let steps: Vec<_> = steps.collect::<Result<_, _>>()?;
+        let mut steps = Vec::new();
+        for edge in edges {
+            let (symbols, output) =
+                labels.of_edge(edge, is_literal || edge.class.as_deref() == Some(SYMBOL))?;
+            steps.extend(symbols.into_iter().map(|symbol| (edge, symbol, output)));
+        }
         let (states, symbols) = (state_outputs.len(), labels.alphabet.len());
         if states * symbols > MAX_TRANSITIONS {
             return Err(DotError::PastLimit {
@@ -96,7 +148,7 @@ impl Automaton {
 
         let mut table = vec![None; states * symbols];
         let mut untaken = vec![true; table.len()];
-        for (edge, (symbol, output)) in edges.iter().zip(steps) {
+        for (edge, symbol, output) in steps {
             let place = numbers[edge.source] * symbols + symbol;
             let entry = (numbers[edge.target] as u32, output);
             if *table[place].get_or_insert(entry) != entry {
@@ -108,13 +160,17 @@ impl Automaton {
             }
             untaken[place] = edge.class.as_deref() == Some(UNTAKEN);
         }
+        if kind == Kind::Dfa
+            && !is_literal
+            && graph.name != MONA
+            && !graph.nodes.iter().any(accepts)
+        {
+            return Err(DotError::NoAcceptingState);
+        }
         // Where only the end counts, a missing edge leads to a sink that rejects or has no class.
         let sink = if kind.is_stepwise() { 0 } else { states };
-        if table.contains(&None) && kind == Kind::Dfa {
-            check_not_joined(&edges)?;
-        }
         if table.contains(&None) && !kind.is_stepwise() {
-            state_outputs.push((kind == Kind::Dfa).then_some(false.into()));
+            state_outputs.push(None);
             table.resize(table.len() + symbols, None);
             untaken.resize(table.len(), true);
         }
@@ -125,20 +181,13 @@ impl Automaton {
             Kind::Mealy => table.iter().map(|&entry| entry?.1).collect(),
             _ => state_outputs,
         };
-        let (
-            Labels {
-                alphabet, outputs, ..
-            },
-            initial,
-        ) = (labels, numbers[start.target]);
-        let automaton = Self::new(
-            kind,
-            alphabet,
-            initial,
-            targets.collect(),
-            outputs,
-            site_outputs,
-        )?;
+        let emission = Emission::of_kind(kind, symbols, &labels.outputs, site_outputs);
+        let table = Table {
+            initial: numbers[start.target] as u32,
+            ..Table::new(symbols, targets)
+        };
+        let mut automaton = Self::new(labels.alphabet, table, emission)?;
+        automaton.support.names = names;
         Ok(match kind {
             Kind::Dfa => automaton,
             _ => automaton.with_untaken(untaken),
@@ -146,20 +195,27 @@ impl Automaton {
     }
 }
 
+fn sorted_lines(text: &str) -> Vec<&str> {
+    let mut lines = Vec::from_iter(text.lines());
+    lines.sort_unstable();
+    lines
+}
+
 /// Numbers the symbols and outputs that labels name.
-struct Labels {
+struct Labels<'g> {
     kind: Kind,
+    guards: Option<Guards<'g>>,
     alphabet: Alphabet,
     outputs: Alphabet,
 }
 
-impl Labels {
-    fn new(kind: Kind) -> Self {
-        let outputs = (kind == Kind::Dfa).then(Automaton::dfa_outputs);
+impl<'g> Labels<'g> {
+    fn new(kind: Kind, guards: Option<Guards<'g>>) -> Self {
         Self {
             kind,
-            alphabet: Alphabet::default(),
-            outputs: outputs.unwrap_or_default(),
+            alphabet: (guards.as_ref()).map_or_else(Alphabet::default, |own| own.alphabet.clone()),
+            guards,
+            outputs: Alphabet::default(),
         }
     }
 
@@ -180,26 +236,60 @@ impl Labels {
         self.output(output)
     }
 
-    fn of_edge(&mut self, edge: &Edge) -> Result<(usize, Option<Output>), DotError> {
-        let line = edge.line;
-        let label = edge
-            .label
-            .as_deref()
-            .ok_or(DotError::UnlabelledEdge { line })?;
-        if self.kind != Kind::Mealy {
-            return Ok((self.alphabet.intern(label)?.into(), None));
+    fn of_edge(
+        &mut self,
+        edge: &Edge,
+        is_literal: bool,
+    ) -> Result<(Vec<usize>, Option<Output>), DotError> {
+        let (line, whole) = (edge.line, edge.label.as_deref());
+        let whole = whole.ok_or(DotError::UnlabelledEdge { line })?;
+        let label = || whole.to_owned();
+        let (input, output) = match whole.split_once('/') {
+            _ if self.kind != Kind::Mealy => (whole, ""),
+            Some((input, output)) => (input.trim(), output),
+            None => {
+                return Err(DotError::NoEdgeOutput {
+                    line,
+                    label: label(),
+                });
+            }
+        };
+        if let Some(guards) = &self.guards {
+            return Ok((guards.symbols[input.trim()].clone(), self.output(output)?));
         }
-        let (input, output) = label
-            .split_once('/')
-            .ok_or_else(|| DotError::NoEdgeOutput {
-                line,
-                label: label.to_owned(),
-            })?;
-        let entities = INPUT_ENTITIES.iter().rev();
-        let input = entities.fold(input.trim().to_owned(), |text, (to, from)| {
-            text.replace(from, to)
-        });
-        Ok((self.alphabet.intern(&input)?.into(), self.output(output)?))
+        let has_more_steps = output
+            .split(['\n', ','])
+            .skip(1)
+            .any(|rest| rest.contains('/'));
+        let names = match Drawn::of(input) {
+            _ if is_literal => vec![input],
+            Drawn::Epsilon => {
+                return Err(DotError::EpsilonEdge {
+                    line,
+                    label: label(),
+                });
+            }
+            Drawn::Symbols(names) if !has_more_steps => names,
+            _ => {
+                return Err(DotError::JoinedEdge {
+                    line,
+                    label: label(),
+                });
+            }
+        };
+        let entities = INPUT_ENTITIES
+            .iter()
+            .rev()
+            .filter(|_| self.kind == Kind::Mealy);
+        let names = Vec::from_iter(names.into_iter().map(|name| {
+            entities
+                .clone()
+                .fold(name.to_owned(), |text, (to, from)| text.replace(from, to))
+        }));
+        let symbols = names
+            .iter()
+            .map(|name| self.alphabet.intern(name).map(usize::from));
+        Ok((symbols.collect::<Result<_, _>>()?, self.output(output)?))
     }
 
     fn output(&mut self, name: &str) -> Result<Option<Output>, DotError> {
@@ -226,6 +316,22 @@ fn start_markers(graph: &Graph) -> Vec<bool> {
     markers
 }
 
+/// Its label, without an output, or else its name.
+fn shown_name(node: &Node) -> String {
+    let label = node.attributes.label.as_deref().unwrap_or_default();
+    let label = label
+        .split('|')
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['{', ' ']);
+    let is_text = !label.is_empty() && !label.contains(['\\', '<']);
+    if is_text {
+        label.replace('\n', " ")
+    } else {
+        node.name.to_string()
+    }
+}
+
 fn accepts(node: &Node) -> bool {
     node.attributes.shape.as_deref() == Some("doublecircle")
         || node.attributes.peripheries.as_deref() == Some("2")
@@ -233,7 +339,7 @@ fn accepts(node: &Node) -> bool {
 
 /// The graph's name settles it, where that is one that we write and the labels bear it out.
 fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
-    if graph.name == crate::picture::GRAPH_NAME {
+    if graph.name == PICTURE_NAME {
         return Err(DotError::Picture);
     }
     let has =
@@ -253,16 +359,4 @@ fn kind_of(graph: &Graph, edges: &[&Edge]) -> Result<Kind, DotError> {
         _ if with_slash > 0 && with_slash == edges.len() => Kind::Mealy,
         _ => Kind::Dfa,
     })
-}
-
-/// Where a DFA's edges are missing, `a,b` may be how the author wrote them.
-fn check_not_joined(edges: &[&Edge]) -> Result<(), DotError> {
-    for edge in edges {
-        let label = edge.label.as_deref().unwrap_or_default();
-        if label.trim_matches([',', '\n']).contains([',', '\n']) {
-            let (line, label) = (edge.line, label.to_owned());
-            return Err(DotError::JoinedEdge { line, label });
-        }
-    }
-    Ok(())
 }

@@ -1,10 +1,8 @@
 //! A picture as DOT, for Graphviz to lay out.
 
-use super::{Arrow, FILLS, Node, Picture, Shape};
-use crate::dot::escaped;
+use super::{Arrow, FILLS, Node, Panel, Picture, Shape};
+use crate::dot::{PICTURE_NAME, escaped};
 
-/// The graph's name, by which the reader knows that edges were joined.
-pub(crate) const GRAPH_NAME: &str = "deepdfa_picture";
 /// With more states than this, a picture runs down the page and not across it.
 const STATES_ACROSS: usize = 6;
 /// The lines of a loop's label that fit beside its state.
@@ -16,28 +14,52 @@ impl Picture {
         let is_downwards = self.nodes.len() > STATES_ACROSS;
         let direction = if is_downwards { "TB" } else { "LR" };
         let mut lines = vec![
-            format!("digraph {GRAPH_NAME} {{"),
+            format!("digraph {PICTURE_NAME} {{"),
             format!("graph [rankdir={direction}, nodesep=0.35, pad=0.15, fontname=Helvetica, fontsize=10, fontcolor=gray40];"),
             "node [fontname=Helvetica, fontsize=12, shape=circle, style=filled, fillcolor=white, margin=0.03];".into(),
             "edge [fontname=Helvetica, fontsize=11, color=gray35, arrowsize=0.7];".into(),
-            "start [shape=point, fillcolor=black];".into(),
-            format!("start -> s{};", self.initial),
         ];
-        lines.extend(
-            (!self.legend.is_empty()).then(|| format!("label=\"\\n{}\";", self.legend.join("\\n"))),
-        );
-        lines.extend(self.nodes.iter().map(node_statement));
-        lines.extend(
-            self.arrows
-                .iter()
-                .map(|arrow| arrow_statement(arrow, is_downwards)),
-        );
+        let title =
+            |panel: &Panel| String::from_iter(panel.title.iter().map(|line| text(line) + "\\l"));
+        let legend = self.legend.join("\\n");
+        if self.initial.is_none() {
+            let sentences = self.panels.iter().filter(|panel| panel.drawing.is_none());
+            let sentences = String::from_iter(sentences.map(|panel| title(panel) + "\\l"));
+            let legend = legend.replace("\\n", "\\l");
+            lines.push("graph [labelloc=t, labeljust=l, fontsize=12, fontcolor=black];".into());
+            lines.push(format!("label=\"{legend}\\l\\l{sentences}\";"));
+        } else if !legend.is_empty() {
+            lines.push(format!("label=\"\\n{legend}\";"));
+        }
+        lines.extend(self.statements("", is_downwards));
+        // Graphviz stacks them from the bottom.
+        for (at, panel) in self.panels.iter().enumerate().rev() {
+            if let Some(drawing) = &panel.drawing {
+                lines.push(format!(
+                    "subgraph cluster_{at} {{\ngraph [color=gray60, label=\"{}\"];",
+                    title(panel)
+                ));
+                lines.extend(drawing.statements(&format!("rule{}_", at + 1), false));
+                lines.push("}".into());
+            }
+        }
         lines.push("}\n".into());
         lines.join("\n")
     }
+
+    /// `id` comes before the name of each node.
+    fn statements(&self, id: &str, is_downwards: bool) -> impl Iterator<Item = String> {
+        let start = (self.initial).map(|initial| {
+            format!("{id}start [shape=point, fillcolor=black];\n{id}start -> {id}s{initial};")
+        });
+        let nodes = self.nodes.iter().map(move |node| node_statement(node, id));
+        let arrows =
+            (self.arrows.iter()).map(move |arrow| arrow_statement(arrow, id, is_downwards));
+        start.into_iter().chain(nodes).chain(arrows)
+    }
 }
 
-fn node_statement(node: &Node) -> String {
+fn node_statement(node: &Node, id: &str) -> String {
     let look = match node.shape {
         Shape::Plain => String::new(),
         Shape::Accepting => format!(", shape=doublecircle, fillcolor=\"{}\"", FILLS[0]),
@@ -51,10 +73,10 @@ fn node_statement(node: &Node) -> String {
         .iter()
         .map(|line| format!("\\n{}", text(line)))
         .collect();
-    format!("s{0} [label=\"s{0}{lines}\"{look}];", node.state)
+    format!("{id}s{0} [label=\"s{0}{lines}\"{look}];", node.state)
 }
 
-fn arrow_statement(arrow: &Arrow, is_downwards: bool) -> String {
+fn arrow_statement(arrow: &Arrow, id: &str, is_downwards: bool) -> String {
     // Spaces keep a label apart from its own arrow and from its neighbours.
     let label =
         Vec::from_iter(arrow.lines.iter().map(|line| format!("  {}  ", text(line)))).join("\\n");
@@ -83,19 +105,19 @@ fn arrow_statement(arrow: &Arrow, is_downwards: bool) -> String {
                 && (arrow.is_guess || is_downwards && arrow.lines.len() > LOOP_LINES) =>
         {
             let (name, width) = (
-                format!("loop{source}_{}", u8::from(arrow.is_guess)),
+                format!("{id}loop{source}_{}", u8::from(arrow.is_guess)),
                 arrow.width,
             );
             format!(
                 "{name} [label=\"{label}\", shape=box, style=rounded, color=gray70, fontsize=11, height=0.3{look}];\n\
-                 s{source} -> {name} [arrowhead=none, penwidth={width:.1}{look}];\n\
-                 s{source} -> {name} [dir=back, penwidth={width:.1}{look}];"
+                 {id}s{source} -> {name} [arrowhead=none, penwidth={width:.1}{look}];\n\
+                 {id}s{source} -> {name} [dir=back, penwidth={width:.1}{look}];"
             )
         }
-        Some(target) => format!("s{source} -> s{target} {list};"),
+        Some(target) => format!("{id}s{source} -> {id}s{target} {list};"),
         // One for each state, or these arrows would cross the whole picture.
         None => format!(
-            "r{source} [label=reject, shape=box, height=0.3, margin=0.08, color=firebrick, fillcolor=\"{}\"];\ns{source} -> r{source} {list};",
+            "{id}r{source} [label=reject, shape=box, height=0.3, margin=0.08, color=firebrick, fillcolor=\"{}\"];\n{id}s{source} -> {id}r{source} {list};",
             FILLS[5]
         ),
     }

@@ -25,7 +25,7 @@ impl Automaton {
             .filter(|symbol| symbols.binary_search(symbol).is_err());
         let others: Vec<_> = others.collect();
         let phrase = |words: &str| vec![words.to_owned()];
-        match self.kind {
+        match self.kind() {
             Kind::Mealy => (self.inputs_and_outputs(state, symbols), false),
             Kind::Pdfa => (self.symbols_and_chances(state, symbols), false),
             _ if symbols.len() <= ALWAYS_LISTED.max(others.len()) => {
@@ -50,7 +50,7 @@ impl Automaton {
                 .push(self.alphabet.name(symbol));
         }
         let lines = inputs.into_iter().flat_map(|(output, names)| {
-            let output = output.map_or("?", |output| self.outputs.name(output));
+            let output = output.map_or("?", |output| self.outputs().name(output));
             let mut lines = wrapped(&names.join(", "));
             let (last, mut output) = (lines.len() - 1, wrapped(&format!("/ {output}")));
             if output.len() == 1
@@ -116,26 +116,35 @@ fn with_rest(mut lines: Vec<String>, symbols: &[Symbol]) -> Vec<String> {
 /// At least one line. It breaks after a space or a mark if it can, and spells out control characters,
 /// which Graphviz would copy into SVG.
 pub(super) fn wrapped(text: &str) -> Vec<String> {
+    let cut = |name: &str| match name.char_indices().nth(MAX_NAME_CHARS) {
+        Some((end, _)) => format!("{}…", &name[..end]),
+        None => name.to_owned(),
+    };
+    wrapped_at(
+        &String::from_iter(text.split_inclusive(", ").map(cut)),
+        LINE_CHARS,
+    )
+}
+
+/// The same with lines of this width, and no name cut short.
+pub(super) fn wrapped_at(text: &str, width: usize) -> Vec<String> {
     let mut shown = String::new();
-    for word in text.split_inclusive(", ") {
-        for (position, character) in word.chars().enumerate().take(MAX_NAME_CHARS + 1) {
-            match character {
-                _ if position == MAX_NAME_CHARS => shown.push('…'),
-                '\0'..' '
-                | '\u{7f}'..='\u{9f}'
-                | '\u{202a}'..='\u{202e}'
-                | '\u{2066}'..='\u{2069}'
-                | '\u{fffe}'
-                | '\u{ffff}' => {
-                    shown.extend(character.escape_default());
-                }
-                _ => shown.push(character),
+    for character in text.chars() {
+        match character {
+            '\0'..' '
+            | '\u{7f}'..='\u{9f}'
+            | '\u{202a}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{fffe}'
+            | '\u{ffff}' => {
+                shown.extend(character.escape_default());
             }
+            _ => shown.push(character),
         }
     }
     let mut lines = vec![String::new()];
     let mut rest = &shown[..];
-    while let Some((limit, _)) = rest.char_indices().nth(LINE_CHARS) {
+    while let Some((limit, _)) = rest.char_indices().nth(width) {
         let after = |marks: &[char]| {
             rest[..limit]
                 .rfind(marks)

@@ -7,8 +7,26 @@ impl Picture {
     pub fn to_mermaid(&self) -> String {
         let mut lines = vec!["flowchart LR".to_owned()];
         lines.extend(self.legend.iter().map(|note| format!("%% {note}")));
-        lines.push(format!("start((\" \")) --> s{}", self.initial));
-        lines.push("style start fill:#000".to_owned());
+        self.add_statements("", &mut lines);
+        for (number, panel) in (1..).zip(&self.panels) {
+            let title = format!("rule{number}[\"{}\"]", label(&panel.title));
+            let Some(drawing) = &panel.drawing else {
+                lines.push(title);
+                continue;
+            };
+            lines.push(format!("subgraph {title}"));
+            drawing.add_statements(&format!("rule{number}_"), &mut lines);
+            lines.push("end".to_owned());
+        }
+        lines.join("\n    ") + "\n"
+    }
+
+    /// `id` comes before the name of each node.
+    fn add_statements(&self, id: &str, lines: &mut Vec<String>) {
+        if let Some(initial) = self.initial {
+            lines.push(format!("{id}start((\" \")) --> {id}s{initial}"));
+            lines.push(format!("style {id}start fill:#000"));
+        }
         for node in &self.nodes {
             let name = format!("s{}", node.state);
             let label = label(&[std::slice::from_ref(&name), &node.lines].concat());
@@ -17,14 +35,14 @@ impl Picture {
                 Shape::Accepting => ("(((", ")))", FILLS[0]),
                 Shape::Output(output) => ("(", ")", FILLS[usize::from(output) % FILLS.len()]),
             };
-            lines.push(format!("{name}{open}\"{label}\"{close}"));
-            lines.push(format!("style {name} fill:{fill},color:#000"));
+            lines.push(format!("{id}{name}{open}\"{label}\"{close}"));
+            lines.push(format!("style {id}{name} fill:{fill},color:#000"));
         }
         // Links are styled by number, and that from the start is 0.
         for (number, arrow) in (1..).zip(&self.arrows) {
             let (source, line) = (arrow.source, if arrow.is_guess { "-.->" } else { "-->" });
-            let target = (arrow.target).map_or(format!("r{source}[\"reject\"]"), |target| {
-                format!("s{target}")
+            let target = (arrow.target).map_or(format!("{id}r{source}[\"reject\"]"), |target| {
+                format!("{id}s{target}")
             });
             let italics = if arrow.is_phrase {
                 ["<i>", "</i>"]
@@ -32,7 +50,7 @@ impl Picture {
                 [""; 2]
             };
             lines.push(format!(
-                "s{source} {line}|\"{}\"| {target}",
+                "{id}s{source} {line}|\"{}\"| {target}",
                 italics.join(&label(&arrow.lines))
             ));
             lines.extend(
@@ -41,7 +59,6 @@ impl Picture {
                     .map(|_| format!("linkStyle {number} stroke-width:{:.1}px", arrow.width)),
             );
         }
-        lines.join("\n    ") + "\n"
     }
 }
 

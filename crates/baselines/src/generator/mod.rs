@@ -28,7 +28,6 @@ pub struct Generator {
 /// The settings of [`Generator`].
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
 pub struct GeneratorSettings {
     /// The states of the tensor, and so the most that the automaton can have.
     pub states: usize,
@@ -47,7 +46,6 @@ impl Default for GeneratorSettings {
 
 /// What a run of [`Generator`] did.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct GeneratorReport {
     /// The epochs that were finished.
     pub epochs: usize,
@@ -128,7 +126,7 @@ impl Learner for Generator {
             ..GeneratorReport::default()
         };
         let interruption = self.train(&mut network, traces, run, &mut report).err();
-        let learned = Learned::new(&network.to_dfa()?, report);
+        let learned = Learned::new(&network.to_dfa()?, traces, report);
         Ok(learned.interrupted_by(interruption).with_network(network))
     }
 }

@@ -1,6 +1,6 @@
 //! The Generator's weights, and one step of its training.
 
-use deepdfa_automata::{Alphabet, Dfa, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, Symbol};
 use deepdfa_datasets::Traces;
 use deepdfa_learner::{Interruption, LearnError, Network, Pacer, Run, classify_over};
 use rand::Rng;
@@ -139,7 +139,7 @@ impl GeneratorNetwork {
     }
 
     /// Each transition's largest entry, the first if several tie, and acceptance above 1/2.
-    pub(super) fn to_dfa(&self) -> Result<Dfa, LearnError> {
+    pub(super) fn to_dfa(&self) -> Result<Automaton, LearnError> {
         let (states, symbols) = (self.acceptance.len(), self.alphabet.len());
         let mut transitions = vec![0; states * symbols];
         for (index, row) in self.transitions.chunks(states).enumerate() {
@@ -147,7 +147,7 @@ impl GeneratorNetwork {
             transitions[index % states * symbols + index / states] = largest.unwrap_or(0);
         }
         let accepting = self.acceptance.iter().map(|&weight| weight > 0.5).collect();
-        Dfa::new(self.alphabet.clone(), 0, accepting, transitions).map_err(LearnError::backend)
+        Automaton::dfa(self.alphabet.clone(), accepting, transitions).map_err(LearnError::backend)
     }
 
     fn propagate_back(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deepdfa_automata::{Alphabet, Dfa, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, Symbol};
 use deepdfa_learner::{Interruption, LearnError, Progress, Run};
 
 /// Says whether words are in the language. A prefix that has been read can be read on from, so
@@ -30,7 +30,7 @@ pub(super) trait Equivalence {
     /// The hypothesis is minimal. The learner holds `bytes_in_use` of the memory budget.
     fn counterexample(
         &mut self,
-        hypothesis: &Dfa,
+        hypothesis: &Automaton,
         bytes_in_use: usize,
     ) -> Result<Option<Vec<Symbol>>, Interruption>;
 
@@ -40,7 +40,7 @@ pub(super) trait Equivalence {
 
 /// The last hypothesis, and why it is the last unless the teacher accepted it.
 pub(super) struct Extraction {
-    pub(super) dfa: Dfa,
+    pub(super) dfa: Automaton,
     pub(super) hypotheses: usize,
     pub(super) interruption: Option<Interruption>,
 }
@@ -58,7 +58,7 @@ pub(super) fn learn(
         hypotheses: 1,
         interruption: None,
     };
-    let mut improve = |dfa: &Dfa| -> Result<Option<Dfa>, LearnError> {
+    let mut improve = |dfa: &Automaton| -> Result<Option<Automaton>, LearnError> {
         let Some(word) = equivalence.counterexample(dfa, table.bytes())? else {
             return Ok(None);
         };
@@ -136,7 +136,7 @@ impl<'a, M: Membership> Table<'a, M> {
     }
 
     /// Grows the table until it is closed and consistent, and reads off its automaton.
-    fn hypothesis(&mut self) -> Result<Dfa, LearnError> {
+    fn hypothesis(&mut self) -> Result<Automaton, LearnError> {
         let classes = loop {
             self.run.check()?;
             let classes = self.classes();
@@ -153,8 +153,8 @@ impl<'a, M: Membership> Table<'a, M> {
         let rows = classes.representatives.iter();
         let accepting = rows.clone().map(|&row| self.rows[row].answers[0]).collect();
         let children = rows.flat_map(|&row| self.children(row));
-        let transitions = children.map(|child| classes.of_row[child]).collect();
-        Dfa::new(self.alphabet.clone(), 0, accepting, transitions).map_err(LearnError::backend)
+        let transitions = children.map(|child| classes.of_row[child]);
+        Automaton::dfa(self.alphabet.clone(), accepting, transitions).map_err(LearnError::backend)
     }
 
     fn add_prefixes(&mut self, counterexample: &[Symbol]) -> Result<(), Interruption> {
@@ -266,7 +266,7 @@ mod tests {
 
     /// Knows the target, and runs out of time after so many counterexamples.
     #[derive(Clone, Copy)]
-    struct Teacher<'a>(&'a Dfa, usize);
+    struct Teacher<'a>(&'a Automaton, usize);
 
     impl Membership for Teacher<'_> {
         type Prefix = StateId;
@@ -291,7 +291,7 @@ mod tests {
     impl Equivalence for Teacher<'_> {
         fn counterexample(
             &mut self,
-            hypothesis: &Dfa,
+            hypothesis: &Automaton,
             _: usize,
         ) -> Result<Option<Vec<Symbol>>, Interruption> {
             assert_eq!(
@@ -311,12 +311,12 @@ mod tests {
         }
     }
 
-    fn learn_from(target: &Dfa, questions: usize, run: Run<'_>) -> Extraction {
+    fn learn_from(target: &Automaton, questions: usize, run: Run<'_>) -> Extraction {
         let teacher = Teacher(target, questions);
         learn(target.alphabet(), &mut { teacher }, &mut { teacher }, &run).unwrap()
     }
 
-    fn random(states: usize, symbols: usize, seed: u64) -> Dfa {
+    fn random(states: usize, symbols: usize, seed: u64) -> Automaton {
         let alphabet = Alphabet::numbered(symbols).unwrap();
         random_target(states, alphabet, &mut Run::new(seed).rng(0))
             .unwrap()

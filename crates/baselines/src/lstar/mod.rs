@@ -34,7 +34,6 @@ pub struct Lstar {
 /// The settings of [`Lstar`]. The default network is GRU(1, 30).
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
 pub struct LstarSettings {
     /// The recurrent unit.
     pub cell: RnnCell,
@@ -72,7 +71,6 @@ impl Default for LstarSettings {
 
 /// What a run of [`Lstar`] did.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct LstarReport {
     /// The epochs that were finished.
     pub epochs: usize,
@@ -174,7 +172,7 @@ impl Learner for Lstar {
             rounded_beliefs: traces.has_beliefs(),
         };
         let interruption = extraction.interruption.or(training.interruption);
-        Ok(Learned::new(&extraction.dfa, report)
+        Ok(Learned::new(&extraction.dfa, traces, report)
             .interrupted_by(interruption)
             .with_network(rnn))
     }

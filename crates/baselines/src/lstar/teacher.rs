@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use deepdfa_automata::{Dfa, StateId, Symbol};
+use deepdfa_automata::{Automaton, StateId, Symbol};
 use deepdfa_learner::{Interruption, Pacer, Run};
 
 use super::angluin::{Equivalence, Membership};
@@ -91,7 +91,11 @@ impl<'a, Oracle: Membership<Prefix = Vec<f32>>> Abstraction<'a, Oracle> {
     }
 
     /// Breadth first, going on only from the first visit to each cell.
-    fn walk(&mut self, hypothesis: &Dfa, bytes_in_use: usize) -> Result<Verdict, Interruption> {
+    fn walk(
+        &mut self,
+        hypothesis: &Automaton,
+        bytes_in_use: usize,
+    ) -> Result<Verdict, Interruption> {
         let visit_bytes = self.oracle.prefix_bytes() + 4 * size_of::<Visit>();
         let mut visits = vec![Visit {
             vector: self.oracle.empty_prefix(),
@@ -148,7 +152,7 @@ impl<'a, Oracle: Membership<Prefix = Vec<f32>>> Abstraction<'a, Oracle> {
 
     fn disagrees(
         &mut self,
-        hypothesis: &Dfa,
+        hypothesis: &Automaton,
         visit: &Visit,
         suffix: &[Symbol],
     ) -> Result<bool, Interruption> {
@@ -160,7 +164,7 @@ impl<'a, Oracle: Membership<Prefix = Vec<f32>>> Abstraction<'a, Oracle> {
 impl<Oracle: Membership<Prefix = Vec<f32>>> Equivalence for Abstraction<'_, Oracle> {
     fn counterexample(
         &mut self,
-        hypothesis: &Dfa,
+        hypothesis: &Automaton,
         bytes_in_use: usize,
     ) -> Result<Option<Vec<Symbol>>, Interruption> {
         let start = self.oracle.empty_prefix();
@@ -230,9 +234,9 @@ mod tests {
         let (run, alphabet) = (Run::new(0), Alphabet::numbered(2).unwrap());
         let mut abstraction = Abstraction::new(Counter, vec![&[], &[1, 1, 1, 1]], &run);
         let outcome = angluin::learn(&alphabet, &mut Counter, &mut abstraction, &run).unwrap();
-        let transitions = (0..7).flat_map(|count| [count, (count + 1) % 7]).collect();
+        let transitions = (0..7).flat_map(|count| [count, (count + 1) % 7]);
         let accepting = (0..7).map(|count| count % 4 == 0).collect();
-        let target = Dfa::new(alphabet, 0, accepting, transitions).unwrap();
+        let target = Automaton::dfa(alphabet, accepting, transitions).unwrap();
         assert_eq!(outcome.dfa.separating_word(&target), None);
         assert_eq!(abstraction.refinements(), 6);
     }

@@ -27,7 +27,6 @@ use weights::Weights;
 /// The recurrent unit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum RnnCell {
     /// A gated recurrent unit.
     #[default]
@@ -39,7 +38,6 @@ pub enum RnnCell {
 /// What computes a recurrent network's gradient. Both follow one recipe from the same weights.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum RnnBackend {
     /// Loops written for the processor.
     Fused,

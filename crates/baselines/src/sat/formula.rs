@@ -1,6 +1,6 @@
 //! The clauses that say "an automaton of n states fits these words".
 
-use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_automata::{Alphabet, Automaton};
 use deepdfa_learner::{Interruption, LearnError, Run};
 use deepdfa_merging::prefix_tree::{NodeId, PrefixTree, ROOT};
 
@@ -109,7 +109,7 @@ impl<'a> Formula<'a> {
     }
 
     /// An automaton that fits the words so far, if there is one.
-    pub(super) fn solve(&mut self) -> Result<Option<Dfa>, LearnError> {
+    pub(super) fn solve(&mut self) -> Result<Option<Automaton>, LearnError> {
         if !self.solver.solve()? {
             return Ok(None);
         }
@@ -123,7 +123,7 @@ impl<'a> Formula<'a> {
                 transitions.extend(states.clone().find(is_target));
             }
         }
-        let dfa = Dfa::new(self.alphabet.clone(), 0, accepting, transitions);
+        let dfa = Automaton::dfa(self.alphabet.clone(), accepting, transitions);
         dfa.map(Some).map_err(LearnError::backend)
     }
 

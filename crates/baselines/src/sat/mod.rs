@@ -6,7 +6,7 @@ mod formula;
 mod solver;
 mod symmetry;
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use deepdfa_datasets::Traces;
 use deepdfa_learner::{
     Conclusion, LearnError, Learned, Learner, Progress, Run, SettingError, require_both_classes,
@@ -33,7 +33,6 @@ pub struct Sat {
 /// The settings of [`Sat`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
 pub struct SatSettings {
     /// How the question is put to the solver. Each gives the same number of states.
     pub encoding: SatEncoding,
@@ -44,7 +43,6 @@ pub struct SatSettings {
 /// How [`Sat`] writes its formula.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum SatEncoding {
     /// Every trace at once, with states in any order.
     Naive,
@@ -57,7 +55,6 @@ pub enum SatEncoding {
 
 /// What a run of [`Sat`] did.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct SatReport {
     /// The number of states that was tried first.
     pub lower_bound: usize,
@@ -113,7 +110,7 @@ impl Learner for Sat {
             ..SatReport::default()
         };
 
-        let max_states = self.settings.max_states.unwrap_or(Dfa::MAX_STATES);
+        let max_states = self.settings.max_states.unwrap_or(Automaton::MAX_STATES);
         for states in report.lower_bound..=max_states {
             let mut formula = Formula::new(&tree, &conflicts, traces.alphabet(), states, run)?;
             formula.add_words(&used)?;
@@ -129,7 +126,7 @@ impl Learner for Sat {
                 if wrong.is_empty() {
                     report.words_used = used.len();
                     (report.variables, report.clauses) = formula.variables_and_clauses();
-                    return Ok(Learned::new(&dfa, report));
+                    return Ok(Learned::new(&dfa, traces, report));
                 }
                 formula.add_words(&wrong)?;
                 used.extend(wrong);
@@ -154,7 +151,7 @@ fn words_by_length(tree: &PrefixTree) -> Vec<NodeId> {
 }
 
 /// The first few words that the automaton gets wrong.
-fn misclassified(dfa: &Dfa, tree: &PrefixTree, words: &[NodeId]) -> Vec<NodeId> {
+fn misclassified(dfa: &Automaton, tree: &PrefixTree, words: &[NodeId]) -> Vec<NodeId> {
     let mut states = vec![dfa.initial(); tree.nodes.len()];
     for node in 1..states.len() {
         states[node] = dfa.next(states[tree.parents[node] as usize], tree.nodes[node].symbol);

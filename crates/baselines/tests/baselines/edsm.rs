@@ -19,7 +19,7 @@ fn finds_the_tomita_languages() {
         let (target, traces) = tomita(number);
         let learned = learn(json!({}), &traces).unwrap();
         assert_eq!(
-            learned.dfa.separating_word(&target),
+            learned.automaton.separating_word(&target),
             None,
             "Tomita {number}"
         );
@@ -31,11 +31,17 @@ fn fits_any_labels_whatever_the_order_of_traces() {
     for seed in 0..60 {
         let traces = random_labels(2 + seed as usize % 7, 9, 120, seed);
         let learned = learn(json!({}), &traces).unwrap();
-        assert_eq!(Score::of(&learned.dfa, &traces).errors(), 0);
+        assert_eq!(
+            Score::of(&learned.automaton.clone().without_support(), &traces).errors(),
+            0
+        );
         let reversed = learn(json!({}), &traces.select((0..traces.len()).rev())).unwrap();
         assert_eq!(
-            (reversed.dfa, reversed.report),
-            (learned.dfa, learned.report)
+            (
+                reversed.automaton.clone().without_support(),
+                reversed.report
+            ),
+            (learned.automaton.clone().without_support(), learned.report)
         );
     }
 }
@@ -65,7 +71,10 @@ fn long_traces_take_far_less_than_quadratic_work() {
             &[(&word, true), (&word[..length - 1], false), (&[1], false)],
         );
         let learned = learn(json!({"max_steps": walks * length}), &traces).unwrap();
-        assert_eq!(Score::of(&learned.dfa, &traces).errors(), 0);
+        assert_eq!(
+            Score::of(&learned.automaton.clone().without_support(), &traces).errors(),
+            0
+        );
     }
 }
 
@@ -76,7 +85,15 @@ fn only_red_states_pay_for_a_large_alphabet() {
     let edsm = Edsm::new(settings(json!({}))).unwrap();
     let within = |bytes| edsm.learn(&traces, &Run::new(0).with_memory_limit(bytes));
     assert_eq!(
-        Score::of(&within(30_000_000).unwrap().dfa, &traces).errors(),
+        Score::of(
+            &within(30_000_000)
+                .unwrap()
+                .automaton
+                .clone()
+                .without_support(),
+            &traces
+        )
+        .errors(),
         0
     );
     assert!(is_out_of_memory(&within(3_000_000).unwrap_err()));
@@ -89,8 +106,12 @@ fn a_sink_counts_towards_the_most_states() {
         let traces = random_labels(4, 4, 12, seed);
         let free = learn(json!({}), &traces).unwrap();
         let most = free.report.red_states;
-        with_sink += usize::from(free.dfa.state_count() > most);
-        let capped = learn(json!({"max_states": most}), &traces).unwrap().dfa;
+        with_sink += usize::from(free.automaton.state_count() > most);
+        let capped = learn(json!({"max_states": most}), &traces)
+            .unwrap()
+            .automaton
+            .clone()
+            .without_support();
         assert!(capped.state_count() <= most);
         assert_eq!(Score::of(&capped, &traces).errors(), 0);
     }

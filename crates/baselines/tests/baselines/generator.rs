@@ -11,7 +11,7 @@ fn most_seeds_find_tomita_6() {
     let generator = Generator::new(settings(json!({}))).unwrap();
     let runs = (0..5).map(|seed| generator.learn(&traces, &Run::new(seed)).unwrap());
     let exact: Vec<_> = runs
-        .filter(|run| run.dfa.separating_word(&target).is_none())
+        .filter(|run| run.automaton.separating_word(&target).is_none())
         .collect();
     assert!(exact.len() >= 3, "{}", exact.len());
 

@@ -22,7 +22,7 @@ fn extracts_tomita_4_from_either_cell() {
         )
         .unwrap();
         assert_eq!(
-            learned.dfa.separating_word(&target),
+            learned.automaton.separating_word(&target),
             None,
             "{cell}({layers}, 30)"
         );
@@ -47,7 +47,7 @@ fn a_network_that_imitates_no_automaton_leaves_the_last_hypothesis() {
         learned.interruption,
         Some(Interruption::OutOfMemory { .. })
     ));
-    assert!(learned.dfa.state_count() > 10);
+    assert!(learned.automaton.state_count() > 10);
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod lstar;
 mod public_data;
 mod sat;
 
-use deepdfa_automata::{Alphabet, Dfa, Symbol, Tomita, random_target};
+use deepdfa_automata::{Alphabet, Automaton, Symbol, Tomita, random_target};
 use deepdfa_datasets::{Traces, sample_by_length};
 use deepdfa_learner::{Interruption, LearnError, Run};
 use rand::Rng;
@@ -26,7 +26,7 @@ fn traces_of(symbols: usize, words: &[(&[Symbol], bool)]) -> Traces {
 }
 
 /// A Tomita language, and 400 of its words of up to 12 symbols.
-fn tomita(number: usize) -> (Dfa, Traces) {
+fn tomita(number: usize) -> (Automaton, Traces) {
     let target = Tomita::new(number).unwrap().dfa();
     let traces = sample_by_length(&target, 0..=12, 400, &mut Run::new(0).rng(0)).unwrap();
     (target, traces)

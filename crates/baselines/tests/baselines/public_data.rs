@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use deepdfa_baselines::{Edsm, Generator, Lstar, Sat};
 use deepdfa_datasets::{Score, Traces};
 use deepdfa_formats::{ReadOptions, read_path};
@@ -25,8 +25,8 @@ fn is_exact(learner: &impl Learner, set: &str, seed: u64) -> bool {
     let traces = read(&format!("paper/{set}.train.abd"));
     let learned = learner.learn(&traces, &Run::new(seed)).unwrap();
     learned
-        .dfa
-        .separating_word(&Dfa::from_json(&target).unwrap())
+        .automaton
+        .separating_word(&Automaton::from_json(&target).unwrap().0)
         .is_none()
 }
 
@@ -63,7 +63,12 @@ fn edsm_solves_the_dense_abbadingo_problems_in_300_mb() {
     ];
     for (problem, published) in sizes {
         let traces = read(&format!("abbadingo/train.{problem}"));
-        let dfa = edsm.learn(&traces, &run).unwrap().dfa;
+        let dfa = edsm
+            .learn(&traces, &run)
+            .unwrap()
+            .automaton
+            .clone()
+            .without_support();
         assert_eq!(Score::of(&dfa, &traces).errors(), 0);
         assert!(dfa.state_count().abs_diff(published) <= 3, "{problem}");
     }

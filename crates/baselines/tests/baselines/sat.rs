@@ -17,8 +17,11 @@ fn learn(fields: Value, traces: &Traces, run: Run<'_>) -> Result<Learned<SatRepo
 fn agreed_size(traces: &Traces) -> usize {
     let sizes = ENCODINGS.map(|encoding| {
         let learned = learn(json!({"encoding": encoding}), traces, Run::new(0)).unwrap();
-        assert_eq!(Score::of(&learned.dfa, traces).errors(), 0);
-        learned.dfa.state_count()
+        assert_eq!(
+            Score::of(&learned.automaton.clone().without_support(), traces).errors(),
+            0
+        );
+        learned.automaton.state_count()
     });
     assert_eq!(sizes, [sizes[0]; 3]);
     sizes[0]
@@ -65,7 +68,7 @@ fn finds_the_tomita_languages_from_few_of_their_words() {
         let (target, traces) = tomita(number);
         let learned = learn(json!({}), &traces, Run::new(0)).unwrap();
         assert_eq!(
-            learned.dfa.separating_word(&target),
+            learned.automaton.separating_word(&target),
             None,
             "Tomita {number}"
         );

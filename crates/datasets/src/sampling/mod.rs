@@ -1,14 +1,14 @@
 //! Distinct words, labelled by a target, shortest first.
 
+mod near_misses;
 mod paper;
 mod paths;
 mod process;
-mod walks;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use deepdfa_automata::{Automaton, Dfa, Symbol};
+use deepdfa_automata::{Automaton, Kind, Symbol};
 use rand::Rng;
 use rand_distr::Distribution;
 use rand_distr::weighted::WeightedIndex;
@@ -24,7 +24,6 @@ const SURPLUS: usize = 10;
 
 /// A sample that cannot be drawn.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum SamplingError {
     #[error("{wanted} distinct words were asked for, and only {available} have these lengths")]
@@ -39,14 +38,15 @@ pub enum SamplingError {
     OnlyDfa,
     #[error("the traces ran past {0} events, which is the limit: the target ends too rarely")]
     Endless(usize),
-    #[error("{wanted} distinct words were asked for, and walks of these lengths gave only {found}")]
-    TooFewWalks { wanted: usize, found: usize },
+    #[error(
+        "{wanted} distinct words were asked for, and this sampler found only {found} of these lengths"
+    )]
+    TooFewNearMisses { wanted: usize, found: usize },
 }
 
 /// A way to draw words.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Sampler {
     /// [`sample_balanced`].
     #[default]
@@ -63,6 +63,10 @@ pub enum Sampler {
     /// As a system's log: random walks that the target accepts, half of them then with one event
     /// added, dropped or replaced, or cut short.
     Walks,
+    /// As MLRegTest's adversarial tests: pairs of words that are one edit apart, and have different labels.
+    Pairs,
+    /// Accepted words, and as many that were accepted until events were added, dropped or replaced.
+    Edits,
 }
 
 impl Sampler {
@@ -71,39 +75,30 @@ impl Sampler {
         !matches!(self, Self::Paper | Self::PaperEveryLength)
     }
 
-    /// As [`Sampler::draw`], with the answers of a target of any kind.
-    pub fn draw_any(
+    /// Distinct words, with the target's answers. There is a `size` exactly if the sampler takes one.
+    pub fn draw(
         self,
         target: &Automaton,
         lengths: RangeInclusive<usize>,
         size: Option<usize>,
         rng: &mut impl Rng,
     ) -> Result<Traces, SamplingError> {
-        if let Some(dfa) = target.clone().into_dfa() {
-            return self.draw(&dfa, lengths, size, rng);
+        if target.kind() != Kind::Dfa {
+            if !matches!(self, Self::ByLength | Self::ByWord) {
+                return Err(SamplingError::OnlyDfa);
+            }
+            let alphabet = target.alphabet();
+            let any = Automaton::dfa(alphabet.clone(), vec![true], vec![0; alphabet.len()]);
+            let words = self.draw(&any.expect("every edge loops"), lengths, size, rng)?;
+            return Ok(words.answered_by(target));
         }
-        if !matches!(self, Self::ByLength | Self::ByWord) {
-            return Err(SamplingError::OnlyDfa);
-        }
-        let alphabet = target.alphabet();
-        let any = Dfa::new(alphabet.clone(), 0, vec![true], vec![0; alphabet.len()]);
-        let words = self.draw(&any.expect("every edge loops"), lengths, size, rng)?;
-        Ok(words.answered_by(target))
-    }
-
-    /// Distinct words, labelled by the target. There is a `size` exactly if the sampler takes one.
-    pub fn draw(
-        self,
-        target: &Dfa,
-        lengths: RangeInclusive<usize>,
-        size: Option<usize>,
-        rng: &mut impl Rng,
-    ) -> Result<Traces, SamplingError> {
         match (self, size) {
             (Self::Balanced, Some(size)) => sample_balanced(target, lengths, size, rng),
             (Self::ByWord, Some(size)) => sample_by_word(target, lengths, size, rng),
             (Self::ByLength, Some(size)) => sample_by_length(target, lengths, size, rng),
-            (Self::Walks, Some(size)) => walks::sample(target, lengths, size, rng),
+            (Self::Pairs, Some(size)) => near_misses::pairs(target, lengths, size, rng),
+            (Self::Edits, Some(size)) => near_misses::edits(target, lengths, size, rng),
+            (Self::Walks, Some(size)) => near_misses::walks(target, lengths, size, rng),
             (Self::Paper, None) => Ok(paper::sample(
                 target,
                 lengths.filter(paper::is_scheduled),
@@ -120,7 +115,7 @@ impl Sampler {
 ///
 /// Within one length and class every word is equally likely, however thin the language.
 pub fn sample_balanced(
-    target: &Dfa,
+    target: &Automaton,
     lengths: RangeInclusive<usize>,
     size: usize,
     rng: &mut impl Rng,
@@ -144,7 +139,7 @@ pub fn sample_balanced(
 /// `size` distinct words, uniform among all words of these lengths, as in the Abbadingo contest.
 /// Most of them are long.
 pub fn sample_by_word(
-    target: &Dfa,
+    target: &Automaton,
     lengths: RangeInclusive<usize>,
     size: usize,
     rng: &mut impl Rng,
@@ -161,7 +156,7 @@ pub fn sample_by_word(
 
 /// `size` distinct words, each drawn by choosing a length uniformly and then its symbols.
 pub fn sample_by_length(
-    target: &Dfa,
+    target: &Automaton,
     lengths: RangeInclusive<usize>,
     size: usize,
     rng: &mut impl Rng,
@@ -170,7 +165,7 @@ pub fn sample_by_length(
 }
 
 fn sample_weighted(
-    target: &Dfa,
+    target: &Automaton,
     lengths: RangeInclusive<usize>,
     size: usize,
     weight: impl Fn(usize) -> f64,
@@ -193,7 +188,7 @@ fn sample_weighted(
 }
 
 fn check_size(
-    target: &Dfa,
+    target: &Automaton,
     lengths: &RangeInclusive<usize>,
     wanted: usize,
 ) -> Result<(), SamplingError> {
@@ -205,7 +200,7 @@ fn check_size(
     Ok(())
 }
 
-fn words_of_length(target: &Dfa, length: usize) -> usize {
+fn words_of_length(target: &Automaton, length: usize) -> usize {
     let length = u32::try_from(length).unwrap_or(u32::MAX);
     target.alphabet().len().saturating_pow(length)
 }
@@ -237,7 +232,7 @@ fn distinct(count: usize, mut draw: impl FnMut() -> Vec<Symbol>) -> Vec<Vec<Symb
     words.into_iter().collect()
 }
 
-fn labelled_by(target: &Dfa, mut words: Vec<Vec<Symbol>>) -> Traces {
+fn labelled_by(target: &Automaton, mut words: Vec<Vec<Symbol>>) -> Traces {
     words.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     let mut traces = Traces::new(target.alphabet().clone());
     for word in words {

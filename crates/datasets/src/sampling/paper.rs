@@ -1,6 +1,6 @@
 //! The training sets of Umili and Capobianco, who use the generator of Weiss, Goldberg and Yahav.
 
-use deepdfa_automata::{Dfa, Symbol};
+use deepdfa_automata::{Automaton, Symbol};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
@@ -19,7 +19,7 @@ pub(super) fn is_scheduled(length: &usize) -> bool {
 }
 
 pub(super) fn sample(
-    target: &Dfa,
+    target: &Automaton,
     lengths: impl Iterator<Item = usize>,
     rng: &mut impl Rng,
 ) -> Traces {

@@ -1,17 +1,17 @@
-use deepdfa_automata::{Dfa, StateId, Symbol};
+use deepdfa_automata::{Automaton, StateId, Symbol};
 use rand::Rng;
 
 /// How many words of each length lead from each state to one class.
 ///
 /// Counts are kept as logarithms, so neither a thin language nor a long word leaves `f64`.
 pub(super) struct PathCounts<'a> {
-    target: &'a Dfa,
+    target: &'a Automaton,
     logarithms: Vec<f64>,
 }
 
 impl<'a> PathCounts<'a> {
     /// Counts backwards through the target, in O(length × states × symbols).
-    pub fn new(target: &'a Dfa, label: bool, longest: usize) -> Self {
+    pub fn new(target: &'a Automaton, label: bool, longest: usize) -> Self {
         let at_the_end = target
             .states()
             .map(|state| f64::from(target.is_accepting(state) == label).ln());
@@ -23,8 +23,7 @@ impl<'a> PathCounts<'a> {
             for state in target.states() {
                 let branches = target
                     .successors(state)
-                    .iter()
-                    .map(|&next| counts.logarithm(rest, next));
+                    .map(|next| counts.logarithm(rest, next));
                 counts.logarithms.push(log_of_sum(branches));
             }
         }

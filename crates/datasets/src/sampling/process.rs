@@ -1,6 +1,6 @@
 //! Random processes that emit traces: what a probabilistic automaton is learned from and scored against.
 
-use deepdfa_automata::{Alphabet, Automaton, Kind, Symbol};
+use deepdfa_automata::{Alphabet, Automaton, Chances, Emission, Kind, Symbol, Table};
 use rand::Rng;
 use rand_distr::weighted::WeightedIndex;
 use rand_distr::{Distribution, Exp1};
@@ -21,7 +21,6 @@ const MAX_EVENTS: usize = 250_000_000;
 /// How a step's symbol and next state hang together. PAutomaC's problems are of these three kinds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ProcessFamily {
     /// The symbol decides the next state.
     #[default]
@@ -160,17 +159,13 @@ impl Process {
             }
             row[symbols] = state.end;
         }
-        let table = Automaton::new(
-            Kind::Pdfa,
-            self.alphabet.clone(),
-            0,
-            targets,
-            Alphabet::default(),
-            vec![None; states],
-        );
-        table
-            .and_then(|table| table.with_probabilities(probabilities))
-            .ok()
+        let chances = Chances {
+            probabilities,
+            threshold: None,
+            alarms: None,
+        };
+        let table = Table::new(symbols, targets);
+        Automaton::new(self.alphabet.clone(), table, Emission::Pdfa(chances)).ok()
     }
 
     /// The number of states.

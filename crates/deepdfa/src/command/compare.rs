@@ -12,9 +12,9 @@ use deepdfa_datasets::wording::{Summary, outputs, word};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  deepdfa compare model.json specification.dot")]
 pub struct Args {
-    /// A model, as JSON or DOT
+    /// A model, as JSON or DOT, or a formula
     first: PathBuf,
-    /// Another model
+    /// Another
     second: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<u8> {
     let (first, second) = (load_model(&args.first)?, load_model(&args.second)?);
     let (difference, kind) = (first.compare(&second)?, first.automaton.kind());
-    let first_accepts = difference.as_ref().filter(|_| kind == Kind::Dfa);
+    let first_accepts = difference.as_ref().filter(|_| kind.is_acceptor());
     let first_accepts = first_accepts.map(|found| found.outputs[0] == Some("accept"));
     if args.json {
         let mut answer = json!({
@@ -32,13 +32,13 @@ pub fn run(args: &Args) -> Result<u8> {
             "word": difference.as_ref().map(|found| &found.word),
             "accepted_by": first_accepts.map(|first| if first { "first" } else { "second" }),
         });
-        if kind != Kind::Dfa {
+        if !kind.is_acceptor() {
             answer["outputs"] = json!(difference.as_ref().map(|found| found.outputs));
         }
         print_json(&answer)?;
     } else if let Some(difference) = &difference {
         print(args.summary(difference, kind, first_accepts).to_string())?;
-    } else if kind == Kind::Dfa {
+    } else if kind.is_acceptor() {
         print("The models accept the same language.\n")?;
     } else if kind == Kind::Pdfa {
         print("The models give the same probabilities.\n")?;

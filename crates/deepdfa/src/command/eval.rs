@@ -2,12 +2,13 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use crate::{ConfusionCell, Detection, Model, Traces};
+use crate::{ConfusionCell, Detection, Evaluation, Model, RuleSummary, Traces};
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
 
 use crate::command::input::{self, ReadFlags};
 use crate::command::output::{print, print_json, tell};
+use crate::command::rate::RateFlag;
 use deepdfa_datasets::wording::{Summary, count, outputs, percent};
 
 /// Past this many outputs a table is too wide, and only the commonest errors are listed.
@@ -15,14 +16,14 @@ const TABLE_OUTPUTS: usize = 12;
 const LISTED_ERRORS: usize = 20;
 const NAME_CHARS: usize = 40;
 
-/// Score a model on traces with labels or outputs; a pdfa takes unlabelled ones for normal
+/// Score a model on traces with labels or outputs; a model that was learned without them takes unlabelled ones for normal
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   deepdfa eval model.json test.csv
   deepdfa eval model.json test.csv --unseen-in train.csv --json")]
 pub struct Args {
-    /// A model, as JSON or DOT
+    /// A model, as JSON or DOT, or a formula
     model: PathBuf,
     /// Traces, or - for standard input
     #[arg(required = true)]
@@ -34,11 +35,21 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    rate: RateFlag,
+    #[command(flatten)]
     read: ReadFlags,
 }
 
+#[derive(serde::Serialize)]
+struct Printed<'a> {
+    #[serde(flatten)]
+    figures: &'a Evaluation,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    rules: Vec<RuleSummary>,
+}
+
 pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
-    let model = input::load_model(&args.model)?;
+    let model = args.rate.load(&args.model)?;
     let mut options = model.read_options(args.read.options(None));
     let file = input::read_labelled(&args.traces, &options)?;
     let (format, mut traces) = (input::describe_format(&file), file.traces);
@@ -73,15 +84,21 @@ pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
             "the normal traces surprise the model more than the anomalous: --positive names the label of the normal ones",
         );
     }
+    let rules = model.rules_on(&traces);
     if args.json {
-        return print_json(&figures);
+        return print_json(&Printed {
+            figures: &figures,
+            rules,
+        });
     }
     let mut summary = Summary::default();
     let kind = training.first().map(|_| "distinct unseen trace");
     let scored = count(figures.traces, kind.unwrap_or("trace"));
     summary.add("scored", format!("{scored} ({format})"));
     if let Some(found) = &figures.detection {
-        return Ok(print(with_detection(summary, found).to_string())?);
+        return Ok(print(
+            with_detection(summary, found).to_string() + &rates(found)?,
+        )?);
     }
     if let (Some(steps), Some(share)) = (figures.steps, figures.step_accuracy) {
         summary.add("step accuracy", format!("{} of {steps}", percent(share)));
@@ -100,6 +117,9 @@ pub fn run(args: &Args, matches: &ArgMatches) -> Result<()> {
     summary.add("positive", format!("{right} accepted, {wrong} rejected"));
     let (right, wrong) = (score.true_negatives, score.false_positives);
     summary.add("negative", format!("{right} rejected, {wrong} accepted"));
+    for rule in rules {
+        summary.add(if rule.number == 1 { "rules" } else { "" }, rule);
+    }
     Ok(print(summary.to_string())?)
 }
 
@@ -165,6 +185,32 @@ fn with_detection(mut summary: Summary, found: &Detection) -> Summary {
         share.inspect(|share| summary.add(name, format_args!("{share:.4}")));
     }
     summary
+}
+
+fn rates(found: &Detection) -> Result<String> {
+    let (mut text, has_anomalies) = (String::new(), found.anomalous > 0);
+    if !found.rates.is_empty() {
+        let more = if has_anomalies {
+            "    caught      F1"
+        } else {
+            ""
+        };
+        writeln!(text, "\n--false-alarms  false alarms{more}")?;
+    }
+    let share = |part: usize, whole: usize| percent(part as f64 / whole.max(1) as f64);
+    for row in &found.rates {
+        write!(
+            text,
+            "{:>14.4}  {:>12}",
+            row.rate,
+            share(row.false_alarms, found.normal)
+        )?;
+        if let Some(f1) = row.f1 {
+            write!(text, "  {:>8}  {f1:.4}", share(row.caught, found.anomalous))?;
+        }
+        text.push('\n');
+    }
+    Ok(text)
 }
 
 fn confusion(cells: &[ConfusionCell]) -> Result<String> {

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
-use crate::{ExportFormat, Model, notes};
+use crate::{ExportFormat, Kind, Model, notes};
 use anyhow::{Context, Result};
 
 use crate::command::guard::{Guard, Sort};
 use crate::command::input;
-use crate::command::output::{in_flags, is_dash, tell};
+use crate::command::output::{failure, is_dash, tell};
 
-/// Write a model as a picture, Mermaid, a regular expression, DOT for other tools, or a transition table
+/// Write a model as a picture, its rules in words, Mermaid, a regular expression, DOT for other tools, or a transition table
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -16,29 +16,41 @@ Examples:
   deepdfa export model.json -o busy.svg --min-count 20
   deepdfa export model.json --to regex")]
 pub struct Args {
-    /// A model, as JSON or DOT
+    /// A model or a formula
     model: PathBuf,
     /// The file to write, whose extension says what it holds, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
-    /// What to write, whatever the extension [default on standard output: dot]
-    #[arg(long, value_name = "KIND", alias = "format")]
+    /// What to write, whatever the extension [default on standard output: dot, or rules for that kind]
+    #[arg(long, value_name = "KIND")]
     to: Option<ExportFormat>,
-    /// Leave out of a picture the arrows that training traces took fewer times
+    /// Leave out of a picture the arrows that training traces took fewer times, but for the main path and those that join the rest
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
+    /// Leave out of .ltlf or .decl the rules that no template says
+    #[arg(long, conflicts_with = "min_count")]
+    partial: bool,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let by_name =
-        ExportFormat::of_path(&args.output).or(is_dash(&args.output).then_some(ExportFormat::Dot));
-    let format = args.to.or(by_name).with_context(|| {
-        format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .mmd, .dot, .csv or .json, or give --to", args.output.display())
-    })?;
     let model = input::load_model(&args.model)?;
+    let usual = match model.automaton.kind() {
+        Kind::Rules => ExportFormat::Rules,
+        _ => ExportFormat::Dot,
+    };
+    let by_name = ExportFormat::of_path(&args.output).or(is_dash(&args.output).then_some(usual));
+    let format = args.to.or(by_name).with_context(|| {
+        format!("cannot tell what {} should hold: end it in .svg, .png, .pdf, .mmd, .dot, .csv, .txt, .ltlf, .decl or .json, or give --to", args.output.display())
+    })?;
     let mut guard = Guard::default();
     guard.protect([&args.model]);
     let output = guard.reserve(&args.output, Sort::Export(format))?;
+    if args.partial {
+        let exported =
+            (model.export_formula(format, true)).map_err(|error| failure::<Args>(&error))?;
+        exported.note.inspect(|note| tell("note", note));
+        return output.write(exported.contents).map(drop);
+    }
     output.write(contents(&model, format, args.min_count)?)?;
     Ok(())
 }
@@ -50,7 +62,7 @@ pub fn contents(model: &Model, format: ExportFormat, min_count: Option<u64>) -> 
     }
     let exported = model
         .export_thinned(format, min_count)
-        .map_err(in_flags::<Args>)?;
+        .map_err(|error| failure::<Args>(&error))?;
     exported.note.inspect(|note| tell("note", note));
     Ok(exported.contents)
 }

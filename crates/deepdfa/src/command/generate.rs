@@ -1,15 +1,17 @@
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use crate::files::{limits, write_abbadingo, write_json_lines};
 use crate::learner::{MAX_OUTPUTS, Run, SettingError};
-use crate::{Alphabet, Automaton, Kind, Traces};
-use anyhow::{Context, Result, ensure};
+use crate::{Alphabet, Automaton, ExportFormat, Kind, ProductTooLarge, Traces};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, value_parser};
 use deepdfa_automata::{Tomita, random_target, uniform_target};
 use deepdfa_datasets::{Process, ProcessFamily, Sampler};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use crate::command::export;
 use crate::command::guard::{Guard, Output, Sort};
 use crate::command::input::{kinds, load_model, one_of};
 use crate::command::output::{extension, tell};
@@ -18,7 +20,7 @@ use deepdfa_datasets::wording::count;
 /// The most entries in any one table that sampling builds.
 const MAX_ENTRIES: usize = 250_000_000;
 
-/// The first release's spellings, then those of experiment files.
+/// Experiment files have the longer spellings.
 const SAMPLERS: &[(&str, Sampler)] = &[
     ("balanced", Sampler::Balanced),
     ("length", Sampler::ByLength),
@@ -28,6 +30,8 @@ const SAMPLERS: &[(&str, Sampler)] = &[
     ("paper", Sampler::Paper),
     ("paper_every_length", Sampler::PaperEveryLength),
     ("walks", Sampler::Walks),
+    ("pairs", Sampler::Pairs),
+    ("edits", Sampler::Edits),
 ];
 
 /// Make a target automaton and traces with its labels or outputs, with optional noise
@@ -50,9 +54,12 @@ pub struct Args {
     /// Use a random target drawn with this many states; minimising it may leave fewer
     #[arg(long, value_name = "N", group = "language")]
     states: Option<usize>,
-    /// Use this model, as JSON or DOT
+    /// Use this model, as JSON or DOT, or this formula
     #[arg(long, value_name = "MODEL", group = "language")]
     target: Option<PathBuf>,
+    /// Draw only these symbols for --target [default: a model's own; for a formula, what it mentions and {}]
+    #[arg(long, value_name = "SYMBOL", num_args = 1.., conflicts_with_all = ["tomita", "states"])]
+    alphabet: Vec<String>,
     /// The size of a random target's alphabet
     #[arg(long, value_name = "N", default_value_t = 2, conflicts_with_all = ["tomita", "target"], value_parser = value_parser!(u16).range(1..))]
     symbols: u16,
@@ -60,7 +67,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["tomita", "target"], value_parser = kinds())]
     kind: Option<Kind>,
     /// The number of a random target's classes or outputs [default: 3]
-    #[arg(long, value_name = "N", conflicts_with_all = ["tomita", "target"], alias = "classes", value_parser = value_parser!(u16).range(2..=MAX_OUTPUTS as i64))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["tomita", "target"], value_parser = value_parser!(u16).range(2..=MAX_OUTPUTS as i64))]
     outputs: Option<u16>,
     /// The number of traces, which are distinct unless the target is a pdfa [default: 1000]
     #[arg(long, value_name = "N", value_parser = trace_count())]
@@ -71,7 +78,7 @@ pub struct Args {
     /// The greatest length [default: 30]
     #[arg(long, value_name = "N")]
     max_length: Option<usize>,
-    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; as in the paper, whose rule sets their number; or accepted walks and near misses [default: balanced for a DFA, otherwise length]
+    /// How words are drawn: evenly over lengths and classes; a uniform length, then uniform symbols; uniformly among all words, as in Abbadingo; as in the paper, whose rule sets their number; accepted walks and near misses; pairs one edit apart; or accepted words and edits of them [default: balanced for a DFA, walks for rules with too large a product, otherwise length]
     #[arg(long, value_parser = one_of(SAMPLERS))]
     sampler: Option<Sampler>,
     /// The share of labels or outputs to make wrong, from 0 to 1
@@ -100,7 +107,7 @@ pub struct Args {
     /// The number of those words
     #[arg(long, value_name = "N", default_value_t = 1000, requires = "test", value_parser = trace_count())]
     test_traces: usize,
-    /// Also write the target to this model file
+    /// Also write the target to this model file, .json or .dot
     #[arg(long, value_name = "MODEL")]
     save_target: Option<PathBuf>,
 }
@@ -117,11 +124,22 @@ pub fn run(args: &Args) -> Result<()> {
         (path.as_ref().map(|path| guard.reserve(path, sort))).transpose()
     };
     let test_output = reserve(&args.test, Sort::Traces)?;
-    let target_output = reserve(&args.save_target, Sort::MODEL)?;
+    let format = match args.save_target.as_deref().and_then(ExportFormat::of_path) {
+        None | Some(ExportFormat::Json | ExportFormat::Rules) => ExportFormat::Json,
+        Some(ExportFormat::Dot) => ExportFormat::Dot,
+        _ => bail!(
+            "--save-target writes .json or .dot; `deepdfa export` makes other formats from it"
+        ),
+    };
+    let target_output = reserve(&args.save_target, Sort::Export(format))?;
 
     // Each step has its own stream, so that adding noise changes neither target nor words.
     let rng = |stream| Run::new(args.seed).rng(stream);
     let target = args.target(&mut rng(0))?;
+    ensure!(
+        format != ExportFormat::Dot || !matches!(target.kind(), Kind::Pdfa | Kind::Rules),
+        "DOT cannot hold this target whole: give --save-target a .json file"
+    );
     let (mut traces, test) = args.sample(&target, &mut rng(1))?;
     traces.flip_labels(args.label_noise, &mut rng(2))?;
     if let Some(chance) = args.dropped {
@@ -138,7 +156,7 @@ pub fn run(args: &Args) -> Result<()> {
         write_traces(&test, &output)?;
     }
     if let Some(output) = target_output {
-        output.write(target.to_json(&serde_json::Value::Null))?;
+        output.write(export::contents(&target.clone().into(), format, None)?)?;
     }
     let observed = (0..traces.len()).flat_map(|index| traces.observed(index));
     let unknown = observed.filter(|output| output.is_none()).count();
@@ -150,20 +168,35 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     let positive = traces.labelled().filter(|example| example.label).count();
-    let (negative, states) = (traces.len() - positive, target.state_count());
+    let negative = traces.len() - positive;
     let classes = match target.kind() {
-        Kind::Dfa => format!("{positive} positive and {negative} negative traces"),
+        Kind::Dfa | Kind::Rules => format!("{positive} positive and {negative} negative traces"),
         _ => count(traces.len(), "trace"),
     };
-    let states = count(states, "state");
-    tell("note", format!("{classes} from a target of {states}"));
+    let size = match target.rules().filter(|_| target.kind() == Kind::Rules) {
+        Some(rules) => count(rules.each.len(), "rule"),
+        None => count(target.state_count(), "state"),
+    };
+    tell("note", format!("{classes} from a target of {size}"));
     Ok(())
 }
 
 impl Args {
     fn target(&self, rng: &mut impl Rng) -> Result<Automaton> {
         if let Some(path) = &self.target {
-            return Ok(load_model(path)?.automaton);
+            let mut target = load_model(path)?.automaton;
+            if !self.alphabet.is_empty() {
+                ensure!(
+                    target.kind() != Kind::Pdfa,
+                    "a probabilistic automaton takes no --alphabet"
+                );
+                target = target.restricted_to(&Alphabet::new(&self.alphabet)?)?;
+            }
+            return Ok(match target.closed() {
+                Ok(flat) => flat.into_owned(),
+                Err(_) if target.kind() == Kind::Rules => target.over(&target.needed_symbols()?),
+                Err(cause) => return Err(cause.into()),
+            });
         }
         if let Some(states) = self.states {
             let symbols = usize::from(self.symbols);
@@ -178,8 +211,12 @@ impl Args {
                 "a {} has no --outputs: choose another --kind",
                 kind.title()
             );
+            ensure!(
+                kind != Kind::Rules,
+                "there are no random rules: give a model of them as --target"
+            );
             if kind == Kind::Dfa {
-                return Ok(random_target(states, alphabet, rng)?.into());
+                return Ok(random_target(states, alphabet, rng)?);
             } else if kind == Kind::Pdfa {
                 SettingError::check("--states", states, 1..=Automaton::MAX_STATES)?;
                 let process = Process::random(ProcessFamily::Deterministic, states, alphabet, rng);
@@ -191,10 +228,7 @@ impl Args {
             return Ok(uniform_target(kind, states, alphabet, outputs, rng)?);
         }
         let language = self.tomita.and_then(Tomita::new);
-        Ok(language
-            .context("--tomita must be from 1 to 7")?
-            .dfa()
-            .into())
+        Ok(language.context("--tomita must be from 1 to 7")?.dfa())
     }
 
     /// Training and test traces, with no word in both unless they are a probabilistic automaton's.
@@ -238,11 +272,14 @@ impl Args {
         // The paper's samplers draw about that many words of each length.
         let draws = if takes_size { size } else { size * longest };
         check_entries("--traces times --max-length", [draws, longest])?;
-        if sampler == Sampler::Balanced {
+        if matches!(sampler, Sampler::Balanced | Sampler::Pairs | Sampler::Edits) {
             check_entries("states times --max-length", [target.state_count(), longest])?;
         }
-        let size = takes_size.then_some(size);
-        let all = sampler.draw_any(target, shortest..=longest, size, rng)?;
+        let all = if target.kind() == Kind::Rules {
+            self.walks_on_rules(target, shortest..=longest, size, rng)?
+        } else {
+            sampler.draw(target, shortest..=longest, takes_size.then_some(size), rng)?
+        };
         let mut order: Vec<_> = (0..all.len()).collect();
         order.shuffle(rng);
         let (training, test) = order.split_at_mut(all.len().saturating_sub(tests));
@@ -251,6 +288,32 @@ impl Args {
             all.select(indices.iter().copied())
         };
         Ok((select(training), select(test)))
+    }
+
+    fn walks_on_rules(
+        &self,
+        target: &Automaton,
+        lengths: RangeInclusive<usize>,
+        size: usize,
+        rng: &mut impl Rng,
+    ) -> Result<Traces> {
+        let rules = target.rules().context("the target has no rules")?;
+        ensure!(
+            matches!(self.sampler, None | Some(Sampler::Walks)),
+            "{ProductTooLarge}, so the only --sampler is `walks`"
+        );
+        let mut words = Vec::from_iter(rules.walks(lengths, size, rng));
+        ensure!(
+            words.len() == size,
+            "{ProductTooLarge}, and walks on the rules found only {} of {size} words: raise --max-length, or give fewer rules or an --alphabet",
+            words.len()
+        );
+        words.sort_by_key(Vec::len);
+        let mut traces = Traces::new(target.alphabet().clone());
+        for word in &words {
+            traces.push(word, Some(rules.accepts(word)))?;
+        }
+        Ok(traces)
     }
 }
 

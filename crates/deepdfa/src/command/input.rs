@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use crate::files::{
     self, CaseLabel, Format, Lifecycle, Problem, ReadError, ReadOptions, Splitting, TraceFile,
-    Warning,
+    Warning, Window,
 };
 use crate::{Kind, Model, Traces, notes};
 use anyhow::{Result, anyhow, ensure};
-use clap::Args;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 
-use crate::command::output::{in_flags, is_dash, tell};
-use deepdfa_datasets::wording::{count, with_options_respelled};
+use crate::command::output::{failure, in_flags, is_dash, tell};
+use deepdfa_datasets::Explain;
+use deepdfa_datasets::wording::{count, some_symbols};
 
 const FORMATS: &[(&str, Format)] = &[
     ("abbadingo", Format::Abbadingo),
@@ -25,6 +25,7 @@ const FORMATS: &[(&str, Format)] = &[
     ("xes", Format::Xes),
     ("jsonl", Format::JsonLines),
     ("pautomac", Format::Pautomac),
+    ("log", Format::Log),
 ];
 
 const SPLITTINGS: &[(&str, Splitting)] = &[
@@ -45,11 +46,13 @@ const CASE_LABELS: &[(&str, CaseLabel)] = &[
     ("last", CaseLabel::Last),
 ];
 
-// Each field is named as its option is, so that `with_flags` finds it.
+// Each field is named as its option is, so that `in_flags` finds it.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading traces (a column is a name, or a number from 1)")]
+#[command(
+    next_help_heading = "Reading traces (a column is a name, a number from 1, or a nested key as outer.inner)"
+)]
 pub struct ReadFlags {
-    /// The format, if it is not recognised; `table` has a row a trace, `events` a row an event
+    /// The format, if it is not recognised; `table` has a row a trace, `events` a row an event, and `log` is free text
     #[arg(long, value_parser = one_of(FORMATS))]
     format: Option<Format>,
     /// The label of the traces to accept, or of the normal ones, where labels are not 1/0, true/false or the like
@@ -62,8 +65,14 @@ pub struct ReadFlags {
     #[arg(long, value_name = "COLUMN")]
     label_column: Option<String>,
     /// The column, JSON key or XES attribute that holds a trace's id
-    #[arg(long, value_name = "COLUMN", alias = "id-column")]
+    #[arg(long, value_name = "COLUMN")]
     case_column: Option<String>,
+    /// A case's id is this match, or its first group, in the line or in --case-column
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    case_pattern: Option<String>,
+    /// With no case id, a trace is this many events, or this much time such as 30s, 5m or 2h
+    #[arg(long, value_name = "SIZE", conflicts_with_all = ["case_pattern", "case_column"])]
+    window: Option<Window>,
     /// The column, JSON key or XES attribute that holds one event's symbol; repeat it to join several
     #[arg(long, value_name = "COLUMN")]
     symbol_column: Vec<String>,
@@ -79,10 +88,10 @@ pub struct ReadFlags {
     /// The column, JSON key or XES attribute that holds an event's phase
     #[arg(long, value_name = "COLUMN")]
     lifecycle_column: Option<String>,
-    /// What orders a case's events; repeat it for a date and a time
+    /// What orders a case's events; repeat it for a date and a time, or to break ties
     #[arg(long, value_name = "COLUMN")]
     time_column: Vec<String>,
-    /// How times are spelled, such as '%d/%m/%Y %H:%M'; ISO 8601 and numbers need none
+    /// How times are spelled, such as '%d/%m/%Y %H:%M'; the usual spellings need none
     #[arg(long, value_name = "FORMAT")]
     time_format: Option<String>,
     /// Keep a case's events in file order, whatever their times
@@ -112,9 +121,27 @@ pub struct ReadFlags {
     /// The table's first row is data
     #[arg(long, conflicts_with = "header")]
     no_header: bool,
+    /// The sheet of a workbook, where several hold traces
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// An id that several files have is one case [default: it is, unless nearly all ids recur]
+    #[arg(long)]
+    join_files: bool,
+    /// Each file numbers its own cases
+    #[arg(long, conflicts_with = "join_files")]
+    no_join_files: bool,
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what XES declares]
     #[arg(long, value_name = "NAME")]
     text_encoding: Option<String>,
+}
+
+/// The flags that a reader's message may name.
+#[derive(clap::Args)]
+struct NamedByReaders {
+    #[arg(long)]
+    kind: Option<String>,
+    #[command(flatten)]
+    read: ReadFlags,
 }
 
 /// Parses a library's enum by these names, which help and completions then list.
@@ -145,14 +172,18 @@ fn separator(text: &str) -> Result<u8, &'static str> {
 
 impl ReadFlags {
     pub fn options(&self, kind: Option<Kind>) -> ReadOptions {
-        let mut options = ReadOptions::default();
-        options.kind = kind;
+        let mut options = ReadOptions {
+            kind,
+            ..ReadOptions::default()
+        };
         options.output_column.clone_from(&self.output_column);
         options.format = self.format;
         options.positive.clone_from(&self.positive);
         options.trace_column.clone_from(&self.trace_column);
         options.label_column.clone_from(&self.label_column);
         options.case_column.clone_from(&self.case_column);
+        options.case_pattern.clone_from(&self.case_pattern);
+        options.window = self.window;
         (options.symbol_column, options.more_symbol_columns) = first_and_more(&self.symbol_column);
         (options.time_column, options.more_time_columns) = first_and_more(&self.time_column);
         options.classifier.clone_from(&self.classifier);
@@ -167,6 +198,8 @@ impl ReadFlags {
         options.splitting = self.splitting;
         options.symbol_separator = self.symbol_separator.clone();
         options.separator = self.separator;
+        options.sheet.clone_from(&self.sheet);
+        options.join_files = (self.join_files || self.no_join_files).then_some(self.join_files);
         options.header = (self.header || self.no_header).then_some(self.header);
         options
     }
@@ -219,12 +252,16 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<Trac
     };
     spinner.finish_and_clear();
     let file = file.map_err(|error| explained(&error, &source))?;
+    if let Some(known) = &options.known_alphabet {
+        (known.check_reads(file.traces.alphabet()))
+            .map_err(|error| anyhow!("{source}: {error}"))?;
+    }
     for warning in &file.warnings {
         let (source, warning) = match warning {
             Warning::InFile { path, warning } => (&name(path), &**warning),
             warning => (&source, warning),
         };
-        let warning = with_flags(&warning.to_string());
+        let warning = in_flags::<ReadFlags>(&warning.message());
         tell("warning", format_args!("{source}: {warning}"));
     }
     Ok(file)
@@ -234,7 +271,7 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<Trac
 pub fn explained(error: &ReadError, source: &str) -> anyhow::Error {
     let file = error.path.as_deref().map_or(source.to_owned(), name);
     let line = error.line.map(|line| format!("line {line}: "));
-    let problem = with_flags(&error.problem.to_string());
+    let problem = in_flags::<NamedByReaders>(&error.problem.message());
     let message = format!("{file}: {}{problem}", line.unwrap_or_default());
     match &*error.problem {
         Problem::UnknownLabels { found } if found.len() == 1 => NoSecondClass(message).into(),
@@ -247,39 +284,28 @@ pub fn explained(error: &ReadError, source: &str) -> anyhow::Error {
 #[error("{0}")]
 pub struct NoSecondClass(pub String);
 
-fn with_flags(message: &str) -> String {
-    as_flags::<ReadFlags>(message)
-}
-
-/// Rewrites the options that the library's message names as flags. Quoted text is the user's own.
-pub fn as_flags<Flags: Args>(message: &str) -> String {
-    let flags = Flags::augment_args(clap::Command::new(""));
-    with_options_respelled(message, |id, value| {
-        let long = flags
-            .get_arguments()
-            .find(|flag| flag.get_id() == id)?
-            .get_long()?;
-        Some(match value.unwrap_or("true") {
-            "true" => format!("--{long}"),
-            "false" => format!("--no-{long}"),
-            value => format!("--{long} {value}"),
-        })
-    })
-}
-
 /// Reads a file whose labels or outputs are needed.
 pub fn read_labelled(paths: &(impl Paths + ?Sized), options: &ReadOptions) -> Result<TraceFile> {
     let file = read(paths, options)?;
     let (name, labelled) = (name(paths), file.traces.informative().count());
     let is_stepwise = file.traces.kind().is_stepwise();
+    let role = if is_stepwise { "output" } else { "label" };
+    let learned_from = options
+        .remembered
+        .as_ref()
+        .and_then(|schema| schema.columns.get(role))
+        .map(|names| format!(" (the model's were in {})", some_symbols(names)));
+    let unused = (!file.unused.is_empty())
+        .then(|| format!(" (the other columns are {})", some_symbols(&file.unused)));
+    let unused = String::from_iter(learned_from.into_iter().chain(unused));
     ensure!(
         labelled > 0 || !is_stepwise,
-        "{name}: there are no outputs; --output-column says where they are, and `deepdfa predict` needs none"
+        "{name}: there are no outputs{unused}; --output-column says where they are, and `deepdfa predict` needs none"
     );
     ensure!(
         labelled > 0,
         NoSecondClass(format!(
-            "{name}: there are no labelled traces; `deepdfa predict` classifies unlabelled ones"
+            "{name}: there are no labelled traces{unused}; --label-column, --labels or --label-by-file says where labels are, and `deepdfa predict` classifies unlabelled ones"
         ))
     );
     if let Some(warning) = notes::on_unobserved(&file.traces) {
@@ -304,7 +330,7 @@ pub fn name(paths: &(impl Paths + ?Sized)) -> String {
 /// Such as `table, split into chars`.
 pub fn describe_format(file: &TraceFile) -> String {
     let mut description = file.format.to_string();
-    if let Some(splitting) = file.splitting {
+    if let Some(splitting) = file.schema.splitting {
         description += &format!(", split into {splitting}");
     }
     if file.reordered > 0 {
@@ -313,13 +339,8 @@ pub fn describe_format(file: &TraceFile) -> String {
     description
 }
 
-/// Loads a model, and prints its warnings.
 pub fn load_model(path: &Path) -> Result<Model> {
-    let (model, warnings) = Model::load_with_warnings(path).map_err(in_flags::<ReadFlags>)?;
-    for warning in warnings {
-        tell("warning", format_args!("{}: {warning}", path.display()));
-    }
-    Ok(model)
+    Model::load(path).map_err(|error| failure::<ReadFlags>(&error))
 }
 
 /// Says what the automaton cannot take as it stands: beliefs, and symbols that it lacks.
@@ -332,7 +353,8 @@ pub fn warn_of_mismatch(model: &Model, traces: &Traces, source: &str) {
             ),
         );
     }
-    if let Some(warning) = notes::on_unknown_symbols(model, traces) {
+    let warning = notes::on_unknown_symbols(model, traces);
+    if let Some(warning) = warning.or_else(|| model.on_unmatched_names(traces)) {
         tell("warning", format_args!("{source}: {warning}"));
     }
 }

@@ -23,7 +23,7 @@ Examples:
   deepdfa inspect runs.csv --trace-column steps --label-column outcome --positive pass
   deepdfa inspect normal.txt abnormal.txt --label-by-file --positive normal")]
 pub struct Args {
-    /// Trace files, or - for standard input
+    /// Trace files or folders, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
     /// What to read the traces as [default: by their labels or outputs]
@@ -171,13 +171,13 @@ pub fn run(args: &Args) -> Result<()> {
         return print_json(&Inspection {
             format: file.format.to_string(),
             kind,
-            symbols: file.splitting,
+            symbols: file.schema.splitting,
             beliefs: traces.has_beliefs(),
             counts,
             alphabet,
-            outputs: (kind != Kind::Dfa).then(|| output_counts.collect()),
+            outputs: (!kind.is_acceptor()).then(|| output_counts.collect()),
             rare_classes: rare_classes(traces),
-            columns: &file.columns,
+            columns: &file.schema.columns,
             reordered: file.reordered,
             first_traces: first_traces.collect(),
         });
@@ -185,15 +185,18 @@ pub fn run(args: &Args) -> Result<()> {
 
     let mut summary = Summary::default();
     summary.add("format", input::describe_format(&file));
-    if !file.columns.is_empty() {
-        let described = file.columns.iter().map(|(role, names)| {
+    if !file.schema.columns.is_empty() {
+        let described = file.schema.columns.iter().map(|(role, names)| {
             let names: Vec<_> = names.iter().map(|name| symbol(name)).collect();
             format!("{role} from {}", names.join(" + "))
         });
         summary.add("columns", described.collect::<Vec<_>>().join(", "));
     }
+    if !file.unused.is_empty() {
+        summary.add("not read", some_symbols(&file.unused));
+    }
     summary.add("traces", counts.traces);
-    if kind == Kind::Dfa {
+    if kind.is_acceptor() {
         summary.add("positive", counts.positive);
         summary.add("negative", counts.negative);
     } else {

@@ -3,6 +3,7 @@
 
 mod caps;
 mod compare;
+mod convert;
 mod eval;
 mod export;
 mod generate;
@@ -13,6 +14,8 @@ mod learn;
 mod monitor;
 mod output;
 mod predict;
+mod rate;
+mod report;
 mod signals;
 
 use std::ffi::OsString;
@@ -37,6 +40,7 @@ Examples:
   deepdfa learn log.csv -o model.json
   deepdfa export model.json -o model.svg
   deepdfa predict model.json new.csv
+  deepdfa report model.json new.csv -o report.html
 
 Exit status: 0 for success, 1 when `compare` finds a difference, 2 for a failure, 130 or 143 after Ctrl-C or SIGTERM."
 )]
@@ -51,8 +55,11 @@ enum Command {
     Eval(eval::Args),
     Predict(predict::Args),
     Monitor(monitor::Args),
+    Report(report::ReportArgs),
+    Diff(report::DiffArgs),
     Compare(compare::Args),
     Inspect(inspect::Args),
+    Convert(convert::Args),
     Export(export::Args),
     Generate(generate::Args),
     /// Print a completion script for a shell
@@ -85,7 +92,10 @@ fn run(matches: &ArgMatches, words: &[OsString]) -> Result<u8> {
         Command::Eval(args) => eval::run(&args, matches)?,
         Command::Predict(args) => predict::run(&args)?,
         Command::Monitor(args) => monitor::run(&args)?,
+        Command::Report(args) => report::report(&args)?,
+        Command::Diff(args) => report::compare_logs(&args)?,
         Command::Inspect(args) => inspect::run(&args)?,
+        Command::Convert(args) => convert::run(&args)?,
         Command::Export(args) => export::run(&args)?,
         Command::Generate(args) => generate::run(&args)?,
         Command::Completions { shell } => {

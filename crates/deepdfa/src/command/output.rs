@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use deepdfa_datasets::{Explain, Message, Named};
 
 /// Whether the path stands for standard input or output.
 pub fn is_dash(path: &Path) -> bool {
@@ -44,7 +45,21 @@ pub fn tell(kind: &str, message: impl Display) {
     print_to_stderr(&format!("{kind}: {message}\n"));
 }
 
-/// The library's error, with the options that it names spelled as this command's flags.
-pub fn in_flags<Flags: clap::Args>(error: impl Display) -> anyhow::Error {
-    anyhow!(crate::command::input::as_flags::<Flags>(&error.to_string()))
+/// With the options that it names as this command's flags.
+pub fn in_flags<Flags: clap::Args>(message: &Message) -> String {
+    let flags = Flags::augment_args(clap::Command::new(""));
+    message.spelled(|Named { name, value }| {
+        let mut flags = flags.get_arguments();
+        let long = flags.find(|flag| flag.get_id() == name)?.get_long()?;
+        Some(match value.as_deref().unwrap_or("true") {
+            "true" => format!("--{long}"),
+            "false" => format!("--no-{long}"),
+            value => format!("--{long} {value}"),
+        })
+    })
+}
+
+/// The library's error as this command's.
+pub fn failure<Flags: clap::Args>(error: &impl Explain) -> anyhow::Error {
+    anyhow!(in_flags::<Flags>(&error.message()))
 }

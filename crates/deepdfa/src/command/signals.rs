@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM. They end the command at once, except that learning first hands over its best so far.
+//! Ctrl-C and SIGTERM. They end the command at once, except that learning first hands over its best so far, and the monitor its open cases.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};

@@ -75,13 +75,13 @@ fn a_picture_counts_and_says_what_it_hides() {
     let whole = shell
         .succeed("deepdfa export model.json --to picture")
         .stdout;
-    let thinned = shell.succeed("deepdfa export model.json --to picture --min-count 600");
-    thinned.assert_told(&["fewer than 600 times"]);
+    let thinned = shell.succeed("deepdfa export model.json --to picture --min-count 3000");
+    thinned.assert_told(&["fewer than 3000 times"]);
     assert!(
-        whole.contains("quit  \\n  (579)") && !thinned.stdout.contains("quit"),
+        whole.contains("quit  \\n  (579)") && !thinned.stdout.contains("write"),
         "{whole}"
     );
-    assert!(thinned.stdout.contains("Hidden") && thinned.stdout.contains("login"));
+    assert!(thinned.stdout.contains("Hidden") && thinned.stdout.contains("quit"));
     shell.fail(
         "deepdfa export model.json --to csv --min-count 2",
         &["--min-count", "only to pictures"],

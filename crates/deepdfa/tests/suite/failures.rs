@@ -6,7 +6,7 @@ use crate::shell::Shell;
 const FAILURES: &[(&str, &[&str])] = &[
     ("learn absent.abd", &["absent.abd", "No such file"]),
     ("learn empty", &["empty", "no traces"]),
-    ("learn .", &["directory"]),
+    ("learn .", &["./empty", "no traces"]),
     ("learn \"$CASES/wrong-length.abd\"", &["wrong-length.abd", "line 3"]),
     ("learn \"$CASES/unlabelled.abd\"", &["no labelled traces"]),
     ("learn positive.txt", &["positive.txt", "traces to reject"]),

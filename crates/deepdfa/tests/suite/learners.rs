@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use deepdfa::learner::{Interruption, Observer, Progress};
 use deepdfa::methods::*;
-use deepdfa::{Alphabet, Dfa, LearnError, Learner, Run, Score, Traces};
+use deepdfa::{Alphabet, Automaton, LearnError, Learner, Run, Score, Traces};
 use deepdfa_datasets::sample_by_length;
 
-type Answer = Result<(Dfa, Option<Interruption>), LearnError>;
+type Answer = Result<(Automaton, Option<Interruption>), LearnError>;
 type Learn = dyn Fn(&Traces, &Run<'_>) -> Answer + Sync;
 
 /// A learner, with what it promises.
@@ -22,12 +22,18 @@ impl Subject {
     fn new(learner: impl Learner + Sync + 'static, is_exact: bool) -> Self {
         let learn = move |traces: &Traces, run: &Run<'_>| {
             let learned = learner.learn(traces, run)?;
-            assert_eq!(learned.dfa, learned.dfa.minimized());
-            assert_eq!(*learned.dfa.alphabet(), traces.used_alphabet());
+            assert_eq!(
+                learned.automaton.clone().without_support(),
+                learned.automaton.clone().without_support().minimized()
+            );
+            assert_eq!(*learned.automaton.alphabet(), traces.used_alphabet());
             if let Some(network) = learned.network {
                 assert_eq!(network.classify(traces).unwrap().len(), traces.len());
             }
-            Ok((learned.dfa, learned.interruption))
+            Ok((
+                learned.automaton.clone().without_support(),
+                learned.interruption,
+            ))
         };
         Self {
             learn: Box::new(learn),
@@ -55,9 +61,9 @@ impl Subject {
 }
 
 /// Words that end in `b`.
-fn target() -> Dfa {
+fn target() -> Automaton {
     let alphabet = Alphabet::new(["a", "b"]).unwrap();
-    Dfa::new(alphabet, 0, vec![false, true], vec![0, 1, 0, 1]).unwrap()
+    Automaton::dfa(alphabet, vec![false, true], vec![0, 1, 0, 1]).unwrap()
 }
 
 /// Every word of up to 6 symbols, from the empty one.

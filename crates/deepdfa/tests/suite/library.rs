@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use crate::shell::{Shell, repository};
 
 fn options(method: &str, settings: Value) -> LearnOptions {
-    let mut options = LearnOptions::default();
-    options.method = Method::named(method).unwrap();
-    options.settings = serde_json::from_value(settings).unwrap();
-    options
+    LearnOptions {
+        method: Method::named(method).unwrap(),
+        settings: serde_json::from_value(settings).unwrap(),
+        ..LearnOptions::default()
+    }
 }
 
 fn traces_of(alphabet: &[&str], words: &[(&[u16], bool)]) -> Traces {
@@ -34,9 +35,8 @@ fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
         format!("{}{word}\n", if word.ends_with('a') { '+' } else { '-' })
     });
     shell.write("traces", &(lines.collect::<String>() + "? b\n"));
-    let traces = read_path(shell.path("traces"), &ReadOptions::default())
-        .unwrap()
-        .traces;
+    let file = read_path(shell.path("traces"), &ReadOptions::default()).unwrap();
+    let traces = file.traces;
     let by_command = |flags: &str| {
         shell.succeed(&format!(
             "deepdfa learn traces --seed 3 -o model.json {flags}"
@@ -45,7 +45,7 @@ fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
     };
     for method in METHODS {
         let mut options = options(method.name, json!({}));
-        options.holdout = Some(0.25);
+        (options.holdout, options.schema) = (Some(0.25), file.schema.clone());
         let fit = learn(traces.clone(), &options, &Run::new(3)).unwrap();
         assert_eq!(
             fit.model,
@@ -53,7 +53,7 @@ fn a_file_and_a_seed_give_one_model_through_the_library_and_the_command() {
         );
     }
     let alone = Auto::default().learn(&traces, &Run::new(3)).unwrap();
-    assert_eq!(Some(alone.dfa), by_command("").automaton.into_dfa());
+    assert_eq!(alone.automaton, by_command("").automaton);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn garbled_events_are_not_learned_as_rules() {
     let target = Model::load(repository().join("crates/deepdfa/samples/protocol.dot")).unwrap();
     let rng = &mut Run::new(0).rng(0);
     let walks = Sampler::Walks
-        .draw_any(&target.automaton, 1..=14, Some(500), rng)
+        .draw(&target.automaton, 1..=14, Some(500), rng)
         .unwrap();
     let log = walks.with_garbled_events(0.03, rng).unwrap();
     let fit = learn(log, &LearnOptions::default(), &Run::new(0)).unwrap();

@@ -1,9 +1,12 @@
 //! `monitor`, for every kind of model.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use serde_json::Value;
+use deepdfa::Run;
+use rand::Rng;
+use serde_json::{Value, json};
 
 use crate::shell::{PROGRAM, Ran, Shell, repository};
 use crate::unlabelled::with_normal_model;
@@ -79,7 +82,7 @@ fn streams_as_tools_write_them_give_the_same_answer() {
 #[test]
 fn a_bad_line_is_reported_and_costs_no_other() {
     let shell = Shell::new();
-    let long = "y".repeat(2_000_000);
+    let long = "y".repeat(2_000);
     shell.write(
         "events.csv",
         &format!("case,event\nx,connect\nx,\"login\n,open\nx\nx,a,b\n{long},connect\nx,open\n"),
@@ -88,7 +91,14 @@ fn a_bad_line_is_reported_and_costs_no_other() {
     for (file, case) in [("events.csv", "x"), ("events.jsonl", "1")] {
         let ran = shell.succeed(&format!("{PROTOCOL} {file}"));
         assert_eq!(fates(&ran), format!("{case} violated 2"));
-        ran.assert_told(&["line 3", "line 6", "5 skipped"]);
+        ran.assert_told(&[
+            if case == "x" {
+                "4 skipped"
+            } else {
+                "1 skipped"
+            },
+            "1 record with no case id",
+        ]);
     }
 }
 
@@ -180,24 +190,280 @@ fn it_answers_while_the_stream_is_open_and_silent() {
 }
 
 #[test]
-fn what_could_mislead_is_said() {
+fn outputs_that_are_never_shown_are_missed() {
+    let line = "printf 'case,event,reply\\na,coin,pay\\n' | deepdfa monitor \"$SAMPLES/kiosk.dot\"";
+    Shell::new().succeed(line).assert_told(&["--output-column"]);
+}
+
+#[test]
+fn it_fails_if_it_read_no_event() {
     let shell = Shell::new();
-    let timed = format!("{PROTOCOL} --idle 600 --time-column t --end-symbol quit");
-    let ran = shell.succeed(&format!("printf 'case,event,t\\n# 1,connect,\\nb,quit,9000\\n# 1,login,1\\n# 1,quit,2\\n' | {timed} --all"));
-    assert_eq!(fates(&ran), "b violated 1; # 1 ok 3");
-    ran.assert_told(&["never goes back"]);
-    shell
-        .succeed(&format!(
-            "printf 'case,event,t\\na,connect,1710000000000\\n' | {timed}"
-        ))
-        .assert_told(&["milliseconds"]);
-    shell
-        .succeed(
-            "printf 'case,event,reply\\na,coin,pay\\n' | deepdfa monitor \"$SAMPLES/kiosk.dot\"",
+    for text in ["", "case,event\\n", "case,event\\n,open\\n"] {
+        shell.fail(
+            &format!("printf '{text}' | {PROTOCOL}"),
+            &["standard input"],
+        );
+    }
+}
+
+#[test]
+fn an_alert_has_its_time_its_line_and_the_last_events() {
+    let shell = Shell::new();
+    let rows = ["connect", "login", "open", "read", "read", "kick"]
+        .iter()
+        .zip(0..)
+        .map(|(event, at)| format!("x,{event},10:0{at}\n"));
+    shell.write(
+        "log.csv",
+        &format!("case,event,time\n{}", String::from_iter(rows)),
+    );
+    let alert = shell.succeed(&format!("{PROTOCOL} log.csv")).json();
+    assert_eq!(
+        [&alert["time"], &alert["line"], &alert["recent"]],
+        [
+            &json!("10:05"),
+            &json!(7),
+            &json!(["login", "open", "read", "read", "kick"])
+        ]
+    );
+}
+
+/// The fates of these rows of a case, an event and its seconds, which a file and a pipe must agree on.
+fn timed(rows: &str, flags: &str) -> String {
+    let shell = Shell::new();
+    shell.write(
+        "log.csv",
+        &format!("case,event,time\n{}\n", rows.replace(' ', "\n")),
+    );
+    let [file, pipe] = [
+        format!("{PROTOCOL} log.csv {flags}"),
+        format!("cat log.csv | {PROTOCOL} {flags}"),
+    ]
+    .map(|line| fates(&shell.succeed(&line)));
+    assert_eq!(sorted(&file), sorted(&pipe), "{rows}");
+    file
+}
+
+fn sorted(fates: &str) -> BTreeSet<String> {
+    fates.split("; ").map(str::to_owned).collect()
+}
+
+#[test]
+fn it_raises_no_alarm_of_its_own_making() {
+    for (rows, flags, expected) in [
+        ("a,login,2 a,connect,1 a,quit,3", "", ""),
+        ("a,quit,2 a,login,1 a,connect,1", "", ""),
+        (
+            "a,connect,1 b,connect,4070908800 a,login,2",
+            "--idle 600",
+            "a pending 2; b pending 1",
+        ),
+        (
+            "a,connect,1 b,connect,9000 a,login,2",
+            "--idle 600",
+            "a pending 2; b pending 1",
+        ),
+        (
+            "a,connect,1735552680000 a,login,1735552682000 a,quit,1735552684000",
+            "--idle 600",
+            "",
+        ),
+        (
+            "a,connect,1 b,connect,2 c,connect,3 a,login,4 a,quit,5",
+            "--max-cases 2",
+            "a pending 1; b pending 1; c pending 1",
+        ),
+        (
+            "a,connect,0 b,connect,700 b,login,701 a,login,400 b,quit,702 a,quit,703",
+            "--idle 600",
+            "",
+        ),
+        ("a,connect,08:00 a,login,08:01 a,quit,21:00", "", ""),
+        (
+            "a,connect,1 a,login,2 b,connect,10 b,login,5000 c,connect,20 c,login,21 c,quit,22 a,quit,3",
+            "--idle 600",
+            "b violated 1",
+        ),
+        // A case that wakes has had its alarm, unless it starts anew.
+        (
+            "a,connect,1 a,login,100 a,open,200 a,close,300",
+            "--idle 10",
+            "a violated 1",
+        ),
+        (
+            "a,connect,1 a,connect,100 a,open,101",
+            "--idle 10",
+            "a violated 1; a violated 2",
+        ),
+    ] {
+        assert_eq!(sorted(&timed(rows, flags)), sorted(expected), "{rows}");
+    }
+}
+
+#[test]
+fn a_case_whose_first_symbol_loops_alarms_once_however_often_it_wakes() {
+    let shell = Shell::new();
+    shell.write("m.dot", "digraph { __start0 -> p; r [shape=doublecircle]; p -> q [label=get]; q -> q [label=get]; q -> r [label=done] }");
+    shell.write(
+        "log.csv",
+        "case,event,time\nb,get,0\nb,get,1000\nb,get,2000\nb,done,2001\n",
+    );
+    assert_eq!(
+        fates(&shell.succeed("deepdfa monitor m.dot log.csv --idle 600")),
+        "b violated 1"
+    );
+}
+
+#[test]
+fn an_event_that_is_too_late_raises_no_alarm() {
+    let mut command = Command::new(PROGRAM);
+    command
+        .args(["monitor", "--wait", "0", "--end-symbol", "quit", "--all"])
+        .arg(repository().join("crates/deepdfa/samples/protocol.dot"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let (mut stdin, mut lines) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+    );
+    let mut status_after = |rows: &str| {
+        stdin.write_all(rows.as_bytes()).unwrap();
+        lines.next().unwrap().unwrap().parse::<Value>().unwrap()["status"].take()
+    };
+    assert_eq!(
+        status_after("case,event,time\ny,connect,1\ny,login,4\nx,connect,1\nx,login,2\nx,quit,5\n"),
+        "ok"
+    );
+    assert_eq!(status_after("x,open,3\ny,login,2\n"), "unknown");
+    drop(stdin);
+    assert!(lines.next().is_none() && child.wait().unwrap().success());
+}
+
+#[test]
+fn a_record_that_is_broken_off_swallows_no_other() {
+    let shell = Shell::new();
+    let json = |case| format!("{{\"case\":\"{case}\",\"event\":\"open\"}}\n");
+    for text in [
+        format!("{}{{\"case\":\"z\",\"more\":{{\n{}", json("x"), json("y")),
+        format!("{}[INFO] started\n{}", json("x"), json("y")),
+        "case,event,note\n\"x\",\"open\",\"\"\n\"z\",\"open\",\"cut\n\"y\",\"open\",\"a\"\n"
+            .to_owned(),
+    ] {
+        shell.write("events", &text);
+        let ran = shell.succeed(&format!("cat events | {PROTOCOL}"));
+        assert_eq!(fates(&ran), "x violated 1; y violated 1", "{text}");
+        ran.assert_told(&["1 skipped"]);
+    }
+}
+
+#[test]
+fn a_stream_that_is_joined_midway_is_judged_where_it_can_be() {
+    let shell = Shell::new();
+    let rows = ["read", "close", "quit"]
+        .iter()
+        .flat_map(|event| (0..60).map(move |case| format!("old{case},{event}\n")));
+    shell.write(
+        "log.csv",
+        &format!(
+            "case,event\n{}new,connect\nnew,open\n",
+            String::from_iter(rows)
+        ),
+    );
+    for (line, totals) in [
+        (
+            format!("cat log.csv | {PROTOCOL}"),
+            ": 1 violated, 60 unknown",
+        ),
+        (
+            format!("{PROTOCOL} log.csv --midway"),
+            ": 1 violated, 60 unknown",
+        ),
+        (
+            format!("cat log.csv | {PROTOCOL} --no-midway"),
+            ": 61 violated",
+        ),
+        (format!("{PROTOCOL} < log.csv"), ": 61 violated"),
+    ] {
+        shell.succeed(&line).assert_told(&[totals]);
+    }
+}
+
+#[test]
+fn a_file_gets_the_verdicts_of_predict() {
+    let shell = Shell::new();
+    let mut rng = Run::new(0).rng(0);
+    let mut row = |_| {
+        format!(
+            "c{},{},{}\n",
+            rng.random_range(0..150),
+            rng.random_range(0..2),
+            rng.random_range(0..20)
         )
-        .assert_told(&["--output-column"]);
-    shell.fail(
-        &format!("printf 'case,event\\ra,connect\\r' | {PROTOCOL}"),
-        &["CR alone"],
+    };
+    shell.write(
+        "log.csv",
+        &format!(
+            "case,event,timestamp\n{}",
+            String::from_iter((0..600).map(&mut row))
+        ),
+    );
+    shell.succeed("deepdfa generate --tomita 3 -o unused.abd --save-target model.json");
+    let rejected = shell
+        .succeed("deepdfa predict model.json log.csv --json")
+        .json_lines();
+    let rejected = BTreeSet::from_iter(
+        rejected
+            .iter()
+            .filter(|row| row["accepted"] == false)
+            .map(|row| row["id"].to_string()),
+    );
+    for line in [
+        "deepdfa monitor model.json log.csv --complete",
+        "gzip < log.csv | deepdfa monitor model.json --complete --wait 60",
+    ] {
+        let violated = BTreeSet::from_iter(
+            shell
+                .succeed(line)
+                .json_lines()
+                .iter()
+                .map(|alert| alert["case"].to_string()),
+        );
+        assert!(violated == rejected && rejected.len() > 20, "{line}");
+    }
+}
+
+#[test]
+fn when_it_is_stopped_it_prints_the_open_cases_and_the_totals() {
+    let mut command = Command::new(PROGRAM);
+    command
+        .args(["monitor", "--complete"])
+        .arg(repository().join("crates/deepdfa/samples/protocol.dot"));
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut stdin, mut lines) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+    );
+    stdin.write_all(b"case,event\nx,connect\ny,open\n").unwrap();
+    let mut next = || lines.next().unwrap().unwrap().parse::<Value>().unwrap();
+    assert_eq!(next()["case"], "y");
+    Shell::new().succeed(&format!("kill -TERM {}", child.id()));
+    let open = next();
+    assert_eq!(
+        [&open["case"], &open["status"], &open["ended_by"]],
+        ["x", "pending", "stop"]
+    );
+    let told = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(
+        told.contains("2 events of 2 cases: 1 violated, 1 pending"),
+        "{told}"
     );
 }

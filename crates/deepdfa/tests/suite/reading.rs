@@ -40,7 +40,7 @@ fn messages_name_flags_and_leave_the_files_own_text() {
     let shell = Shell::new();
     for (text, words) in [
         (
-            "case,event,time,label\nx,a,1/2/24,1\n",
+            "case,event,time,label\nx,a,noon,1\n",
             &["--time-format,", "--file-order"][..],
         ),
         (
@@ -52,8 +52,9 @@ fn messages_name_flags_and_leave_the_files_own_text() {
             &["--case-label any", "--label-column"],
         ),
         ("trace,label\nab > cd,1\n", &["--symbol-separator '>'"]),
-        ("a,b,c\na\n", &["--symbols list", "--trace-column"]),
-        ("My runs\t\nab\t1\nb\t0\n", &["--no-header"]),
+        ("a,b,c\nc,a,b\n", &["--symbols list", "--trace-column"]),
+        ("steps\na b\nb a\n", &["--no-header"]),
+        ("trace,label\na,1\nb,0\nc,1\nd,2\n", &["--kind classifier"]),
         ("trace,label\na,`header`\n", &["\"`header`\"", "--positive"]),
     ] {
         shell.write("log.csv", text);
@@ -108,11 +109,11 @@ fn a_table_of_labels_is_joined_and_never_overwritten() {
 }
 
 #[test]
-fn doubtful_dot_is_warned_of_by_every_command_that_loads_it() {
+fn doubtful_dot_is_refused_by_every_command_that_loads_it() {
     let shell = Shell::new();
     shell.write(
         "m.dot",
-        "digraph { __start0 -> p; p -> p [label=\"a,b\"]; p -> p [label=\"ε\"] }",
+        "digraph { __start0 -> p; p [shape=doublecircle]; p -> p [label=\"ε\"] }",
     );
     shell.write("t.txt", "+ a\n");
     for command in [
@@ -121,7 +122,29 @@ fn doubtful_dot_is_warned_of_by_every_command_that_loads_it() {
         "compare m.dot m.dot",
         "export m.dot --to json",
     ] {
-        let ran = shell.succeed(&format!("deepdfa {command}"));
-        ran.assert_told(&["its own edge", "epsilon", "accepts nothing"]);
+        shell.fail(&format!("deepdfa {command}"), &["line 1", "epsilon"]);
     }
+}
+
+#[test]
+fn convert_writes_the_traces_as_they_were_read_and_replaces_no_input() {
+    let shell = Shell::new();
+    shell.succeed("mkdir logs");
+    shell.write(
+        "logs/1.jsonl",
+        "{\"case\":\"x\",\"event\":\"b\",\"time\":2,\"label\":1}\n",
+    );
+    shell.write(
+        "logs/2.jsonl",
+        "{\"case\":\"x\",\"event\":\"log in\",\"time\":1}\n",
+    );
+    let expected = "{\"id\":\"x\",\"trace\":[\"log in\",\"b\"],\"label\":true}\n";
+    shell.succeed("deepdfa convert logs -o all.jsonl && deepdfa convert logs -o all.jsonl");
+    assert_eq!(shell.read("all.jsonl"), expected);
+    assert_eq!(
+        shell.succeed("deepdfa convert - < all.jsonl").stdout,
+        expected
+    );
+    shell.fail("deepdfa convert logs -o logs/1.jsonl", &["an input"]);
+    shell.fail("deepdfa convert logs -o all.csv", &[".jsonl"]);
 }

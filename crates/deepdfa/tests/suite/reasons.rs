@@ -28,13 +28,32 @@ fn the_first_event_past_recovery_is_named() {
 fn otherwise_the_fewest_edits_are() {
     assert_eq!(
         reason("any-order.dot", "note file note"),
-        r#"never saw "approve": it would pass with "approve" at the end"#
+        r#"ends in the rejecting state b, which allows file, approve or note; never saw "approve": it would pass with "approve" at the end"#
     );
     assert_eq!(
         reason(
             "$SAMPLES/protocol.dot",
             "connect login open close open read"
         ),
-        r#"never saw "quit": it would pass with "close" at the end, then with "quit" at the end"#
+        r#"ends in the rejecting state editing, which allows read, write or close; never saw "quit": it would pass with "close" at the end, then with "quit" at the end"#
+    );
+}
+
+#[test]
+fn a_drawings_state_names_appear_with_what_they_allow() {
+    let shell = Shell::new();
+    shell.write("door.dot", "digraph { i [shape=point]; i -> shut; shut [shape=doublecircle]; q7 [label=\"wide open\"]; shut -> q7 [label=open]; shut -> shut [label=knock]; q7 -> shut [label=close]; }");
+    shell.write("new.csv", "trace\nknock close\nopen\n");
+    let rows = shell
+        .succeed("deepdfa predict door.dot new.csv --path --json")
+        .json_lines();
+    assert_eq!(
+        rows[0]["reason"],
+        "event 2 (close) is not allowed in shut, which allows open, knock or the end"
+    );
+    let ending = rows[1]["reason"].as_str().unwrap();
+    assert!(
+        ending.starts_with("ends in the rejecting state \"wide open\", which allows close"),
+        "{ending}"
     );
 }

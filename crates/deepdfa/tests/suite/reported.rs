@@ -7,31 +7,36 @@ use crate::shell::{Ran, Shell, repository};
 #[test]
 #[ignore = "needs the reported inputs in ../shared"]
 fn each_reported_input_gives_what_is_expected() {
-    check("reported", |_| true);
+    check("reported");
 }
 
 #[test]
 #[ignore = "needs the misread inputs in ../shared"]
-fn each_case_of_safety_gives_what_is_expected() {
-    check("misread", |case| case["topic"] == "safety");
+fn each_misread_input_gives_what_is_expected() {
+    check("misread");
 }
 
-fn check(folder: &str, is_chosen: fn(&Value) -> bool) {
+fn check(folder: &str) {
     let folder = repository().join("../shared").join(folder);
-    let mut cases: Vec<Value> =
+    let cases: Vec<Value> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
-    cases.retain(is_chosen);
     assert!(!cases.is_empty());
-    let shell = Shell::new();
-    shell.succeed(&format!(
-        "cp -R '{}/.' . && chmod -R u+w .",
-        folder.display()
-    ));
-    for case in cases {
-        let command = texts(&case["command"]).join(" ");
-        let ran = shell.run(&format!("deepdfa {command}"));
-        assert!(holds(&case["expect"], &ran), "{}: {ran:#?}", case["kind"]);
-    }
+    let fault = |case: &Value| {
+        let (shell, command) = (Shell::new(), |key| {
+            format!("deepdfa '{}'", texts(&case[key]).join("' '"))
+        });
+        shell.succeed(&format!(
+            "cp -R '{}/.' . && chmod -R u+w .",
+            folder.display()
+        ));
+        if case.get("before").is_some() {
+            shell.succeed(&command("before"));
+        }
+        let ran = shell.run(&command("command"));
+        (!holds(&case["expect"], &ran)).then(|| format!("{}: {ran:?}\n", case["kind"]))
+    };
+    let faults = String::from_iter(cases.iter().filter_map(fault));
+    assert!(faults.is_empty(), "{faults}");
 }
 
 fn texts(list: &Value) -> Vec<&str> {

@@ -45,10 +45,10 @@ fn predict_keeps_ids_as_text_and_explains_rejections() {
     let ran = shell.succeed("deepdfa predict protocol.dot new.csv --path");
     let expected = [
         "id,prediction,reason,path",
-        "007,accept,,s0",
-        "'=cmd(),reject,it would pass without event 1 (connect),s0 -connect-> s1",
-        "\\u{1b}[2J,reject,event 2 (open) is not allowed in s1,s0 -connect-> s1 -open-> s4",
-        "NA,reject,event 1 (fly) is not in the model's alphabet,s0",
+        "007,accept,,offline",
+        "'=cmd(),reject,\"ends in the rejecting state connected, which allows login; it would pass without event 1 (connect)\",offline -connect-> connected",
+        "\\u{1b}[2J,reject,\"event 2 (open) is not allowed in connected, which allows login\",offline -connect-> connected -open-> s4",
+        "NA,reject,event 1 (fly) is not in the model's alphabet,offline",
     ];
     assert_eq!(ran.stdout.lines().collect::<Vec<_>>(), expected);
 }

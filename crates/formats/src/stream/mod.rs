@@ -1,181 +1,236 @@
-//! Events read one line at a time, as they arrive: a table with a header, or JSON Lines.
+//! Events one at a time, read as a log's are.
 
-mod cells;
+mod event;
+mod replay;
 
-use std::borrow::Cow;
-use std::io::{BufRead, BufReader, Read};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 
-use encoding_rs::Encoding;
+use deepdfa_automata::Kind;
+use deepdfa_datasets::{message, option};
 
-use super::labels::is_missing;
-use super::output_names::without_zero_fraction;
-use super::roles::{JOINER, Role};
-use super::time::{self, Clock};
-use super::{Lifecycle, Problem, ReadError, ReadOptions, limits, text};
-use cells::Cells;
+use crate::cells::names::{Known, as_symbol};
+use crate::cells::time::Time;
+use crate::layout::timing::{Basis, Clock};
+use crate::records::{Pace, Source};
+use crate::roles::Role;
+use crate::rows::Rows;
+use crate::templates::Templates;
+use crate::{Format, Problem, ReadError, ReadOptions, Warning, limits};
+pub use event::{Backlog, Event};
+use replay::Replay;
 
-/// A reader of events from a source that may never end. It holds one line.
-///
-/// Columns and keys are found as in a file of events. Events keep their order of arrival, and a
-/// quoted cell cannot span lines, so that one bad line costs no others.
-pub struct EventStream<R> {
-    source: BufReader<R>,
-    encoding: &'static Encoding,
-    bytes: Vec<u8>,
-    line: usize,
-    cells: Cells,
-    /// Only where a time column was asked for.
-    clock: Option<Clock>,
+/// A reader of events from a source that may never end.
+pub struct EventStream<'a> {
+    rows: Rows<'a>,
+    known: Known,
+    templates: Templates,
+    /// Set for a file, whose events come in their order or are replayed in it.
+    is_ordered: bool,
+    /// Set for a file that has to be read to its end first.
+    replay: Option<Box<Replay>>,
+    /// Why the latest event has no time, until that has been told.
+    untimed: Option<ReadError>,
+    /// The latest time.
+    now: Option<Time>,
 }
 
-/// One event of a case.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Event<'a> {
-    /// Its case's id.
-    pub case: Cow<'a, str>,
-    /// Its symbol.
-    pub symbol: Cow<'a, str>,
-    /// Its output, if one was seen and the kind has them.
-    pub output: Option<Cow<'a, str>>,
-    /// Its time in seconds, if [`ReadOptions::time_column`] was given.
-    pub seconds: Option<f64>,
-    /// Its line, from 1.
-    pub line: Option<usize>,
-}
-
-impl<'a> Event<'a> {
-    /// An event with no output, time or line.
-    pub fn new(case: &'a str, symbol: &'a str) -> Self {
-        Self {
-            case: case.into(),
-            symbol: symbol.into(),
-            output: None,
-            seconds: None,
-            line: None,
-        }
-    }
-
-    /// Whether it shows an output other than this one. `2.0` is `2`, as in a file.
-    pub fn contradicts(&self, output: &str) -> bool {
-        let own = self.output.as_deref().map(without_zero_fraction);
-        own.is_some_and(|own| own != without_zero_fraction(output))
-    }
-}
-
-/// What one line of a stream held.
+/// What the next record of a stream was.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum StreamLine<'a> {
     /// An event.
     Event(Event<'a>),
-    /// A header, a blank, a comment, or an event whose phase is left out.
+    /// No event, or one whose phase is left out.
     Nothing,
-    /// A fault of this line alone.
+    /// A fault of this record alone.
     Bad(ReadError),
+    /// An event's time could not be read. It counts all the same, and keeps its place.
+    Untimed(ReadError),
 }
 
-impl<R: Read> EventStream<R> {
-    /// Reads nothing yet.
-    pub fn new(source: R, options: &ReadOptions) -> Result<Self, ReadError> {
-        let encoding = text::named(
-            options
-                .text_encoding
-                .as_deref()
-                .unwrap_or("utf-8")
-                .as_bytes(),
-        )?;
-        if !encoding.is_ascii_compatible() {
-            return Err(Problem::NotForStream(encoding.name()).into());
-        }
+impl<'a> EventStream<'a> {
+    /// Events in their order of arrival, for a [`Backlog`] to order. It waits for the first.
+    pub fn new(source: impl Read + 'a, options: &ReadOptions) -> Result<Self, ReadError> {
+        Self::open(source, Pace::Live, options)
+    }
+
+    /// A file's events, each case's in the order that its trace has. Unless the rows are in the order of their times,
+    /// they are all held in memory.
+    pub fn of_file(mut file: File, options: &ReadOptions) -> Result<Self, ReadError> {
+        let start = file.stream_position()?;
+        let is_in_order = EventStream::open(&file, Pace::Stored, options)?.is_in_order()?;
+        file.seek(SeekFrom::Start(start))?;
+        let stream = Self::open(file, Pace::Stored, options)?;
         Ok(Self {
-            source: BufReader::with_capacity(1 << 16, source),
-            encoding,
-            bytes: Vec::new(),
-            line: 0,
-            cells: Cells::new(options)?,
-            clock: options.time_column.is_some().then(|| Clock::new(options)),
+            is_ordered: true,
+            replay: (!is_in_order).then(|| Box::new(Replay::new(options))),
+            ..stream
         })
     }
 
-    /// Whether [`EventStream::next_line`] can answer without waiting for the source.
-    pub fn has_line(&self) -> bool {
-        self.source.buffer().contains(&b'\n')
-    }
-
-    /// Waits for a line, or gives `None` at the end. After an error the stream cannot go on.
-    pub fn next_line(&mut self) -> Result<Option<StreamLine<'_>>, ReadError> {
-        self.bytes.clear();
-        let most = limits::STREAM_LINE_BYTES;
-        let length = (&mut self.source)
-            .take(most as u64 + 1)
-            .read_until(b'\n', &mut self.bytes)?;
-        if length == 0 {
-            return self.cells.finish().map(|()| None);
+    fn open(source: impl Read + 'a, pace: Pace, options: &ReadOptions) -> Result<Self, ReadError> {
+        if options.labels.is_some() || options.label_by_file {
+            return Err(Problem::Unfit(message![
+                option("labels"),
+                " and ",
+                option("label_by_file"),
+                " have no meaning for a stream"
+            ])
+            .into());
         }
-        self.line += 1;
-        let line = self.line;
-        if length > most && !self.bytes.ends_with(b"\n") {
-            self.source.skip_until(b'\n')?;
-            let what = "bytes on one line of a stream";
-            return Ok(Some(StreamLine::Bad(
-                Problem::PastLimit { what, limit: most }.at(line),
-            )));
-        }
-        let (text, is_malformed) = self.encoding.decode_with_bom_removal(&self.bytes);
-        if is_malformed || self.cells.awaits_header() && text.contains('\0') {
-            let error = Problem::NotText.at(line);
-            return if line == 1 {
-                Err(error)
-            } else {
-                Ok(Some(StreamLine::Bad(error)))
-            };
-        }
-        let found = match self.cells.read(&text, line)? {
-            Ok(true) => event(&self.cells, self.clock.as_mut(), line),
-            other => other.map(|_| None),
+        let options = ReadOptions {
+            ignore_labels: !options.kind.is_some_and(Kind::is_stepwise),
+            ..options.clone()
         };
-        Ok(Some(match found {
-            Ok(found) => found.map_or(StreamLine::Nothing, StreamLine::Event),
-            Err(problem) => StreamLine::Bad(problem.at(line)),
-        }))
+        options.check_grouping()?;
+        let mut rows = Rows::open(Source::new(source), pace, &options)?;
+        rows.check_is_cut(false)?;
+        if !rows.layout.has_events {
+            return Err(Problem::Unfit(message![
+                "each record here is read as a whole trace, and a stream has one for each event: ",
+                option("case_column"),
+                " and ",
+                option("symbol_column"),
+                " say where its parts are",
+            ])
+            .into());
+        }
+        Ok(Self {
+            rows,
+            templates: Templates::new(&options),
+            known: Known::new(as_symbol, options.known_alphabet.as_ref()),
+            is_ordered: false,
+            replay: None,
+            untimed: None,
+            now: None,
+        })
     }
-}
 
-fn event<'a>(
-    cells: &'a Cells,
-    clock: Option<&mut Clock>,
-    line: usize,
-) -> Result<Option<Event<'a>>, Problem> {
-    let (case, mut symbol, phase) = (
-        cells.text(Role::Case),
-        cells.text(Role::Symbol),
-        cells.text(Role::Lifecycle),
-    );
-    if case.is_empty() {
-        return Err(Problem::NoCase);
-    } else if symbol.is_empty() {
-        return Err(Problem::NoSymbol);
+    /// Whether no row is older than the one before it, by any clock, and nothing else needs the whole file.
+    fn is_in_order(&mut self) -> Result<bool, ReadError> {
+        if self.rows.format() == Format::Xes || self.rows.layout[Role::Case].is_weak {
+            return Ok(false);
+        }
+        while !self.rows.timing.rivals.is_empty() {
+            match self.rows.advance() {
+                Ok(true) if self.rows.is_step && self.rows.read_times().is_ok() => {}
+                Ok(true) => continue,
+                Err(error) if error.is_of_one_record() => continue,
+                end => return end.map(|_| true),
+            }
+            let timing = &self.rows.timing;
+            let falls = |clock: &Clock| clock.time.is_some() && clock.time < clock.earlier;
+            if timing.rivals.iter().any(|clock| {
+                falls(clock) || clock.time == clock.earlier && timing.tie_breakers.iter().any(falls)
+            }) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
-    Problem::check_limit(case.len(), limits::STREAM_ID_BYTES, "bytes in a case's id")?;
-    match cells.lifecycle().filter(|_| !time::is_missing(&phase)) {
-        Some(Lifecycle::Complete) if !phase.eq_ignore_ascii_case("complete") => return Ok(None),
-        Some(Lifecycle::Join) => symbol = [symbol, phase].join(JOINER).into(),
-        _ => {}
+
+    /// Waits for a record, or gives `None` at the end. After an error the stream cannot go on.
+    pub fn next_line(&mut self) -> Result<Option<StreamLine<'_>>, ReadError> {
+        if let Some(error) = self.untimed.take() {
+            return Ok(Some(StreamLine::Untimed(error)));
+        }
+        let advanced = match &mut self.replay {
+            Some(replay) if !replay.is_whole => replay
+                .take(&mut self.rows, &mut self.untimed)
+                .map(|()| None),
+            Some(_) => {
+                return Ok(self
+                    .replay
+                    .as_mut()
+                    .and_then(|replay| replay.next())
+                    .map(StreamLine::Event));
+            }
+            None => self.advance().map(Some),
+        };
+        Ok(match advanced {
+            Ok(Some(false)) => None,
+            Ok(Some(true)) if self.rows.is_step => Some(StreamLine::Event(self.event())),
+            Ok(_) => Some(StreamLine::Nothing),
+            Err(error) if error.is_of_one_record() => Some(StreamLine::Bad(error)),
+            Err(error) => return Err(error),
+        })
     }
-    let (time, mut seconds) = (cells.text(Role::Time), None);
-    if let Some(clock) = clock.filter(|_| !time::is_missing(&time)) {
-        let unreadable = || Problem::unexpected("a time (`time_format` gives its spelling)", &time);
-        seconds = Some(clock.read(&time)?.ok_or_else(unreadable)?.as_secs_f64());
+
+    fn advance(&mut self) -> Result<bool, ReadError> {
+        if !self.rows.advance()? {
+            return self.rows.finish().map(|_| false).map_err(ReadError::from);
+        }
+        let length = self.rows.text(Role::Case).len();
+        Problem::check_limit(length, limits::STREAM_ID_BYTES, "bytes in a case's id")
+            .map_err(|problem| problem.at(self.rows.record.line))?;
+        if self.rows.is_step {
+            self.untimed = self.rows.read_times().err();
+        }
+        Ok(true)
     }
-    let is_seen =
-        |output: &Cow<'_, str>| !output.is_empty() && (cells.has_nulls() || !is_missing(output));
-    let output = Some(cells.text(Role::Output)).filter(is_seen);
-    Ok(Some(Event {
-        case,
-        symbol,
-        output,
-        seconds,
-        line: Some(line),
-    }))
+
+    #[inline]
+    fn event(&mut self) -> Event<'_> {
+        let time = self.time();
+        let (rows, clock) = (&self.rows, self.rows.timing.rivals.first());
+        let (symbol, clock) = (
+            rows.symbol(),
+            clock.filter(|clock| clock.basis == Basis::Time && time.is_some()),
+        );
+        let template = rows
+            .has_messages()
+            .then(|| self.templates.find(&symbol))
+            .flatten();
+        let tie = rows.timing.tie_breakers.first().and_then(|own| own.time);
+        Event {
+            case: Some(rows.id())
+                .filter(|id| !id.is_empty())
+                .unwrap_or_else(|| format!("trace {}", rows.record.case.unwrap_or(0) + 1).into()),
+            symbol: template
+                .or_else(|| self.known.spelling(&symbol))
+                .map_or(symbol, Into::into),
+            output: Some(rows.text(Role::Output)).filter(|output| !rows.is_no_output(output)),
+            time: clock.map(|clock| clock.text(&rows.record)),
+            seconds: clock
+                .zip(time)
+                .and_then(|(clock, time)| clock.seconds(time)),
+            line: Some(rows.record.line),
+            rank: time
+                .filter(|_| !self.is_ordered)
+                .map(|time| [time, tie.unwrap_or_default()]),
+        }
+    }
+
+    /// Where it is open whether the day or the month comes first, or whether midnight has passed, the least step in time is taken.
+    #[inline]
+    fn time(&mut self) -> Option<Time> {
+        let clocks = &self.rows.timing.rivals;
+        let first = clocks
+            .first()
+            .filter(|clock| clock.basis != Basis::Unsure)?;
+        let now = self.now.get_or_insert(first.time?);
+        let steps = clocks
+            .iter()
+            .filter(|clock| clock.columns == first.columns)
+            .filter_map(|clock| {
+                let step = clock.time?.saturating_sub(clock.earlier?);
+                // A fall is a new day or year. A rise of nearly a whole one is a late event from the one before.
+                Some(match clock.period {
+                    Some(period) if step < -period / 2 => step + period,
+                    Some(period) if step > period - period / 24 => step - period,
+                    _ => step,
+                })
+            });
+        *now = now.saturating_add(
+            steps
+                .min_by_key(|step| step.unsigned_abs())
+                .unwrap_or_default(),
+        );
+        Some(*now)
+    }
+
+    /// What was left out so far.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.rows.warnings
+    }
 }

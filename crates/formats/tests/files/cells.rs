@@ -1,6 +1,6 @@
 //! Cells and records as NumPy, pandas, R and FlexFringe write them, and rows that could be lost.
 
-use crate::{Bad, Clear, Doubtful, check};
+use crate::{Bad, Clear, Noted, check};
 
 const TWO: &str = "+a|b -b";
 
@@ -41,23 +41,31 @@ const CLEAR: &[Clear] = &[
     ("padding in JSON", "{\"trace\":[\" a\",\"b \"],\"label\":1}", "", "+a|b"),
     ("padding in a list", "trace\tlabel\n[' a', 'b ']\t1\n", "", "+a|b"),
     ("a space as a symbol", "{\"trace\":[\"a\",\" \"],\"label\":1}", "", "+a| "),
+    ("one accent typed two ways", "+ café cafe\u{301}", "", "+cafe\u{301}|cafe\u{301}"),
+    ("an empty symbol", "{\"trace\":[\"a\",\"\"],\"label\":1}", "", "+a"),
+    ("a fraction keeps its spelling", "{\"trace\": [1.10, 1.1], \"label\": 1}", "", "+1.10|1.1"),
+    ("Python's NaN", "{\"trace\": [\"NaN\"], \"cost\": -Infinity, \"label\": NaN}", "", "?NaN"),
+    ("angle brackets", "trace\tlabel\n<a,b>\t1\n<b>\t0\n", "", TWO),
+    ("arrows", "trace,label\nlog in -> pay -> log in,1\npay,0\n", "", "+log in|pay|log in -pay"),
+    ("tight arrows", "trace,label\nab->cd->ab,1\ncd,0\n", "", "+ab|cd|ab -cd"),
+    ("commas", "trace,label\n\"ab,cd,ab\",1\ncd,0\n", "", "+ab|cd|ab -cd"),
+    ("semicolons", "trace,label\nab;cd;ab;,1\ncd;,0\n", "", "+ab|cd|ab -cd"),
+    ("a line a trace, with commas and no flag", "a,b,c\nb\na,b\na\nb,c,c,a\n", "", "?a|b|c ?b ?a|b ?a ?b|c|c|a"),
+    ("commas inside symbols", "trace\tlabel\nf(a,b) g(a,b)\t1\nf(a,b)\t0\n", "", "+f(a,b)|g(a,b) -f(a,b)"),
+    ("a mark among characters", "trace,label\n;a;;,1\n;b,0\n", "", "+;|a|;|; -;|b"),
+    ("most traces have one event", "open close,1\nopen,0\nclose,0\n", "", "+open|close -open -close"),
+    ("a joiner that a model's symbols show", "trace\nab>cd\n", "model=ab,cd", "?ab|cd"),
+    ("a column a step", "id,step 2,step 1,label\nx,b,a,1\ny,NA,b,0\n", "", TWO),
+    ("the same with short rows", "label,e0,e1\n1,a,b\n0,b\n", "", TWO),
+    ("a separator after padded quotes", "label, trace\n1, \"['a', 'b']\"\n0, \"['b']\"\n", "", TWO),
+    ("a note that looks like rows, by request", "trace,label,note\nab,1,\"x\nb,0,-\ny\"\n", "separator=,", "+a|b"),
     ("padding that a model has", "{\"trace\":[\"a \"],\"label\":1}", "model=a~", "+a "),
 ];
 
 #[rustfmt::skip]
-const DOUBTFUL: &[Doubtful] = &[
-    ("a spaced joiner", "trace,label\nab > b,1\n", "", "+ab|>|b", "`symbol_separator = '>'`"),
-    ("a joiner in few traces", "trace,label\nab > b,1\nab,0\nba,0\n", "", "+ab|>|b -ab -ba", "`symbol_separator = '>'`"),
-    ("a last symbol cut off", "case,label,event\nx,1,quit\ny,0,qu", "", "+quit -qu", "line 3"),
-    ("the same in StaMinA", "+ quit\n- quit qu", "", "+quit -quit|qu", "cut off"),
-    ("a tight joiner", "trace,label\nab=>b,1\n", "", "+a|b|=|>|b", "`symbol_separator = '=>'`"),
-    ("hyphens between names", "trace,label\nab-cd,1\n", "", "+a|b|-|c|d", "`symbol_separator = '-'`"),
-    ("a last row cut off", "case,event,label\nx,open,1\ny,op", "", "+open ?op", "line 3"),
-    ("quotes that close round rows", "trace,label,note\nab,1,\"x\nb,0,-\nba,1,5\"\n", "", "+a|b", "line 2"),
-    ("one accent typed two ways", "+ café cafe\u{301}", "", "+café|cafe\u{301}", "Unicode form"),
+const NOTED: &[Noted] = &[
     ("a final stop", "+ open open.", "", "+open|open.", "final stop"),
-    ("an empty trace column", "trace,label\n,1\n,0\n", "", "+ -", "every trace is empty"),
-    ("an empty symbol", "{\"trace\":[\"a\",\"\"],\"label\":1}", "", "+a", "no symbol"),
+    ("a row of totals", "trace,label\nab,1\nb,0\nTotal,1\n", "", TWO, "of totals, as on line 4"),
 ];
 
 #[rustfmt::skip]
@@ -66,7 +74,22 @@ const BAD: &[Bad] = &[
     ("a list cut short", "trace,label\n\"['a', 'b', ...]\",1\n", "", &["line 2", "..."]),
     ("a list cut off", "label\ttrace\n1\t['a', 'b']\n1\t['b']\n0\t['a', 'b\n", "", &["line 4", "list"]),
     ("a list of pairs", "trace\tlabel\n[('a', 1), ('b', 2)]\t1\n", "", &["line 2", "list"]),
-    ("commas and no flag", "a,b,c\nb\na,b\n", "", &["`splitting = list`"]),
+    ("commas that may be columns", "a,b,c\nb,a,c\n", "", &["`splitting = list`"]),
+    ("a spaced joiner", "trace,label\nab > b,1\n", "", &["`symbol_separator = '>'`"]),
+    ("a joiner in few traces", "trace,label\nab > b,1\nab,0\nba,0\n", "", &["`symbol_separator = '>'`"]),
+    ("a joiner between names that do not recur", "trace,label\nab=>b,1\n", "", &["`symbol_separator = '=>'`"]),
+    ("hyphens between names", "trace,label\nab-cd,1\n", "", &["`symbol_separator = '-'`"]),
+    ("pluses between names", "trace,label\nopen+close,1\nclose+open,0\n", "", &["`symbol_separator = '+'`"]),
+    ("a stray space", "ab,1\nb a,0\nbb,1\n", "", &["`splitting = chars`"]),
+    ("a last symbol cut off", "case,label,event\nx,1,quit\ny,0,qu", "", &["line 3", "cut off"]),
+    ("the same in StaMinA", "+ quit\n- quit qu", "", &["line 2", "cut off"]),
+    ("the same in a cell", "label,trace\n1,quit quit\n0,quit qu", "", &["line 3", "cut off"]),
+    ("a last row cut off", "case,event,label\nx,open,1\ny,op", "", &["line 3", "cut off"]),
+    ("quotes that close round rows", "trace,label,note\nab,1,\"x\nb,0,-\nba,1,5\"\n", "", &["line 2", "quote"]),
+    ("an empty trace column", "trace,label\n,1\n,0\n", "", &["every trace is empty"]),
+    ("words saved as numbers", "trace,label\n101.0,1\n11.0,0\n", "", &["leading zeros"]),
+    ("SPMF", "1 -1 2 -1 -2\n2 -1 -2\n", "", &["SPMF"]),
+    ("a line an event", "open\nclose\n\nopen\nread\nclose\n\nopen\nclose\n", "", &["Texada"]),
     ("a stray comma in every row", "id,trace,label\n1,a,b,1\n2,b,a,0\n", "", &["line 2", "quotes"]),
     ("two columns that differ", "case,activity,concept:name\nx,a,a\nx,a,b\n", "", &["line 3", "`symbol_column`"]),
     ("names with no header", "a,a,1\na,b,0\n", "header=false trace=a label=3", &["no such column"]),
@@ -84,5 +107,5 @@ const BAD: &[Bad] = &[
 
 #[test]
 fn each_cell_and_record_gives_its_traces_its_warning_or_its_message() {
-    check(CLEAR, DOUBTFUL, BAD);
+    check(CLEAR, NOTED, BAD);
 }

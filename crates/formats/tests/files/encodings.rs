@@ -36,11 +36,15 @@ fn other_bytes_are_named_for_what_they_are() {
     for (bytes, flags, words) in [
         (&b"+ a\n- pr\xf8ve\n"[..], "", "line 2: this is not UTF-8"),
         (b"+ pr\xf8ve\n", "", "`text_encoding"),
-        (b"+ a\x81", "encoding=shift_jis", "Shift_JIS"),
+        (
+            b"+ a\x81",
+            "encoding=shift_jis",
+            "an encoding that was named",
+        ),
         (b"+ a", "encoding=klingon", "klingon"),
         (&xes("klingon", b"a"), "", "klingon"),
         (b"PAR1\x15\x04\0\xff", "", "Parquet"),
-        (b"PAR1\x15\x04\0\xff", "encoding=latin1", "Parquet"),
+        (b"SQLite format 3\0", "", "SQLite"),
         (b"PK\x03\x04\0\0xl/workbook.xml", "", "Excel"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "", "Excel"),
         (b"PK\x03\x04\0\0log.csv", "", "zip"),
@@ -48,5 +52,9 @@ fn other_bytes_are_named_for_what_they_are() {
         let message = outcome(bytes, flags).unwrap_err();
         assert!(message.contains(words), "{message}");
     }
+    assert_eq!(
+        outcome(b"trace,note\nab,pr\xf8ve\n", "").as_deref(),
+        Ok("?a|b")
+    );
     assert_eq!(outcome(b"PAR1 PAR2\n", "").as_deref(), Ok("?PAR1|PAR2"));
 }

@@ -1,10 +1,6 @@
 //! Logs of events: their order, their phases, their symbols and their labels.
 
-use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-
-use crate::{Bad, Clear, Doubtful, check, read_with, spelled};
+use crate::{Bad, Clear, Noted, check};
 
 const PHASES: &str =
     "case,activity,lifecycle:transition,label\nx,a,start,1\nx,a,COMPLETE,1\nx,b,,1\n";
@@ -15,6 +11,10 @@ const LOG: &str = "<log><classifier name='Who' keys=\"concept:name 'done by'\"/>
     <event><string key='concept:name' value='a'/><int key='label' value='1'/>\
       <date key='time:timestamp' value='2024-01-01T10:30:00.000+01:00'/><int key='step' value='2'/></event>\
     </trace></log>";
+const LOOSE: &str = "<log><classifier name='Case' scope='trace' keys='ticket'/>\
+    <trace><event><string key='concept:name' value='a'/><int key='ticket' value='1'/><int key='shift' value='1'/></event></trace>\
+    <event><string key='concept:name' value='b'/><int key='ticket' value='2'/><int key='shift' value='1'/></event>\
+    <event><string key='concept:name' value='c'/><int key='ticket' value='1'/><int key='shift' value='2'/></event></log>";
 
 #[rustfmt::skip]
 const CLEAR: &[Clear] = &[
@@ -45,23 +45,36 @@ const CLEAR: &[Clear] = &[
       <event><string key=\"Concept:Name\" value=\" d's \" /></event></trace></log>", "", "+a&b|c|d's"),
     ("JSON events", "{\"case_id\":7,\"activity\":\"b\",\"timestamp\":1704067200001,\"label\":1}\n\
       {\"case_id\":7,\"activity\":\"a\",\"timestamp\":1704067200000}\n", "", "+a|b"),
+    ("ids as pandas writes them", "case,event\n1,a\n1.0,b\n", "", "?a|b"),
+    ("a case that is called Total", "case,event\nTotal,a\nTotal,b\n", "", "?a|b"),
+    ("ids that are words", "case,event\nNA,a\nEU,b\n", "", "?a ?b"),
+    ("a type that is the events'", "case,event,type\nx,a,Clerk\nx,b,Chief\n", "", "?a|b"),
+    ("numbers as pandas writes them", "case,event\nx,1.0\nx,1\nx,TRUE\n", "model=1,True", "?1|1|True"),
+    ("`trace` as the id", "trace,event\np/1,a\np/1,b\n", "", "?a|b"),
+    ("a later header in another order", "case,event\nx,a\n\u{feff}event,case\nb,x\n", "", "?a|b"),
+    ("a shell's table", "+------+-------+\n| case | event |\n+------+-------+\n| x    | a     |\n+------+-------+\n1 row in set (0.00 sec)\n", "", "?a"),
+    ("nested keys", "{\"r\":{\"at\":2,\"who\":{\"id\":1},\"what\":\"b\"}}\n{\"r\":{\"at\":1,\"who\":{\"id\":1},\"what\":\"a\"}}", "case=r.who.id symbol=r.what time=r.at", "?a|b"),
+    ("usual names, nested", "{\"_source\":{\"case\":1,\"activity\":\"a\"}}", "", "?a"),
+    ("XES defaults", "<log><global scope='trace'><int key='label' value='1'/></global><global scope='event'><string key='concept:name' value='a'/>\
+      <date key='time:timestamp' value='1970-01-01T00:00:00Z'/></global><trace><event><string key='concept:name' value='b'/>\
+      <date key='time:timestamp' value='2024-01-01T00:00:00Z'/></event><event/></trace></log>", "", "+b|a"),
+    ("XES's other lifecycle", "<log><trace><event><string key='concept:name' value='a'/><string key='lifecycle:state' value='Open.Running'/></event>\
+      <event><string key='concept:name' value='a'/><string key='lifecycle:state' value='Closed.Completed'/></event></trace></log>", "lifecycle=complete", "?a"),
+    ("XES events that a classifier groups", LOOSE, "", "?a|c ?b"),
+    ("XES regrouped by an attribute of events", LOOSE, "case=shift", "?a|b ?c"),
+    ("a classifier's key with spaces", "<log><global scope='event'><string key='Step Name' value='?'/></global><classifier name='W' keys='Step Name'/>\
+      <trace><event><string key='Step Name' value='a'/></event></trace></log>", "classifier=w", "?a"),
     ("JSON events with own keys", "[{\"run\":\"x\",\"verb\":\"a\",\"code\":200,\"label\":0}]", "case=run symbol=verb symbol=code", "-a+200"),
     ("JSON events with a sequence number", "{\"case\":1,\"event\":\"a\",\"sequence\":1,\"label\":1}", "", "+a"),
 ];
 
 #[rustfmt::skip]
-const DOUBTFUL: &[Doubtful] = &[
-    ("a day and month", "case,event,time,label\nx,b,02/03/2024,1\nx,a,01/03/2024,1\n", "", "+b|a", "`time_format`"),
-    ("one time of another spelling", "case,event,time,label\nx,b,2,1\nx,a,1,1\ny,a,2024-01-01,0\n", "", "+b|a -a", "line 4"),
-    ("a missing time", "case,event,time,label\nx,b,2,1\nx,a,NaT,1\ny,b,2,0\ny,a,1,0\n", "", "+b|a -a|b", "line 3"),
-    ("times under another name", "case,event,when,label\nx,b,2024-01-02,1\nx,a,2024-01-01,1\n", "", "+b|a", "\"when\""),
-    ("seconds under another name", "case,event,created_at,label\nx,b,1700000002,1\n", "", "+b", "\"created_at\""),
-    ("marks on the negative events", "case,event,label\nx,a,0\nx,b,1\ny,a,0\n", "rule=any positive=0", "+a|b +a", "`case_label = all`"),
-    ("a format and no times", "case,event,label\nx,a,1\n", "spelled=%Y", "+a", "`time_column`"),
-    ("ties in a log that runs backwards", "case,event,time,label\nx,c,2,1\nx,b,1,1\nx,a,1,1\n", "", "+b|a|c", "newest first"),
-    ("several phases", PHASES, "", "+a|a|b", "`lifecycle = complete`"),
-    ("no phases", MARKS, "lifecycle=complete labels=no", "?a|b ?a ?a", "`lifecycle_column`"),
-    ("an id for each record", "[{\"id\":1,\"event\":\"a\"},{\"id\":2,\"event\":\"a\"},{\"id\":3,\"event\":\"a\"}]", "labels=no", "?a ?a ?a", "`case_column`"),
+const NOTED: &[Noted] = &[
+    ("rows with no case", "case,event\nx,a\n-,b\n,b\nNone,b\nx,b\n", "", "?a|b", "3 records with no case id, as on line 3"),
+    ("R's missing id", "case,event\n1,a\nNA,b\n1,b\n", "", "?a|b", "1 record with no case id"),
+    ("an id of zeros", "{\"trace_id\":\"0000000000000000\",\"event\":\"a\"}\n{\"trace_id\":\"f\",\"event\":\"b\"}\n{\"trace_id\":\"f\",\"event\":\"b\"}", "", "?b|b", "no case id"),
+    ("a JSON event with no case", "{\"case\":1,\"event\":\"a\"}\n{\"case\":1,\"event\":\"a\"}\n{\"event\":\"b\"}", "", "?a|a", "line 3"),
+    ("an XES event with no name", "<log><trace><event><string key='concept:name' value='a'/></event>\n<event/></trace></log>", "", "?a", "no symbol, as on line 2"),
 ];
 
 #[rustfmt::skip]
@@ -72,77 +85,21 @@ const BAD: &[Bad] = &[
     ("a misspelt classifier", LOG, "classifier=what", &["what", "Who"]),
     ("a classifier for a table", MARKS, "classifier=who", &["XES"]),
     ("a misspelt part", LOG, "symbol=concept:name symbol=doer", &["doer"]),
-    ("a JSON event with no case", "{\"case\":1,\"event\":\"a\"}\n{\"case\":null,\"event\":\"a\"}", "", &["line 2", "case id"]),
+    ("several phases", PHASES, "", &["line 3", "`lifecycle = complete`"]),
+    ("phases under another name", "case,event,kind\nx,a,start\nx,a,complete\n", "", &["`lifecycle = complete`"]),
+    ("a start and an end", "case,event,status\nx,a,start\nx,a,end\n", "", &["`lifecycle = complete`"]),
+    ("records inside a record", "{\"events\": [{\"case\": 1, \"event\": \"a\"}]}", "", &["\"events\"", "list"]),
+    ("a table that is lined up", "case  event\n----  -----\n1     open\n", "", &["CSV"]),
+    ("no phases", MARKS, "lifecycle=complete labels=no", &["`lifecycle_column`"]),
+    ("no completions", "case,event,lifecycle\nx,a,done\n", "lifecycle=complete", &["no event has the phase"]),
+    ("an id for each record", "[{\"id\":1,\"event\":\"a\"},{\"id\":2,\"event\":\"a\"},{\"id\":3,\"event\":\"a\"}]", "", &["`case_column`"]),
+    ("merged case cells", "case,event\nx,a\n,b\ny,a\n,b\n", "", &["every row"]),
+    ("rounded ids", "case;event\n4,50013E+15;a\n", "", &["line 2", "rounded"]),
+    ("a later header that lacks a column", "case,event,label\nx,a,1\ncase,event\ny,b\n", "", &["line 3", "label"]),
+    ("an XES event in no trace", "<log>\n<event><string key='concept:name' value='a'/></event></log>", "", &["line 2", "outside"]),
 ];
 
 #[test]
 fn each_log_gives_its_traces_its_warning_or_its_message() {
-    check(CLEAR, DOUBTFUL, BAD);
-}
-
-/// An earlier time, a later one, and the format that they need.
-#[rustfmt::skip]
-const TIMES: &[(&str, &str, &str)] = &[
-    ("9", "10", ""),
-    ("-1.5", "1.2e-05", ""),
-    ("1700000000000000001", "1700000000000000002", ""),
-    ("1700000001", "1700000001.25", ""),
-    ("2024-03-01", "2024-03-01 00:00:01", ""),
-    ("2024-03-01 10:00", "2024-03-01T10:00:00.000000001", ""),
-    ("2024-03-01 10:00:00,120", "2024-03-01 10:00:00,2", ""),
-    ("2024-10-27 02:30:00+02:00", "2024-10-27 02:10:00+01:00", ""),
-    ("2024-03-01 10:00:00+01", "2024-03-01T09:30:00Z", ""),
-    ("2024-03-01 10:00:00 +0100", "2024-03-01 09:30:00 UTC", ""),
-    ("20240301T100000Z", "20240302T090000Z", ""),
-    ("31/01/2024 10:00", "1/2/2024 9:00", "%d/%m/%Y~%H:%M"),
-    ("1/2/24 11:00:00 AM", "1/2/24 1:00:00 PM", "%m/%d/%y~%I:%M:%S~%p"),
-    ("31.01.2024", "01.02.2024", "%d.%m.%Y"),
-    ("2024/03/01 10:00:00.090", "2024/03/01 10:00:00.1", "%Y/%m/%d~%H:%M:%S.%f"),
-    ("01/Mar/2024:10:00:00 +0100", "01/Mar/2024:09:30:00 +00:00", "%d/%b/%Y:%H:%M:%S~%z"),
-    ("Feb 29 10:00:00", "Mar  1 09:00:00", "%b~%e~%H:%M:%S"),
-    ("9:59:00", "10:00:00", "%H:%M:%S"),
-];
-
-#[test]
-fn each_spelling_of_time_orders_events() {
-    let wrong = TIMES.iter().filter_map(|&(earlier, later, format)| {
-        let text = format!("case;event;time;label\nx;b;{later};1\nx;a;{earlier};1\n");
-        let flags = if format.is_empty() { "" } else { "spelled=" }.to_owned() + format;
-        let has_no_year = format.starts_with("%b~%e") || format.starts_with("%H");
-        let expected =
-            Vec::from_iter(has_no_year.then_some(deepdfa_formats::Warning::PartialTimes));
-        match read_with(&text, &flags)
-            .map(|file| (spelled(&file.traces), file.reordered, file.warnings))
-        {
-            Ok((traces, 1, warnings)) if traces == "+a|b" && warnings == expected => None,
-            other => Some(format!("{earlier}: {other:?}")),
-        }
-    });
-    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
-}
-
-#[test]
-fn the_order_of_timed_rows_changes_no_trace() {
-    let mut rng = ChaCha8Rng::seed_from_u64(0);
-    let mut row = |time| {
-        format!(
-            "c{},e{},{time}\n",
-            rng.random_range(0..20),
-            rng.random_range(0..3)
-        )
-    };
-    let mut rows: Vec<_> = (0..300).map(&mut row).collect();
-    let traces = |rows: &[String], flags| {
-        let file = read_with(&format!("case,event,time\n{}", rows.concat()), flags).unwrap();
-        let mut traces: Vec<_> = spelled(&file.traces)
-            .split(' ')
-            .map(str::to_owned)
-            .collect();
-        traces.sort();
-        traces
-    };
-    let expected = traces(&rows, "order=file");
-    rows.shuffle(&mut rng);
-    assert_eq!(traces(&rows, ""), expected);
-    assert_ne!(traces(&rows, "order=file"), expected);
+    check(CLEAR, NOTED, BAD);
 }

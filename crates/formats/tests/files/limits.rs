@@ -13,7 +13,8 @@ fn limit_passed_by(bytes: impl AsRef<[u8]>) -> usize {
 
 #[test]
 fn a_gzip_bomb_is_refused() {
-    let bomb = gzipped(&[b'a'; 1_000_000]).repeat(limits::FILE_BYTES / 1_000_000 + 1);
+    let line = [&b"+ a"[..], &[b' '; 999_996], b"\n"].concat();
+    let bomb = gzipped(&line).repeat(limits::FILE_BYTES / line.len() + 1);
     assert_eq!(limit_passed_by(bomb), limits::FILE_BYTES);
 }
 

@@ -1,17 +1,22 @@
 //! The trace readers and writers.
 
+mod binary;
 mod cells;
-mod doubts;
 mod encodings;
 mod events;
+mod labels;
 mod limits;
 mod mutation;
 mod outputs;
 mod public_data;
+mod raw_logs;
 mod remembered;
 mod round_trip;
+mod sets;
 mod several_files;
 mod spellings;
+mod streams;
+mod times;
 
 use deepdfa_automata::Alphabet;
 use deepdfa_datasets::Traces;
@@ -35,11 +40,17 @@ fn options(flags: &str) -> ReadOptions {
             "rule" => options.case_label = serde_json::from_value(value.into()).unwrap(),
             "classifier" => options.classifier = text,
             "encoding" => options.text_encoding = text,
+            "join" => options.join_files = value.parse().ok(),
+            "sheet" => options.sheet = text,
+            "kind" => options.kind = serde_json::from_value(value.into()).unwrap(),
             "by" => options.label_by_file = true,
             "positive" => options.positive = text,
             "header" => options.header = value.parse().ok(),
             "labels" => options.ignore_labels = true,
+            "format" if value == "log" => options.format = Some(Format::Log),
             "format" => options.format = Some(Format::Table),
+            "pattern" => options.case_pattern = text,
+            "window" => options.window = value.parse().ok(),
             "split" => options.splitting = serde_json::from_value(value.into()).unwrap(),
             "separator" => options.separator = value.bytes().next(),
             "between" => options.symbol_separator = text,
@@ -59,7 +70,7 @@ fn read_with(text: &str, flags: &str) -> Result<TraceFile, ReadError> {
 /// Name, text, flags, traces.
 type Clear = (&'static str, &'static str, &'static str, &'static str);
 /// Name, text, flags, traces, words of the first warning.
-type Doubtful = (
+type Noted = (
     &'static str,
     &'static str,
     &'static str,
@@ -76,7 +87,7 @@ type Bad = (
 
 /// Reports every case that gives other than its traces, its warning or its message.
 #[track_caller]
-fn check(clear: &[Clear], doubtful: &[Doubtful], bad: &[Bad]) {
+fn check(clear: &[Clear], noted: &[Noted], bad: &[Bad]) {
     let outcome = |text, flags| {
         let file = read_with(text, flags).map_err(|error| error.to_string())?;
         Ok::<_, String>((
@@ -88,7 +99,7 @@ fn check(clear: &[Clear], doubtful: &[Doubtful], bad: &[Bad]) {
     let clear = clear
         .iter()
         .map(|&(name, text, flags, traces)| (name, text, flags, traces, ""));
-    for (name, text, flags, traces, words) in clear.chain(doubtful.iter().copied()) {
+    for (name, text, flags, traces, words) in clear.chain(noted.iter().copied()) {
         match outcome(text, flags) {
             Ok((found, None)) if found == traces && words.is_empty() => {}
             Ok((found, Some(warning)))

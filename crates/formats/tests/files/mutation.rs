@@ -46,14 +46,16 @@ fn a_mutated_file_gives_traces_or_a_printable_message() {
             for _ in 0..rng.random_range(1..4) {
                 mutate(&mut bytes, &mut rng);
             }
-            let mut options = ReadOptions::default();
-            options.format = FORMATS
-                .choose(&mut rng)
-                .copied()
-                .filter(|_| rng.random_bool(0.2));
-            options.label_column = rng
-                .random_bool(0.1)
-                .then(|| rng.random_range(0..4).to_string());
+            let options = ReadOptions {
+                format: FORMATS
+                    .choose(&mut rng)
+                    .copied()
+                    .filter(|_| rng.random_bool(0.2)),
+                label_column: rng
+                    .random_bool(0.1)
+                    .then(|| rng.random_range(0..4).to_string()),
+                ..ReadOptions::default()
+            };
             match read(&bytes[..], &options) {
                 Ok(file) => {
                     assert!(!file.traces.is_empty());

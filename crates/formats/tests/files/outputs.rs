@@ -133,3 +133,34 @@ fn a_misfit_is_named() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn the_whole_file_decides_between_labels_and_outputs() {
+    #[rustfmt::skip]
+    let files = [
+        ("{\"case\":1,\"event\":\"a\",\"output\":\"x\"}\n{\"case\":1,\"event\":\"b\",\"label\":1}\n", Kind::Dfa),
+        ("{\"trace\":[\"a\"],\"label\":1}\n{\"trace\":[\"b\"],\"outputs\":\"log\"}\n", Kind::Dfa),
+        ("{\"case\":1,\"input\":\"a\"}\n{\"case\":1,\"input\":\"b\",\"output\":1}\n", Kind::Mealy),
+        ("case,input,output,type\nx,syn,ack,1\ny,fin,bye,0\n", Kind::Mealy),
+        ("trace,label\na,1\nb,0\nc,<NA>\n", Kind::Dfa),
+    ];
+    for (text, kind) in files {
+        assert_eq!(
+            read(text.as_bytes(), &ReadOptions::default())
+                .unwrap()
+                .traces
+                .kind(),
+            kind,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn zero_has_no_sign() {
+    let text = "case,event,output\nx,a,-0.0\nx,a,0\nx,a,-0\nx,a,-0.5\n";
+    assert_eq!(
+        spelled(&read_with(text, |_| {}).unwrap()),
+        "a a a a: 0 0 0 -0.5"
+    );
+}

@@ -1,6 +1,6 @@
 //! One file's reading, used on the next.
 
-use deepdfa_formats::{Reading, read};
+use deepdfa_formats::{Schema, read};
 
 use crate::{options, read_with, spelled};
 
@@ -33,7 +33,7 @@ const NEXT_FILES: &[(&str, Training, &str, &str, &str)] = &[
     ("signs are not that label", FLIPPED, "+ a\n- b\n", "", "+a -b"),
     ("one label in common", ("a,2\nb,1\nc,2\n", "positive=2"), "a,1\nb,0\n", "", "+a -b"),
     ("events", ACTIONS, "run,action\nx,a\nx,b\n", "", "?a|b"),
-    ("a row a trace stays so", ACTIONS, "run,action,trace\nx,c,a b\n", "", "?a|b"),
+    ("events stay events", ACTIONS, "run,action,trace\nx,c,a b\n", "", "?c"),
     ("a column that was passed over", ("run,action,sequence\nx,a,1\n", "case=run symbol=action"), "run,action,sequence\nx,a,1\nx,b,2\n", "", "?a|b"),
     ("numbered columns", NUMBERED, "r7,b a,0\n", "", "-b|a"),
     ("numbers yield to a clear file", NUMBERED, "1,b a\n0,b\n", "", "+b|a -b"),
@@ -49,7 +49,11 @@ const NEXT_FILES: &[(&str, Training, &str, &str, &str)] = &[
     ("a flag for the time", ("case,event,time\nx,a,9\n", "order=file"), "case,event,time\nx,a,9\nx,b,1\n", "time=time", "?b|a"),
     ("phases", ("case,event,lifecycle\nx,a,start\n", "lifecycle=join"), "case,event,lifecycle\nx,b,start\n", "", "?b+start"),
     ("joined columns", ("case,verb,path\nx,a,b\n", "symbol=verb symbol=path"), "case,path,verb\nx,c,d\n", "", "?d+c"),
-    ("one of them missing", ("case,verb,path\nx,a,b\n", "symbol=verb symbol=path"), "case,verb,event\nx,c,d\n", "", "?d"),
+    ("truths for numbers", FLIPPED, "trace,label\na,False\nb,True\n", "", "+a -b"),
+    ("a header", ("steps\na b\n", "header=true"), "steps\nb a\n", "", "?b|a"),
+    ("the order of day and month", ("case,event,time\nx,a,01/31/2024\n", ""), "case,event,time\nx,b,02/01/2024\nx,a,01/02/2024\n", "", "?a|b"),
+    ("more steps", ("t1,t2,label\na,b,1\n", ""), "t1,t2,t3\nb,b,a\n", "", "?b|b|a"),
+    ("a label that was passed over", ("trace,label,review\na,1,0\n", "label=review"), "trace,label\na,1\n", "", "?a"),
     ("labels on events", ("case,event,label\nx,a,1\n", "rule=any"), "case,event,label\nx,a,1\nx,b,0\n", "", "+a|b"),
     ("characters", ("ab,1\nb a,0\n", "split=chars"), "trace,label\na bb,1\n", "", "+a|b|b"),
 ];
@@ -57,7 +61,7 @@ const NEXT_FILES: &[(&str, Training, &str, &str, &str)] = &[
 #[test]
 fn a_reading_applies_where_it_fits() {
     for &(name, (training, training_flags), text, flags, traces) in NEXT_FILES {
-        let reading = read_with(training, training_flags).expect(name).reading;
+        let reading = read_with(training, training_flags).expect(name).schema;
         let stored = serde_json::to_string(&reading).unwrap();
         let mut options = options(flags);
         options.remembered = Some(serde_json::from_str(&stored).unwrap());
@@ -67,18 +71,39 @@ fn a_reading_applies_where_it_fits() {
 }
 
 #[test]
-fn a_file_that_needs_no_options_leaves_nothing_to_remember() {
-    assert!(
-        read_with("trace,label\na,1\n", "")
+fn a_column_that_is_missing_is_named() {
+    #[rustfmt::skip]
+    let files: [(Training, &str, &str); 5] = [
+        (("case,verb,path\nx,a,b\n", "symbol=verb symbol=path"), "case,verb,event\nx,c,d\n", "\"path\""),
+        (("id,session,event\n1,x,a\n", "case=session"), "id,session_id,event\n1,x,a\n", "\"session\""),
+        (("case,event,action\nx,a,b\n", "symbol=action"), "case,event\nx,a\n", "\"action\""),
+        (("case,event,at\nx,a,1\n", "time=at"), "case,event,when\nx,a,1\n", "\"at\""),
+        (ACTIONS, "run,step\nx,a\n", "\"action\""),
+    ];
+    for ((training, flags), text, column) in files {
+        let mut options = options("");
+        options.remembered = Some(read_with(training, flags).unwrap().schema);
+        let message = read(text.as_bytes(), &options).expect_err(text).to_string();
+        assert!(message.contains(column), "{message}");
+    }
+}
+
+#[test]
+fn an_encoding_applies_where_the_text_is_not_utf_8() {
+    let mut options = options("");
+    options.remembered = Some(
+        read(&b"? pr\xf8ve\n"[..], &crate::options("encoding=latin1"))
             .unwrap()
-            .reading
-            .is_empty()
+            .schema,
     );
+    for bytes in [&b"? pr\xf8ve\n"[..], "? prøve\n".as_bytes()] {
+        assert_eq!(spelled(&read(bytes, &options).unwrap().traces), "?prøve");
+    }
 }
 
 #[test]
 fn unknown_keys_and_roles_are_passed_over() {
     let stored = r#"{"positive": "ok", "later": 1, "columns": {"later": ["x"]}}"#;
-    let reading: Reading = serde_json::from_str(stored).unwrap();
+    let reading: Schema = serde_json::from_str(stored).unwrap();
     assert_eq!(reading.positive.as_deref(), Some("ok"));
 }

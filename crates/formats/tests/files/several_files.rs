@@ -58,6 +58,26 @@ fn labels_are_joined_by_case_id() {
 }
 
 #[test]
+fn row_numbers_are_not_taken_for_the_ids_of_labels() {
+    let log = ("log.csv", "case,event\n1,a\n2,b\n1,b\n");
+    for labels in [
+        "\"\",\"run\",\"label\"\n\"1\",2,0\n\"2\",1,1\n",
+        "id,run,label\n1,2,0\n2,1,1\n",
+        "\"case\" \"label\"\n\"1\" 2 0\n\"2\" 1 1\n",
+    ] {
+        assert_eq!(
+            spelled(
+                &read_files(&[log, ("labels.csv", labels)], "")
+                    .expect(labels)
+                    .traces
+            ),
+            "+a|b -b",
+            "{labels}"
+        );
+    }
+}
+
+#[test]
 fn ids_with_no_match_are_counted() {
     let file = read_files(&[LOG, ("labels.csv", "case,label\nx,1\nv,0\nw,0\n")], "").unwrap();
     assert_eq!(spelled(&file.traces), "+a|b ?b");
@@ -109,10 +129,66 @@ fn a_fault_names_its_own_file() {
         let message = read_files(&[first, ("two.csv", second)], "").unwrap_err();
         assert!(message.contains("two.csv: "), "{message}");
     }
-    let file = read_files(&[first, ("two.csv", "case,event\nx,b\n")], "").unwrap();
-    let warnings: Vec<_> = file.warnings.iter().map(ToString::to_string).collect();
+    let file = read_files(&[first, ("two.csv", "case,event\nx,\nx,\n")], "").unwrap();
     assert!(
-        warnings[0].contains("two.csv: no labels") && warnings[1].contains("\"x\""),
-        "{warnings:?}"
+        file.warnings[0]
+            .to_string()
+            .contains("two.csv: leaving out 2 records"),
+        "{:?}",
+        file.warnings
     );
+}
+
+#[test]
+fn several_files_are_one_log() {
+    let late = (
+        "late.jsonl",
+        "{\"case\":\"x\",\"event\":\"c\",\"time\":\"2024-01-02 00:01\"}\n",
+    );
+    let early = (
+        "early.csv",
+        "event;case;time\nb;x;2024-01-01 23:59\na;x;2024-01-01 23:58\n",
+    );
+    assert_eq!(
+        spelled(&read_files(&[late, early], "").unwrap().traces),
+        "?a|b|c"
+    );
+    assert_eq!(
+        spelled(&read_files(&[late, early], "join=false").unwrap().traces),
+        "?c ?a|b"
+    );
+
+    let numbered = "case,event\n1,a\n2,a\n3,a\n4,a\n5,a\n";
+    let files = [("one.csv", numbered), ("two.csv", numbered)];
+    assert!(
+        read_files(&files, "")
+            .unwrap_err()
+            .contains("`join_files = false`")
+    );
+    assert_eq!(read_files(&files, "join=true").unwrap().traces.len(), 5);
+}
+
+#[test]
+fn a_folder_is_its_files() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("later")).unwrap();
+    for (name, text) in [
+        ("day10", "x,b"),
+        ("day9", "x,a"),
+        ("day10b-late", "x,c"),
+        ("later/1", "x,d"),
+        (".hidden", "x,d"),
+        ("README.md", "x,d"),
+    ] {
+        fs::write(folder.path().join(name), format!("case,event\n{text}\n")).unwrap();
+    }
+    assert_eq!(
+        spelled(&read_paths(&[folder.path()], &options("")).unwrap().traces),
+        "?a|b|c|d"
+    );
+    fs::write(folder.path().join("notes.txt"), "some words\n").unwrap();
+    let message = read_paths(&[folder.path()], &options(""))
+        .unwrap_err()
+        .to_string();
+    assert!(message.contains("notes.txt"), "{message}");
 }

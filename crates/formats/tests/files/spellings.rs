@@ -3,7 +3,7 @@
 use deepdfa_datasets::Origin;
 use deepdfa_formats::{ReadOptions, read};
 
-use crate::{Bad, Clear, Doubtful, check, gzipped, read_with, spelled};
+use crate::{Bad, Clear, Noted, check, gzipped, read_with, spelled};
 
 const TWO: &str = "+a|b -b";
 
@@ -39,7 +39,7 @@ const READ_QUIETLY: &[Clear] = &[
     ("numbered columns under a header", "run,steps,ok\nr1,ab,1\nr2,b,0\n", "trace=2 label=3", TWO),
     ("named columns", "Steps,Outcome\nab,pass\nb,fail\n", "trace=steps label=outcome positive=pass", TWO),
     ("the other class is positive", "trace,label\nab,0\nb,1\n", "positive=0", TWO),
-    ("symbols stay text", "trace,label\n007 7 NA 1.0 1,1\n", "", "+007|7|NA|1.0|1"),
+    ("symbols stay text", "trace,label\n007 7 NA 1.10 1.1,1\n", "", "+007|7|NA|1.10|1.1"),
     ("a list by request", "trace;label\na, log in;1\n", "split=list", "+a|log in"),
     ("arrows between symbols", "trace,label\na -> log in,1\n,0\n", "between=->", "+a|log in -"),
     ("words of brackets", "[[]]\t1\n[]]\t0\n", "", "+[|[|]|] -[|]|]"),
@@ -58,20 +58,20 @@ const READ_QUIETLY: &[Clear] = &[
     ("JSON strings", "{\"trace\":\"b\",\"label\":0}\n{\"trace\":\"ab b\",\"label\":\"yes\"}\n", "", "-b +ab|b"),
     ("JSON numbers", "{\"Trace\":[1,22],\"Label\":null}\n", "", "?1|22"),
     ("symbols among beliefs", "{\"beliefs\":[\"b\",{\"a\":3,\"b\":1}],\"label\":true}", "", "+b|a"),
+    ("an unknown label column", "trace,outcome\nab,1\n", "", "?a|b"),
+    ("a footer", "trace,label\nab,1\n1 row\n", "", "+a|b"),
+    ("pandas' numbers for a header", "0,1\nopen close,1\nopen,0\n", "", "+open|close -open"),
+    ("a sequence number", "case,sequence,event,label\nx,2,b,1\nx,1,a,1\n", "", "+a|b"),
+    ("numbers whose count is right", "2 2\n1 1 0\n0 1 1\n", "", "+0 -1"),
     ("nested XES attributes", "<log><trace><event><string key='org' value='x'><string key='concept:name' value='no'/></string>\
       <string key='concept:name' value='a &amp; b'/></event><string key='label' value='Required'/></trace></log>", "", "+a & b"),
 ];
 
 #[rustfmt::skip]
-const READ_WITH_WARNING: &[Doubtful] = &[
-    ("an unknown label column", "trace,outcome\nab,1\n", "", "?a|b", "outcome"),
+const READ_WITH_WARNING: &[Noted] = &[
     ("three classes", "trace,label\na,red\nb,green\nc,blue\n", "positive=red", "+a -b -c", "blue"),
     ("no positive", "trace,label\na,fail\n", "positive=pass", "-a", "pass"),
-    ("a stray space", "ab,1\nb a,0\nbb,1\n", "", "+ab -b|a +bb", "`splitting = chars`"),
-    ("commas in a trace", "trace;label\na,b;1\n", "", "+a|,|b", "`splitting = list`"),
-    ("semicolons in a trace", "trace,label\na;b,1\n", "", "+a|;|b", "`symbol_separator = ';'`"),
-    ("an id for each row", "id,run,event,label\n1,x,a,1\n2,x,b,1\n3,y,b,0\n", "", "+a +b -b", "`case_column`"),
-    ("a title and no header", "My runs\t\nab\t1\nb\t0\n", "", TWO, "line 2"),
+    ("a title and no header", "My runs\t\nab\t1\nb\t0\n", "", TWO, "above the table, as on line 1"),
     ("one symbol typed two ways", "+ Login login", "", "+Login|login", "letter case"),
     ("an event with no symbol", "case,event,label\nx,,1\n", "", "+", "line 2"),
 ];
@@ -86,20 +86,23 @@ const REFUSED: &[Bad] = &[
     ("a misspelt column", "trace,label\nab,1\n", "label=lable", &["lable", "`label_column`"]),
     ("two label columns", "trace,class,accepted\nab,1,0\n", "", &["class", "accepted"]),
     ("two columns of bits", "0,1\n1,0\n", "", &["`label_column`"]),
-    ("traces or events", "case,sequence,event,label\nx,1,a,1\n", "", &["sequence", "`symbol_column`"]),
+    ("traces or events", "case,sequence,event,label\nx,a b,a,1\n", "", &["sequence", "`symbol_column`"]),
     ("header or data", "x,ab\ny,b\n", "trace=2", &["`header = false`"]),
     ("1 and -1", "trace,label\na,1\nb,-1\n", "", &["line 3", "`positive`"]),
     ("own labels, no header", "a,pass\nb,fail\nab,pass\n", "", &["pass", "fail", "`positive`"]),
     ("a misspelt positive", "trace,label\na,pass\nb,fail\n", "positive=ok", &["ok", "pass"]),
     ("unquoted commas", "label,trace\n\n\n1,a,b\n", "", &["line 4", "quotes"]),
-    ("a footer", "trace,label\nab,1\n1 row\n", "", &["line 3"]),
+    ("a short row", "trace,label\nab,1\nb\nb,0\n", "", &["line 3"]),
+    ("one column under a name of its own", "steps\nopen close\nclose open\n", "", &["line 1", "`header = true`"]),
+    ("the same with characters", "name\n0110\n10\n", "", &["`header = true`"]),
+    ("bits that may be Abbadingo", "1 0\n0 0\n0 1 1\n1 1 0\n", "", &["`format = table`"]),
+    ("an id for each row", "id,run,event,label\n1,x,a,1\n2,x,b,1\n3,y,b,0\n", "", &["`case_column`"]),
     ("an open quote", "label,trace\n1,\"a b\n0,b\n", "", &["line 2", "quote"]),
     ("two labels in a case", "case,event,label\nx,a,1\ny,a,0\nx,b,0\n", "", &["line 4", "line 2"]),
-    ("merged case cells", "case,event,label\nx,a,1\n,b,\n", "", &["line 3", "case id"]),
-    ("a fraction as a symbol", "{\"trace\": [1.10], \"label\": 1}", "", &["line 1", "quotes"]),
+    ("merged case cells", "case,event,label\nx,a,1\n,b,\n", "", &["case id"]),
     ("XES cut short", "<log><trace></trace>\n<trace>", "", &["line 2", "ends"]),
     ("other XML", "<?xml version='1.0'?><html/>", "", &["html"]),
-    ("an unnamed event", "<log>\n<trace><event/></trace></log>", "", &["line 2", "concept:name"]),
+    ("an unnamed event", "<log><trace><event/></trace><trace/></log>", "", &["`symbol_column`"]),
     ("an XML entity", "<!DOCTYPE log [<!ENTITY x SYSTEM 'Cargo.toml'>]><log><trace><event>\
       <string key='concept:name' value='&x;'/></event></trace></log>", "", &["entity"]),
     ("a negative belief", "\n{\"beliefs\":[{\"a\":-1,\"b\":2}]}", "", &["line 2", "0 or more"]),

@@ -13,7 +13,6 @@ const PARALLEL_STEPS: usize = 512;
 
 /// How [`Fused`](super::Fused) arranges a batch. It changes the speed, and the result only by rounding.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Layout {
     /// Common prefixes and suffixes are computed once, and shards run on the pool's threads.
     #[default]

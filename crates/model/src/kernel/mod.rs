@@ -4,6 +4,7 @@
 
 mod batch;
 mod dispatch;
+mod lanes;
 mod parameters;
 mod passes;
 mod plan;
@@ -15,6 +16,8 @@ mod vectors;
 use deepdfa_datasets::Traces;
 use deepdfa_learner::{LearnError, Run};
 use rayon::prelude::*;
+
+pub use lanes::{LaneExample, Lanes};
 
 use crate::head::Head;
 use crate::{Engine, Step, Weights};
@@ -82,10 +85,12 @@ impl Fused {
         } else {
             0
         };
-        let links = meetings + 2 * steps * if traces.has_beliefs() { symbols } else { 1 };
+        // Mixing outputs takes one more node at each step, and one more link for each symbol.
+        let mixes = usize::from(Head::of(traces).mixes_rows(traces));
+        let links = meetings + (2 + mixes) * steps * if traces.has_beliefs() { symbols } else { 1 };
         table
             .saturating_mul(7 + threads)
-            .saturating_add(rows + links * size_of::<products::Link>())
+            .saturating_add((1 + mixes) * rows + links * size_of::<products::Link>())
     }
 
     fn activate(&mut self, temperature: f32, threads: usize) {

@@ -46,6 +46,15 @@ impl WithSimd for Forward<'_> {
             let outputs = activations.matrices(false).row(row);
             rows.row_mut(output_node(number)).copy_from_slice(outputs);
         }
+        for link in &plan.mixtures {
+            add_scaled(
+                simd,
+                rows,
+                link.to as usize,
+                link.weight,
+                link.from as usize,
+            );
+        }
         for group in &plan.groups {
             let matrices = activations.matrices(group.side == Side::Suffix);
             let links = &plan.links[group.links.clone()];
@@ -111,6 +120,10 @@ impl WithSimd for Backward<'_> {
             multiply(simd, rows, reversed, matrices, group.symbol);
         }
 
+        for link in &plan.mixtures {
+            let (from, to) = (link.from as usize, link.to as usize);
+            add_scaled(simd, rows, from + 1, link.weight, to + 1);
+        }
         gradient.reset(activations.output_rows().end);
         for (number, row) in activations.output_rows().enumerate() {
             let partials = rows.row(output_node(number) + 1);

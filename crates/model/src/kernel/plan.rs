@@ -31,6 +31,8 @@ pub(super) struct Plan {
     pub outer_groups: Vec<(usize, Range<usize>)>,
     pub outer_links: Vec<Link>,
     pub weighted: bool,
+    /// Each adds a row of outputs to a node that mixes several.
+    pub mixtures: Vec<Link>,
     pub meetings: Vec<Meeting>,
 }
 
@@ -63,6 +65,7 @@ impl Plan {
             outer_groups: Vec::new(),
             outer_links: Vec::new(),
             weighted: traces.has_beliefs(),
+            mixtures: Vec::new(),
             meetings: Vec::new(),
         };
         let mut walks = Vec::with_capacity(members.len());
@@ -71,8 +74,12 @@ impl Plan {
             let mut symbols_read = 0;
             for readout in head.readouts(traces, member) {
                 symbols_read = readout.symbols_read;
+                let mut outputs = output_node(readout.row) as u32;
+                if head.mixes_rows(traces) {
+                    outputs = plan.mix(head.mixture(traces, member, readout));
+                }
                 plan.meetings.push(Meeting {
-                    nodes: [START, output_node(readout.row) as u32],
+                    nodes: [START, outputs],
                     is_seen: readout.is_seen,
                 });
             }
@@ -93,6 +100,18 @@ impl Plan {
         plan.grow(Side::Suffix, traces, &mut walks, share);
         plan.list_outer_products();
         plan
+    }
+
+    /// A node for the weighted sum of these rows of outputs.
+    fn mix(&mut self, rows: impl Iterator<Item = (usize, f32)>) -> u32 {
+        let to = self.new_node();
+        let possible = rows.filter(|&(_, weight)| weight > LEAST_PROBABILITY);
+        self.mixtures.extend(possible.map(|(row, weight)| Link {
+            from: output_node(row) as u32,
+            to,
+            weight,
+        }));
+        to
     }
 
     fn grow(&mut self, side: Side, traces: &Traces, walks: &mut [Walk<'_>], share: bool) {

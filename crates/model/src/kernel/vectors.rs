@@ -100,7 +100,7 @@ pub(super) fn softmax_of_columns<S: Simd>(
 
 /// `2^x` for `x <= 0`, to a relative error of 2e-7, and never under 2^-100.
 #[inline(always)]
-fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub(super) fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     // Adding 1.5 · 2^23 rounds to a whole number, which lands in the low bits with f32's bias.
     const ROUNDER: f32 = 12_582_912.0 + 127.0;
     /// The Taylor series of 2^x, highest power first.

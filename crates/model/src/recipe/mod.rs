@@ -4,10 +4,10 @@ mod settings;
 mod stopping;
 
 use deepdfa_automata::{Alphabet, Kind};
-use deepdfa_datasets::Traces;
+use deepdfa_datasets::{Traces, option_at};
 use deepdfa_learner::{
-    Conclusion, Device, LearnError, Learned, LearnedAutomaton, Learner, Network, Progress, Run,
-    SettingError, classify_over, require_both_classes, training_ending, training_set,
+    Conclusion, Device, LearnError, Learned, Learner, Network, Progress, Run, SettingError,
+    classify_over, training_ending, training_set,
 };
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -29,7 +29,6 @@ pub struct DeepDfa {
 
 /// How a run of [`DeepDfa`] went.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct DeepDfaReport {
     /// The epochs that finished.
     pub epochs: usize,
@@ -61,7 +60,7 @@ impl DeepDfa {
         traces: &Traces,
         given: &Traces,
         run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
+    ) -> Result<Learned<DeepDfaReport>, LearnError> {
         let settings = &self.settings;
         let mut step = Step {
             learning_rate: settings.learning_rate as f32,
@@ -121,7 +120,7 @@ impl DeepDfa {
         let automaton = network
             .weights
             .to_automaton(traces.alphabet(), traces.outputs());
-        let mut learned = LearnedAutomaton::new(&automaton, given, report);
+        let mut learned = Learned::new(&automaton, given, report);
         learned.interruption = interruption;
         learned.network = (given.kind() == Kind::Dfa).then(|| Box::new(network) as _);
         Ok(learned)
@@ -178,21 +177,16 @@ impl Learner for DeepDfa {
     type Report = DeepDfaReport;
 
     fn learn(&self, traces: &Traces, run: &Run<'_>) -> Result<Learned<DeepDfaReport>, LearnError> {
-        require_both_classes(traces)?;
-        self.learn_automaton(traces, run)?.into_dfa()
-    }
-
-    fn learn_automaton(
-        &self,
-        traces: &Traces,
-        run: &Run<'_>,
-    ) -> Result<LearnedAutomaton<DeepDfaReport>, LearnError> {
+        if traces.kind() == Kind::Rules {
+            let (setting, kind) = (option_at("method", "deepdfa"), Kind::Rules);
+            return Err(LearnError::SettingNotForKind { setting, kind });
+        }
         if traces.kind() == Kind::Pdfa {
             return Err(LearnError::NeedsObservations);
         }
         let traces = &*training_set(traces)?;
         if self.settings.loss == Loss::Released && traces.kind() != Kind::Dfa {
-            let (setting, kind) = ("loss = released", traces.kind());
+            let (setting, kind) = (option_at("loss", "released"), traces.kind());
             return Err(LearnError::SettingNotForKind { setting, kind });
         }
         let has_two_logits =

@@ -10,7 +10,6 @@ const MAX_STATES: usize = 4096;
 /// Settings for [`DeepDfa`](crate::DeepDfa). The defaults are the paper's, or its code's where it is silent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct DeepDfaSettings {
     /// The model's states, from 1 to 4,096. Several times the target's works best.
     pub states: usize,
@@ -72,7 +71,6 @@ impl DeepDfaSettings {
 /// What computes the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Backend {
     /// [`Fused`](crate::Fused).
     Fused,
@@ -83,7 +81,6 @@ pub enum Backend {
 /// Both give the same models, but Adam moves the odds of a softmax twice as fast.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Activation {
     /// One logit, as in the paper's equation 5.
     Sigmoid,
@@ -94,7 +91,6 @@ pub enum Activation {
 /// The paper and its released code minimise different losses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Loss {
     /// Binary cross-entropy.
     Paper,

@@ -20,7 +20,6 @@ const NEAR_FLOOR: f64 = 0.0047;
 /// The paper and its released code stop by different rules.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Stopping {
     /// At convergence, or after 200 epochs.
     Paper,

@@ -12,22 +12,29 @@
 import importlib
 from types import ModuleType
 
+from deepdfa._formulas import formula
 from deepdfa._learning import learn
 from deepdfa._log import Log, read
 from deepdfa._model import Model, load
 from deepdfa._native import VERSION as __version__
-from deepdfa._results import Explanation, Report, Suspect
+from deepdfa._pages import Page, diff, report
+from deepdfa._results import Explanation, Report, Rule, Suspect
 
 __all__ = [
     "Explanation",
     "Log",
     "Model",
+    "Page",
     "Report",
+    "Rule",
     "Suspect",
     "__version__",
+    "diff",
+    "formula",
     "learn",
     "load",
     "read",
+    "report",
 ]
 
 

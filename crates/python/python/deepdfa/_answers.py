@@ -10,9 +10,10 @@ from deepdfa import _native
 from deepdfa._values import Coded, Numbers, name_of, plain
 
 STEPWISE = ("moore", "mealy")
+ACCEPTORS = ("dfa", "rules")
 # The negative answer comes first.
-BINARY_NAMES = {"dfa": ["reject", "accept"], "pdfa": ["anomalous", "normal"]}
-BINARY_VALUES: dict[str, list[Any]] = {"dfa": [False, True], "pdfa": ["anomalous", "normal"]}
+BINARY_NAMES = {"pdfa": ["anomalous", "normal"]} | {own: ["reject", "accept"] for own in ACCEPTORS}
+BINARY_VALUES: dict[str, list[Any]] = BINARY_NAMES | {kind: [False, True] for kind in ACCEPTORS}
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,13 @@ class Answers:
                 raise ValueError(f'this `{option}` has no meaning for `kind="{kind}"`')
             return cls(kind, {name: values[name] for name in _native.sorted_names(list(values))})
 
-        if positive is None:
+        # Rules learn from bad traces too, so one label that says so, or sets some apart, is not good.
+        is_lone = kind == "rules" and positive is None and len(values) == 1
+        if is_lone and None in seen.names and None in meanings.values():
+            raise ValueError(f"some labels are {_listed(values)}: `positive` names that to accept")
+        if positive is None and kind == "pdfa":
+            _check_marks(seen)
+        if positive is None and not (is_lone and None not in meanings.values()):
             positive = _positive_of(values, meanings, kind, may_choose=not is_decisive)
         elif values and positive not in values:
             raise ValueError(f"no label is `positive={positive!r}`; they are {_listed(values)}")
@@ -101,19 +108,36 @@ class Answers:
         return meaning
 
 
+def _check_marks(seen: Coded) -> None:
+    """1 is usual for a good trace, and as usual for an anomaly."""
+    no, yes = (
+        sum(
+            int((seen.codes == code).sum())
+            for code, name in enumerate(seen.names)
+            if name is not None and seen.by_name[name] in (truth, str(truth), str(bool(truth)))
+        )
+        for truth in (0, 1)
+    )
+    if 0 < yes <= 2 * no:
+        raise ValueError(
+            f"the labels are {_listed(seen.by_name)}, and either may mark the anomalies: "
+            "`positive` names that of the traces that are normal"
+        )
+
+
 def _positive_of(
     values: dict[str, Any], meanings: dict[str, bool | None], kind: str, may_choose: bool
 ) -> str | None:
     """`None` if the labels speak for themselves. Of two that do not, a DFA accepts the greater."""
     names, sides = list(values), set(meanings.values())
-    if len(names) == 1 and kind == "pdfa":
+    if len(names) == 1 and kind in ("pdfa", "rules"):
         says_anomalous = sides == {False} and _native.label_meaning(names[0], "dfa") is None
         return None if says_anomalous else names[0]
     if None not in sides and (len(names) != 2 or len(sides) == 2):
         return None
-    if len(names) == 1 or (len(names) == 2 and kind == "dfa" and may_choose):
+    if len(names) == 1 or (len(names) == 2 and kind in ACCEPTORS and may_choose):
         return _native.sorted_names(names)[-1]
-    role = "to accept" if kind == "dfa" else "that are normal"
+    role = "to accept" if kind in ACCEPTORS else "that are normal"
     raise ValueError(
         f"the labels are {_listed(values)}: `positive` names that of the traces {role}"
     )

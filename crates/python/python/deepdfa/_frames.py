@@ -1,13 +1,14 @@
 """pandas and polars frames, with a row for each trace or for each event."""
 
 from collections.abc import Mapping
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 
 from deepdfa import _native
 from deepdfa._answers import BINARY_NAMES
-from deepdfa._observing import answers_for, by_id, observe, remember, show
+from deepdfa._observing import answers_for, by_id, observe, remember, show, thinned
 from deepdfa._options import ArrayOptions, StringOptions, as_json, refuse
 from deepdfa._values import Coded, as_list, name_of, numbers, plain
 from deepdfa._words import Known, Source, read_words
@@ -15,6 +16,8 @@ from deepdfa._words import Known, Source, read_words
 WORD_OPTIONS = StringOptions.__annotations__.keys() | ArrayOptions.__annotations__.keys()
 # The name of the column that holds labels or outputs which were given beside the frame.
 BESIDE = "(beside the frame)"
+# The columns are found from this many rows.
+FIRST_ROWS = 1000
 
 
 def read_frame(
@@ -31,12 +34,17 @@ def read_frame(
         header.append(BESIDE)
         columns.append(beside)
         asked[f"{role}_column"] = BESIDE
-    layout = _native.Frame(header, as_json(asked), known.native if known else None)
+    layout = _native.Frame(
+        header, _first_rows(columns), as_json(asked), known.native if known else None
+    )
     _check_twins(layout, header, columns)
     roles = {role: parts for role, (parts, _) in layout.roles.items() if parts}
 
     if not layout.has_events:
         own = {role: columns[parts[0]] for role, parts in roles.items()}
+        if len(roles["trace"]) > 1:
+            steps = (as_list(columns[step], "traces") for step in roles["trace"])
+            own["trace"] = list(zip(*steps, strict=True))
         of_words = {name: options[name] for name in options.keys() & WORD_OPTIONS}
         source = read_words(own["trace"], of_words, known)
         if "case" in own:
@@ -54,7 +62,7 @@ def read_frame(
             raise ValueError(f"the frame has {len(frame)} events and {len(beside)} `outputs`")
         else:
             source = _read_events(layout, columns, options, known)
-    kept = {role: names for role, names in layout.asked_columns.items() if names != [BESIDE]}
+    kept = {role: names for role, names in layout.columns.items() if names != [BESIDE]}
     remember(source, columns=kept)
     return source
 
@@ -95,14 +103,11 @@ def _read_events(
 ) -> Source:
     roles = {role: parts for role, (parts, _) in layout.roles.items() if parts}
     used = {column for parts in roles.values() for column in parts}
-    coded = [
-        _coded(column) if position in used else _first_value(column)
-        for position, column in enumerate(columns)
-    ]
+    coded = [_coded(column if position in used else []) for position, column in enumerate(columns)]
     cells = [([name or "" for name in column.names], column.codes.tobytes()) for column in coded]
     rows, kind, answers = len(columns[0]), "dfa", None
     if observed := roles.get("output") or roles.get("label"):
-        seen = coded[observed[0]]
+        seen = thinned(coded[observed[0]], options) if "output" in roles else coded[observed[0]]
         if not options.get("ignore_labels"):
             # The library reads each value's number, so that no spelling of a label means more.
             answers = answers_for(seen, "output" in roles, options, known)
@@ -114,7 +119,8 @@ def _read_events(
     source = Source(native)
     if len(roles["symbol"]) == 1:
         source.symbols = coded[roles["symbol"][0]].by_name
-    ids = {name.strip(): value for name, value in coded[roles["case"][0]].by_name.items()}
+    cases = coded[roles["case"][0]].by_name if "case" in roles else {}
+    ids = {name.strip(): value for name, value in cases.items()}
     source.ids = [ids.get(str(name), name) for name in native.ids()]
     if answers is not None:
         own = [0, 1] if kind == "dfa" else [int(name) for name in native.outputs]
@@ -137,6 +143,8 @@ def _coded(column: Any) -> Coded:
     return Coded.of(as_list(column, "traces"), "traces")
 
 
-def _first_value(column: Any) -> Coded:
-    """Enough of an unused column to tell whether it holds times."""
-    return Coded([str(next(iter(column), ""))], np.zeros(1, dtype=np.uint32))
+def _first_rows(columns: list[Any]) -> list[tuple[str, ...]]:
+    def texts(column: Any) -> list[str]:
+        return [(name_of(plain(value)) or "")[:100] for value in islice(column, FIRST_ROWS)]
+
+    return list(zip_longest(*map(texts, columns), fillvalue=""))

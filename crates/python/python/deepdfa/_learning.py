@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any, Unpack
 
 from deepdfa import _native
@@ -27,6 +28,7 @@ def learn(
     holdout: float | None = None,
     folds: int | None = None,
     start_from: Model | None = None,
+    require: Model | None = None,
     false_alarms: float | None = None,
     memory_limit: float | None = None,
     threads: int | None = None,
@@ -43,7 +45,8 @@ def learn(
             a column, and with a file be the path of a table of labels.
         outputs: In place of labels, one for each step of each trace, or the name of their column.
         kind: By default `dfa` for two labels, `classifier` for more and `mealy` for outputs.
-            `moore` also learns from outputs, and `pdfa` from normal traces alone.
+            `moore` also learns from outputs, and `pdfa` from normal traces alone. `rules` learns
+            small rules that people can read, from two labels or from none.
         seed: The same seed gives the same model, unless the run is cut short.
         time_limit: Seconds after which it warns, and returns the best automaton so far.
         method: `auto`, `deepdfa` for the paper's recipe, `edsm`, `sat`, `lstar` or `generator`.
@@ -52,6 +55,8 @@ def learn(
         folds: Also cross-validate on this many folds of the distinct traces.
         start_from: An earlier or hand-drawn model to change as little as the traces ask.
             `holdout` and `folds` then score models that are learned without it.
+        require: A formula, a DFA or rules. The result accepts nothing that this forbids, and
+            `report["contradicted"]` lists the good traces that it does.
         false_alarms: For `pdfa`, the share of new normal traces that may raise an alarm.
         memory_limit: The megabytes that it may plan to use, by default 4,000.
         threads: By default one for each core.
@@ -80,16 +85,28 @@ def learn(
     }
     if not isinstance(start_from, Model | None):
         raise TypeError(f"`start_from` must be a Model, not {type(start_from).__name__}")
-    if start_from and asked.pop("kind", start_from.kind) != start_from.kind:
-        raise ValueError(f"`start_from` is a {start_from.kind}, and `kind` is {kind}")
-    source = read_source(traces, labels, outputs, asked, start_from._known if start_from else None)
+    if not isinstance(require, Model | None):
+        raise TypeError("`require` must be a Model, from `deepdfa.formula` or `deepdfa.load`")
+    known = start_from._known if start_from else None
+    if start_from and known:
+        wanted = asked.pop("kind", start_from.kind)
+        if wanted == "rules" and "rules" in start_from._table:
+            known = replace(known, answers=replace(known.answers, kind=wanted))
+            asked["kind"] = wanted
+        elif wanted != start_from.kind:
+            raise ValueError(f"`start_from` is a {start_from.kind}, and `kind` is {kind}")
+    source = read_source(traces, labels, outputs, asked, known)
     assert source.answers is not None
     if not len(source.native):
         raise ValueError("`traces` is empty")
     errors = nullcontext() if source.is_file else errors_in_positions()
     with errors, progress_line(progress) as show:
         native, figures, summary, warnings = _native.learn(
-            source.native, as_json(settings), start_from._native if start_from else None, show
+            source.native,
+            as_json(settings),
+            start_from._native if start_from else None,
+            require._native if require else None,
+            show,
         )
     warn(warnings)
     symbols, values, padding = source.symbols, source.answers.values, plain(asked.get("padding"))

@@ -35,7 +35,7 @@ def read(
     The cases of an event log come in the order of their first rows, as a model's predictions do.
     """
     asked = given({**options, "kind": kind}, ["kind", *ReadOptions.__annotations__])
-    source = read_source(traces, labels, outputs, asked, None)
+    source = read_source(traces, labels, outputs, asked | {"exact_numbers": True}, None)
     assert source.answers is not None
     native, values = source.native, [*source.answers.values.values(), None]
     observed = [values[code] for code in numbers(native.observed()).tolist()]

@@ -5,21 +5,35 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from deepdfa import _native
-from deepdfa._answers import BINARY_NAMES, STEPWISE, Answers
+from deepdfa._answers import ACCEPTORS, BINARY_NAMES, STEPWISE, Answers
 from deepdfa._messages import warn
 from deepdfa._options import Kind, Path, ReadOptions, as_json, given
 from deepdfa._reading import read_source
-from deepdfa._results import Explanation, Report, Suspect
+from deepdfa._results import Explanation, Report, Rule, Suspect
 from deepdfa._values import as_array, cut, name_of, numbers
 from deepdfa._words import Known, Source
 
 AS_JSON = as_json({"to": "json"})
+Format: TypeAlias = Literal[
+    "svg",
+    "png",
+    "pdf",
+    "picture",
+    "dot",
+    "csv",
+    "json",
+    "mermaid",
+    "regex",
+    "rules",
+    "ltlf",
+    "decl",
+]
 
 
 class Model:
@@ -28,11 +42,12 @@ class Model:
     Its methods take traces in any form that `learn` does, with the same options for reading them.
 
     Attributes:
-        kind: `dfa`, `classifier`, `moore`, `mealy` or `pdfa`.
-        states: The number of states.
+        kind: `dfa`, `classifier`, `moore`, `mealy`, `pdfa` or `rules`.
+        states: The number of states, or of those of its rules if it has no table.
         alphabet: The symbols.
         classes: The labels or outputs. Of a DFA's two, the second is the one that it accepts.
-        threshold: The surprise, in nats, above which a probabilistic automaton raises an alarm.
+        false_alarms: The p-value up to which a probabilistic automaton raises an alarm.
+        threshold: The surprise of a step, in nats, above which that alone is one.
         report: How it was learned and how far to trust it, or `None` if it was loaded.
     """
 
@@ -48,18 +63,31 @@ class Model:
         self._native = _native.Model(json.dumps(self._table))
 
         self.kind: Kind = self._table["kind"]
-        self.states = len(self._table["transitions"])
+        tables = self._table["rules"] if self.kind == "rules" else [self._table]
+        self.states = sum(len(table["transitions"]) for table in tables)
         self.threshold: float | None = self._table.get("threshold")
+        self.false_alarms = self._native.false_alarms()
         self.report: Report | None = None
         self._training_suspects: list[Suspect] | None = None
         symbols = {name_of(value): value for value in self._values.get("symbols", ())}
         self.alphabet = [symbols.get(name, name) for name in self._table["alphabet"]]
         names = self._table.get("outputs", [])
-        self._answers = Answers.of_names(self.kind, names, learned.get("reading", learned))
+        # Rules that were learned from labels need them as a DFA does.
+        read_as = "dfa" if "rule_endings" in self._table else self.kind
+        self._answers = Answers.of_names(read_as, names, learned.get("reading", learned))
         if len(own := self._values.get("answers", ())) == len(self._answers.values):
             by_name = dict(zip(self._answers.values, own, strict=True))
             self._answers = replace(self._answers, values=by_name)
         self.classes = list(self._answers.values.values())
+
+    @property
+    def rules(self) -> list[Rule]:
+        """The rules that it is or, for a DFA, that it is the product of. Often there are none."""
+        return [Rule(**rule) for rule in json.loads(self._native.rules())]
+
+    def broken_rules(self, traces: Any, **options: Unpack[ReadOptions]) -> list[list[int]]:
+        """For each trace, the numbers of the `rules` that it breaks."""
+        return self._native.broken_rules(self._words(traces, options).native)
 
     def predict(self, traces: Any, **options: Unpack[ReadOptions]) -> Any:
         """An array with a label for each trace or, with outputs, a list of them for each.
@@ -78,9 +106,10 @@ class Model:
         """For a DFA or a classifier: a row for each trace, with a chance for each of `classes`.
 
         It is the share among the training traces that ended in the same state, with half a trace
-        added to each class. A row is NaN where the class is not known.
+        added to each class. A row is NaN where the class is not known. With rules, it is the share
+        among those that got the same answer.
         """
-        self._require("predict_proba", "dfa", "classifier")
+        self._require("predict_proba", "dfa", "classifier", "rules")
         return self._shares(self._words(traces, options)).copy()
 
     def log_probability(self, traces: Any, **options: Unpack[ReadOptions]) -> NDArray[np.float64]:
@@ -90,6 +119,27 @@ class Model:
     def surprise(self, traces: Any, **options: Unpack[ReadOptions]) -> NDArray[np.float64]:
         """For a probabilistic automaton: minus the log probability of each least likely step."""
         return self._likelihoods("surprise", traces, options)[:, 1].copy()
+
+    def p_value(self, traces: Any, **options: Unpack[ReadOptions]) -> NDArray[np.float64]:
+        """For a probabilistic automaton: the share of normal traces that are as odd as each.
+
+        It is NaN if the model has only a threshold.
+        """
+        self._require("p_value", "pdfa")
+        return np.frombuffer(self._native.p_values(self._words(traces, options).native)).copy()
+
+    def oddest(
+        self, traces: Any, count: int = 10, **options: Unpack[ReadOptions]
+    ) -> list[tuple[Any, str]]:
+        """For a probabilistic automaton: the ids or positions of the oddest traces, and why."""
+        self._require("oddest", "pdfa")
+        source = self._words(traces, options)
+        ids = source.trace_ids()
+        return [(ids[index], why) for index, why in self._native.oddest(source.native, count)]
+
+    def with_false_alarms(self, rate: float) -> "Model":
+        """The same probabilistic automaton, raising alarms for this share of normal traces."""
+        return Model(self._native.with_false_alarms(rate).export(None, AS_JSON)[0], self._values)
 
     def explain(self, traces: Any, **options: Unpack[ReadOptions]) -> list[Explanation]:
         """How it comes to its answer for each trace."""
@@ -135,7 +185,8 @@ class Model:
     def save(self, path: Path) -> None:
         """Writes a model file, which the command reads too. A name that ends in .dot gives DOT."""
         ending = os.path.splitext(path)[1].lower()
-        if ending in (".svg", ".png", ".pdf", ".csv") or (ending, self.kind) == (".dot", "pdfa"):
+        loses_kind = ending in (".dot", ".gv") and self.kind in ("pdfa", "rules")
+        if ending in (".svg", ".png", ".pdf", ".csv", ".ltlf", ".decl", ".regex") or loses_kind:
             raise ValueError(f"a {ending} file would not load as this model: use `export`")
         if not all(map(_fits_json, self._values.values())):
             warn(["a model file keeps only text and numbers, so other values will load as text"])
@@ -144,17 +195,19 @@ class Model:
     def export(
         self,
         path: Path | None = None,
-        to: Literal["svg", "png", "pdf", "picture", "dot", "csv", "json", "mermaid", "regex"]
-        | None = None,
+        to: Format | None = None,
         *,
         min_count: int | None = None,
+        partial: bool = False,
     ) -> str | bytes | None:
-        """Writes a picture, a regular expression, DOT or a table, as `to` or the extension says.
+        """Writes a picture, rules, a regular expression, DOT or a table, by `to` or the extension.
 
         With no path it returns the text, or the bytes of PNG and PDF. Pictures need Graphviz,
         but for Mermaid, and leave out the arrows that were taken fewer than `min_count` times.
+        LTLf and Declare leave out the rules that no template says only if `partial`.
         """
-        contents, warning = self._native.export(path, as_json({"to": to, "min_count": min_count}))
+        options = as_json({"to": to, "min_count": min_count, "partial": partial})
+        contents, warning = self._native.export(path, options)
         warn([warning])
         if path is not None:
             return None
@@ -169,13 +222,15 @@ class Model:
         """
         from deepdfa._aalpy import convert
 
-        return convert(self._table, self.alphabet, self.classes)
+        table = self._flat_table() if self.kind == "rules" else self._table
+        return convert(table, self.alphabet, self.classes)
 
     def __eq__(self, other: object) -> bool:
         """Whether they are of one kind, and answer every trace alike."""
         return (
             isinstance(other, Model)
             and (self.kind, self.threshold) == (other.kind, other.threshold)
+            and self._table.get("alarms") == other._table.get("alarms")
             and (self.kind not in BINARY_NAMES or self.classes == other.classes)
             and self.compare(other) is None
         )
@@ -184,7 +239,7 @@ class Model:
         return hash(self.kind)
 
     def __repr__(self) -> str:
-        accepted = f", accepting {self.classes[1]!r}" if self.kind == "dfa" else ""
+        accepted = f", accepting {self.classes[1]!r}" if self.kind in ACCEPTORS else ""
         size = f"{self.states} states over {len(self.alphabet)} symbols"
         return f"<deepdfa.Model: {self.kind} of {size}{accepted}>"
 
@@ -198,6 +253,9 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         kept = {"report": self.report, "_training_suspects": self._training_suspects}
         return Model, (json.dumps(self._table), self._values), kept
+
+    def _flat_table(self) -> Any:
+        return json.loads(self._native.minimized().export(None, AS_JSON)[0])
 
     def _require(self, method: str, *kinds: Kind) -> None:
         if self.kind not in kinds:
@@ -247,10 +305,8 @@ class Model:
 
 
 def load(path: Path) -> Model:
-    """Loads a model file, or DOT as AALpy and LearnLib write it."""
-    native, warnings = _native.Model.load(path)
-    warn(warnings)
-    return Model(native.export(None, AS_JSON)[0])
+    """Loads a model file, DOT, or a formula in a `.ltlf`, `.decl` or `.regex` file."""
+    return Model(_native.Model.load(path).export(None, AS_JSON)[0])
 
 
 def with_values(
@@ -260,7 +316,10 @@ def with_values(
     text = native.export(None, AS_JSON)[0]
     named, values = Model(text), {}
     own_symbols = [symbols.get(name, name) for name in named.alphabet]
-    own_answers = [answers[name] for name in named._answers.values]
+    # A level of noisy numbers need not be one of them.
+    as_level = str if all(isinstance(value, str) for value in answers.values()) else float
+    names = named._answers.values
+    own_answers = [answers[name] if name in answers else as_level(name) for name in names]
     if not all(type(symbol) is str for symbol in own_symbols):
         values["symbols"] = own_symbols
     if repr(own_answers) != repr(named.classes):

@@ -14,8 +14,10 @@ from deepdfa._words import Known, Source
 def observe(
     source: Source, labels: Any, outputs: Any, options: Mapping[str, Any], known: Known | None
 ) -> None:
+    if labels is None and outputs is None and options.get("may_be_unobserved"):
+        return
     if outputs is not None:
-        seen = Coded.of(_at_each_step(outputs, source, options), "outputs")
+        seen = thinned(Coded.of(_at_each_step(outputs, source, options), "outputs"), options)
     else:
         seen = Coded.of(_for_each_trace(labels, source), "labels")
     kind = known.answers.kind if known else options.get("kind")
@@ -23,6 +25,14 @@ def observe(
         raise ValueError(f'`kind="{kind}"` needs `outputs`')
     answers = answers_for(seen, outputs is not None, options, known)
     show(source, answers, answers.numbers(seen))
+
+
+def thinned(outputs: Coded, options: Mapping[str, Any]) -> Coded:
+    """Measurements may have more values than the library has names, as in a file."""
+    if options.get("exact_numbers"):
+        return outputs
+    positions = _native.stand_ins([name or "" for name in outputs.names])
+    return Coded([outputs.values[position] for position in positions], outputs.codes)
 
 
 def answers_for(

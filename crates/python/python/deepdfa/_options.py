@@ -3,12 +3,13 @@
 import json
 import math
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from deepdfa._values import plain
 
-Kind: TypeAlias = Literal["dfa", "classifier", "moore", "mealy", "pdfa"]
+Kind: TypeAlias = Literal["dfa", "classifier", "moore", "mealy", "pdfa", "rules"]
 Path: TypeAlias = str | os.PathLike[str]
 
 
@@ -32,6 +33,8 @@ class ColumnOptions(TypedDict, total=False):
     trace_column: str | None
     label_column: str | None
     case_column: str | None
+    case_pattern: str | re.Pattern[str] | None
+    window: int | str | None
     symbol_column: str | Sequence[str] | None
     output_column: str | None
     time_column: str | Sequence[str] | None
@@ -48,6 +51,8 @@ class FileOptions(TypedDict, total=False):
     format: str | None
     separator: str | None
     header: bool | None
+    sheet: str | None
+    join_files: bool | None
     text_encoding: str | None
     classifier: str | None
     label_by_file: bool
@@ -101,6 +106,11 @@ def as_json(options: Mapping[str, Any]) -> str:
     def converted(name: str, value: Any) -> Any:
         if name in ("symbol_column", "time_column") and isinstance(value, str):
             return [value]
+        if name == "window":
+            return str(value)
+        if isinstance(value, re.Pattern):
+            flags = "".join(own for own in "imsx" if value.flags & getattr(re, own.upper()))
+            return f"(?{flags}){value.pattern}" if flags else value.pattern
         value = plain(value)
         return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 

@@ -12,7 +12,7 @@ def mixing(matrices: Tensor, beliefs: Tensor, is_event: Tensor, every_step: bool
     """Multiplies by every symbol's matrix, and mixes the results. It never waits for a device."""
     symbols, states, _ = matrices.shape
     wide = matrices.transpose(0, 1).reshape(states, symbols * states)
-    history = [_start(matrices).expand(len(beliefs), states)]
+    history = [initial(matrices).expand(len(beliefs), states)]
     for belief, is_live in zip(beliefs.unbind(1), is_event.unbind(1), strict=True):
         following = (history[-1] @ wide).view(-1, symbols, states)
         mixed = (belief.unsqueeze(2) * following).sum(1)
@@ -32,7 +32,7 @@ def grouping(matrices: Tensor, words: Tensor, is_event: Tensor, every_step: bool
     sources = slots.new_zeros(int(sizes.sum()))
     sources[rows[1:][is_event.T]] = slots[:-1][is_event.T]
 
-    history = [_start(matrices)]
+    history = [initial(matrices)]
     for own in sources.split(sizes.tolist())[1:]:  # type: ignore[no-untyped-call]
         if len(own):
             groups = history[-1].index_select(0, own).view(symbols, -1, states)
@@ -44,7 +44,8 @@ def grouping(matrices: Tensor, words: Tensor, is_event: Tensor, every_step: bool
     return found if every_step else found.squeeze(1)
 
 
-def _start(matrices: Tensor) -> Tensor:
+def initial(matrices: Tensor) -> Tensor:
+    """The distribution before any step, as (1, states)."""
     return torch.eye(1, matrices.shape[1], dtype=matrices.dtype, device=matrices.device)
 
 

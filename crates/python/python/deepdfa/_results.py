@@ -27,6 +27,16 @@ class Suspect(NamedTuple):
     predicted: Any
 
 
+class Rule(NamedTuple):
+    """One of a model's rules, numbered from 1, with the training traces that met and broke it."""
+
+    number: int
+    text: str
+    is_sentence: bool
+    exercised: int | None = None
+    broken: int | None = None
+
+
 class Explanation(NamedTuple):
     """The states that a trace passes, and why it is rejected, anomalous or not known.
 

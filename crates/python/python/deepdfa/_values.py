@@ -24,7 +24,16 @@ def name_of(value: Any) -> str | None:
         return None if np.isnan(value) else str(int(value) if value.is_integer() else value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return None
-    return str(value)
+    return _name_of_set(value) if isinstance(value, frozenset) else str(value)
+
+
+def _name_of_set(propositions: frozenset[Any]) -> str:
+    """As the library names a set in JSON."""
+    names = sorted({(name_of(plain(own)) or "").strip() for own in propositions})
+    for name in names:
+        if not name or set(name) & set(",{}"):
+            raise ValueError(f"a proposition is text with no comma or brace, and not {name!r}")
+    return "{" + ",".join(names) + "}"
 
 
 def plain(value: Any) -> Any:

@@ -73,9 +73,24 @@ def read_words(traces: Any, options: Mapping[str, Any], known: Known | None) -> 
         alphabet = list(dict.fromkeys(chain.from_iterable(steps)))
         weights = [[step.get(symbol, 0) for symbol in alphabet] for step in steps]
         return _read_beliefs(weights, lengths, {**options, "alphabet": alphabet}, known)
+    if steps and _are_sets(steps):
+        sets = Coded.of(
+            [frozenset(own) if isinstance(own, set | list) else own for own in steps], "traces"
+        )
+        return _read_symbols(Coded(sets.names, sets.codes), lengths, options, known)
     if steps and isinstance(steps[0], list | np.ndarray):
         return _read_beliefs(steps, lengths, options, known)
     return _read_symbols(Coded.of(steps, "traces"), lengths, options, known)
+
+
+def _are_sets(steps: list[Any]) -> bool:
+    """A list of names is a set of propositions, and one of numbers is a belief."""
+    if not isinstance(steps[0], list):
+        return isinstance(steps[0], set | frozenset)
+    return all(
+        isinstance(step, list | set | frozenset) and all(isinstance(own, str) for own in step)
+        for step in steps
+    )
 
 
 def _model(known: Known | None) -> _native.Model | None:

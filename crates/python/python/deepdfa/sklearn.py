@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,16 +28,18 @@ class _Learner(BaseEstimator):
     options: Mapping[str, Any] | None
     model_: Model
 
-    def _fit(self, X: Any, labels: Any, **fixed: Any) -> None:
+    def _fit(self, X: Any, labels: Any) -> None:
         arguments = self.get_params(deep=False)
-        options = arguments.pop("options") or {}
+        options = dict(arguments.pop("options") or {})
+        if arguments["kind"] is None:
+            arguments["kind"] = options.pop("kind", None)
         for name in options.keys() & self.get_params(deep=False):
             raise ValueError(f"`{name}` is a parameter of its own, and cannot be in `options`")
         if (state := arguments.pop("random_state")) is not None:
             generator = check_random_state(state)
             drawn = state if isinstance(state, Integral) else generator.randint(2**31 - 1)
             arguments["seed"] += int(drawn)
-        self.model_ = learn(X, labels, **arguments, **options, **fixed, progress=False)
+        self.model_ = learn(X, labels, **arguments, **options, progress=False)
 
     def _ask(self, method: str, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
@@ -70,6 +72,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
     def __init__(
         self,
         *,
+        kind: Literal["dfa", "classifier", "rules"] | None = None,
         method: str = "auto",
         states: int | None = None,
         trust_labels: bool = False,
@@ -80,6 +83,7 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
         padding: Any = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
+        self.kind = kind
         self.method = method
         self.states = states
         self.trust_labels = trust_labels
@@ -135,7 +139,9 @@ class AutomatonClassifier(ClassifierMixin, _Learner):
 
 
 class AnomalyDetector(OutlierMixin, _Learner):
-    """Finds traces with a step that a probabilistic automaton of normal ones does not expect.
+    """Finds traces that are odd among those it was fitted to, by a p-value.
+
+    With `kind="rules"` it finds those that break a rule, and a score is minus the rules broken.
 
     The parameters are those of `deepdfa.learn`, and `options` is a dict of any others.
     `random_state`, or a number drawn from it, is added to `seed`.
@@ -148,6 +154,7 @@ class AnomalyDetector(OutlierMixin, _Learner):
     def __init__(
         self,
         *,
+        kind: Literal["pdfa", "rules"] = "pdfa",
         false_alarms: float | None = None,
         states: int | None = None,
         seed: int = 0,
@@ -157,6 +164,7 @@ class AnomalyDetector(OutlierMixin, _Learner):
         padding: Any = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
+        self.kind = kind
         self.false_alarms = false_alarms
         self.states = states
         self.seed = seed
@@ -168,9 +176,12 @@ class AnomalyDetector(OutlierMixin, _Learner):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns what is normal. `y` is ignored, as in scikit-learn's own detectors."""
-        self._fit(X, None, kind="pdfa")
-        assert self.model_.threshold is not None
-        self.offset_ = -self.model_.threshold
+        if self.kind not in ("pdfa", "rules"):
+            raise ValueError(f"`kind` must be 'pdfa' or 'rules', not {self.kind!r}")
+        self._fit(X, None)
+        rate = self.model_.false_alarms
+        # A p-value of just the rate is an alarm.
+        self.offset_ = -0.5 if rate is None else float(np.nextafter(rate, 2))
         return self
 
     def predict(self, X: Any) -> NDArray[np.int_]:
@@ -178,13 +189,17 @@ class AnomalyDetector(OutlierMixin, _Learner):
         return np.where(self._ask("predict", X) == self.model_.classes[1], 1, -1)
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
-        """The log probability of each trace's least likely step. Lower is more anomalous."""
-        return -self._ask("surprise", X)
+        """Each trace's p-value. Lower is more anomalous."""
+        if self.kind == "rules":
+            # A symbol that the model lacks counts as one.
+            broken = [len(numbers) for numbers in self._ask("broken_rules", X)]
+            return -np.maximum(broken, self.predict(X) < 0).astype(np.float64)
+        return self._ask("p_value", X)
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """The score less `offset_`, which is negative for an anomalous trace."""
         return self.score_samples(X) - self.offset_
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean log probability of the traces, by which to choose among settings."""
+        """The mean log probability of the traces, to choose among settings. Rules have none."""
         return float(self._ask("log_probability", X).mean())

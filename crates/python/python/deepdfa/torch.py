@@ -9,8 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from deepdfa import _native
-from deepdfa._model import AS_JSON, Model, with_values
-from deepdfa._recurrence import grouping, mixing
+from deepdfa._model import Model, load, with_values
+from deepdfa._options import Path
+from deepdfa._recurrence import grouping, initial, mixing
 from deepdfa._values import Coded, as_list, name_of, plain
 
 __all__ = ["DeepDFA"]
@@ -73,23 +74,40 @@ class DeepDFA(nn.Module):
 
     @classmethod
     def from_model(
-        cls, model: Model, states: int | None = None, *, sharpness: float = 10.0, **options: Any
+        cls,
+        model: Model | Path,
+        states: int | None = None,
+        *,
+        symbols: Sequence[Any] | None = None,
+        sharpness: float = 10.0,
+        **options: Any,
     ) -> Self:
         """A layer that starts as this model does, with any further `states` at random.
 
-        Each of the model's choices gets odds of about e to the `sharpness`. Lower it to train on.
+        Args:
+            model: A model, or the path of one or of a formula.
+            states: By default those of its minimal automaton.
+            symbols: The layer's alphabet, in the order of a belief's columns. By default the
+                model's. A formula also takes symbols that it does not mention.
+            sharpness: Each of the model's choices gets odds of about e to this. Lower it to
+                train on.
+            **options: The layer's `temperature`, `device` and `dtype`.
         """
+        model = model if isinstance(model, Model) else load(model)
         if model.kind == "pdfa":
             raise ValueError("the layer has no form for a probabilistic automaton")
-        table = json.loads(model._native.minimized().export(None, AS_JSON)[0])
+        alphabet = _different(model.alphabet if symbols is None else symbols, "symbols")
+        # It warns of the symbols that the model lacks.
+        model._words([[symbol] for symbol in alphabet], {})
+        table = json.loads(_native.table_over(model._native, [str(name_of(s)) for s in alphabet]))
         needed = len(table["transitions"])
         if states is not None and states < needed:
             raise ValueError(f"`states` must be at least the model's {needed}, not {states}")
-        layer = cls(model.alphabet, states or needed, model.classes, kind=model.kind, **options)
+        layer = cls(alphabet, states or needed, model.classes, kind=table["kind"], **options)
         with torch.no_grad():
             targets = torch.tensor(table["transitions"]).T
-            symbols, sources = torch.arange(len(targets)).unsqueeze(1), torch.arange(needed)
-            layer.transition_logits[symbols, sources, targets] += sharpness + math.log(layer.states)
+            columns, sources = torch.arange(len(targets)).unsqueeze(1), torch.arange(needed)
+            layer.transition_logits[columns, sources, targets] += sharpness + math.log(layer.states)
             layer._favour_outputs(table, sharpness)
         return layer
 
@@ -128,7 +146,7 @@ class DeepDFA(nn.Module):
         try:
             words = [[positions[name_of(plain(symbol))] for symbol in trace] for trace in traces]
         except KeyError as symbol:
-            raise ValueError(f"`traces` has the symbol {symbol}, which the layer lacks") from None
+            raise ValueError(f"the layer lacks the symbol {symbol}") from None
         width, device = max(map(len, words), default=0), self.transition_logits.device
         rows = [word + [-1] * (width - len(word)) for word in words]
         return torch.tensor(rows, dtype=torch.long, device=device).view(len(rows), width)
@@ -146,30 +164,73 @@ class DeepDFA(nn.Module):
             A DFA's chance of accepting as (traces,), a classifier's as (traces, classes), and
             otherwise (traces, steps, outputs), where all outputs of a padded step are alike.
         """
-        if not self.temperature > 0:
-            raise ValueError(f"`temperature` must be above 0, not {self.temperature}")
-        is_event = self._events(traces, lengths)
-        matrices = (self.transition_logits / self.temperature).softmax(2) + LEAST_PROBABILITY
+        matrices, is_event = self._matrices(), self._events(traces, lengths)
         is_stepwise, are_beliefs = self.kind in ("moore", "mealy"), traces.dim() == 3
         # Grouping reads sizes back from the device, which would stall a GPU at every batch.
         is_grouped = not are_beliefs and traces.device.type == "cpu"
+        beliefs = traces
         if self.kind == "mealy" or not is_grouped:
             beliefs = self._beliefs(traces, is_event).to(matrices.dtype)
         if is_grouped:
             states = grouping(matrices, traces.long(), is_event, is_stepwise)
         else:
             states = mixing(matrices, beliefs, is_event, is_stepwise)
+        if not is_stepwise:
+            return self._chances(states, states, beliefs)
+        chances = self._chances(states[:, :-1], states[:, 1:], beliefs)
+        return chances.where(is_event.unsqueeze(2), 1 / len(self.classes))
 
+    def start(self, traces: int | None = None) -> Tensor:
+        """The distribution over states before any step: as (states,), or (traces, states)."""
+        state = initial(self.transition_logits)
+        return state[0] if traces is None else state.repeat(traces, 1)
+
+    def step(self, state: Tensor, symbol: Any) -> tuple[Tensor, Tensor]:
+        """One step of `forward`, for a control loop.
+
+        Args:
+            state: From `start` or from the step before.
+            symbol: One of the alphabet's; or a tensor, of positions in the alphabet as () or
+                (traces,), or of beliefs as (symbols,) or (traces, symbols).
+
+        Returns:
+            The next state, and the probabilities that `forward` gives for the trace so far, or
+            for this step.
+        """
+        width, matrices = len(self.alphabet), self._matrices()
+        if state.shape[-1:] != (self.states,):
+            raise ValueError(f"`state` needs {self.states} columns, as `start` gives it")
+        belief = symbol if isinstance(symbol, Tensor) else self.encode([[symbol]])[0, 0]
+        if not belief.is_floating_point():
+            if belief.device.type == "cpu" and ((belief < 0) | (belief >= width)).any():
+                raise ValueError(f"`symbol` has a position outside 0 to {width - 1}")
+            belief = nn.functional.one_hot(belief.long(), width)
+        if belief.shape not in ((width,), (*state.shape[:-1], width)):
+            raise ValueError(
+                f"`symbol` must be a position or a belief of {width} floats for each `state`, and "
+                f"not {symbol.dtype} as {tuple(symbol.shape)} for {tuple(state.shape)}"
+            )
+        belief = belief.to(matrices.dtype)
+        following = (belief.unsqueeze(-1) * torch.einsum("...q,sqr->...sr", state, matrices)).sum(
+            -2
+        )
+        return following, self._chances(state, following, belief)
+
+    def _matrices(self) -> Tensor:
+        if not self.temperature > 0:
+            raise ValueError(f"`temperature` must be above 0, not {self.temperature}")
+        return (self.transition_logits / self.temperature).softmax(2) + LEAST_PROBABILITY
+
+    def _chances(self, before: Tensor, after: Tensor, beliefs: Tensor) -> Tensor:
+        """The outputs of steps between these states. Only a Mealy machine reads `beliefs`."""
         logits = self.output_logits / self.temperature
         if self.kind == "dfa":
-            chances = states @ logits.sigmoid()
+            chances = after @ logits.sigmoid()
         elif self.kind == "mealy":
-            by_symbol = torch.einsum("btq,soq->btso", states[:, :-1], logits.softmax(1))
-            chances = (by_symbol * beliefs.unsqueeze(3)).sum(2)
+            by_symbol = torch.einsum("...q,soq->...so", before, logits.softmax(1))
+            chances = (by_symbol * beliefs.unsqueeze(-1)).sum(-2)
         else:
-            chances = (states[:, 1:] if is_stepwise else states) @ logits.softmax(0).T
-        if is_stepwise:
-            chances = chances.where(is_event.unsqueeze(2), 1 / len(self.classes))
+            chances = after @ logits.softmax(0).T
         # Rounding can pass 1, which PyTorch's losses refuse.
         return chances - (chances.detach() - 1).clamp(min=0)
 

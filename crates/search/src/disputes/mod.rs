@@ -1,18 +1,23 @@
 //! Whether the labels that an automaton disputes look like noise, or like a rule that it misses.
 //!
-//! Noise has a rate for each answer, so that of one class alone is still noise. Repeated traces have
+//! Each answer has its own rate here, and the verdict compares those. Repeated traces have
 //! rates of their own, since their copies outvote most of it.
 
+mod prediction;
 mod runs;
+mod sides;
+
+use std::f64::consts::LN_2;
 
 use deepdfa_automata::Symbol;
 
-use crate::distinct_traces::Words;
-use crate::machine::Machine;
-pub(crate) use runs::{remembering, with_exception};
+use crate::code::CONVINCING_BITS;
+use crate::emission::Machine;
+use crate::evidence::{GLANCE, Words};
+pub(crate) use prediction::foretold_bits;
+pub(crate) use runs::likeliest_run;
+pub(crate) use sides::is_one_sided;
 
-/// Evidence counts from odds of a thousand to one.
-const CONVINCING_NATS: f64 = 6.9;
 /// The multiples of the usual odds of an error that a group with a rule of its own may have.
 const ODDS: [f64; 8] = [0.1, 0.5, 0.75, 1.33, 2.0, 6.0, 50.0, 2000.0];
 /// Traces are grouped by their length into this many parts.
@@ -22,7 +27,7 @@ const TRACES_PER_ENDING: [usize; 2] = [40, 400];
 
 /// What disputed traces have in common.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Pattern {
+pub(crate) enum Clustering {
     /// Some states, transitions or last symbols.
     Places,
     /// They are long.
@@ -36,21 +41,22 @@ pub(crate) enum Pattern {
 /// Right and wrong answers.
 type Counts = [f64; 2];
 
-/// The clearest pattern, if chance would hardly give it.
-pub(crate) fn pattern(machine: &Machine, words: Words<'_>) -> Option<Pattern> {
+/// The clearest clustering, if chance would hardly give it.
+pub(crate) fn clustering(machine: &Machine, words: Words<'_>) -> Option<Clustering> {
     if words.traces().has_beliefs() {
         // Errors on rounded symbols cluster by nature.
         return None;
     }
+    let symbols = machine.table.symbols;
     let is_stepwise = machine.kind.is_stepwise();
     let endings = TRACES_PER_ENDING.map(|traces| {
-        let symbols = machine.symbols.max(2);
+        let symbols = symbols.max(2);
         let length = (words.len() / traces).max(1).ilog(symbols) * u32::from(!is_stepwise);
         (length as usize, symbols.pow(length))
     });
     let sizes = [
         machine.outputs.len(),
-        machine.targets.len() + 1,
+        machine.table.targets.len() + 1,
         endings[0].1,
         endings[1].1,
         LENGTH_PARTS,
@@ -62,9 +68,7 @@ pub(crate) fn pattern(machine: &Machine, words: Words<'_>) -> Option<Pattern> {
         let word = words.word(index);
         let [long, short] = endings.map(|(length, _)| {
             let last = word.iter().rev().take(length);
-            last.fold(0, |code, &symbol| {
-                code * machine.symbols + usize::from(symbol)
-            })
+            last.fold(0, |code, &symbol| code * symbols + usize::from(symbol))
         });
         machine.compare(word, words.observed(index), |at, observed| {
             let answer = machine.outputs[at.site];
@@ -93,7 +97,7 @@ pub(crate) fn pattern(machine: &Machine, words: Words<'_>) -> Option<Pattern> {
     let [places @ .., lengths] = &groupings;
     let places = places
         .iter()
-        .map(|grouping| (grouping.nats(&rates), Pattern::Places));
+        .map(|grouping| (grouping.nats(&rates), Clustering::Places));
     let wrong_share = |part: &[(usize, Counts)]| {
         let sum = |side: usize| part.iter().map(|(_, counts)| counts[side]).sum::<f64>();
         sum(1) / (sum(0) + sum(1))
@@ -102,15 +106,16 @@ pub(crate) fn pattern(machine: &Machine, words: Words<'_>) -> Option<Pattern> {
     let length = (
         lengths.nats(&rates),
         if grows {
-            Pattern::Length
+            Clustering::Length
         } else {
-            Pattern::Places
+            Clustering::Places
         },
     );
-    let run = runs::likeliest(words, &outcomes).map(|(nats, run)| (nats, Pattern::Run(run)));
-    let patterns = places.chain([length]).chain(run);
-    let (nats, pattern) = patterns.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (nats > CONVINCING_NATS).then_some(pattern)
+    let run =
+        likeliest_run(words, &outcomes, GLANCE).map(|(nats, run)| (nats, Clustering::Run(run)));
+    let clusterings = places.chain([length]).chain(run);
+    let (nats, clustering) = clusterings.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (nats > CONVINCING_BITS * LN_2).then_some(clustering)
 }
 
 /// For each group, the counts in each stratum that it has.

@@ -1,24 +1,21 @@
 //! Runs of symbols that disputed traces share.
 
-use deepdfa_automata::{Output, Symbol};
+use deepdfa_automata::Symbol;
 
 use super::nats_apart;
-use crate::candidate::Candidate;
-use crate::distinct_traces::Words;
-use crate::machine::Machine;
+use crate::evidence::Words;
 
 const LONGEST_RUN: usize = 8;
 /// A run is followed up only if this many disputed traces have it.
 const LEAST_DISPUTED: f64 = 3.0;
-/// The disputed traces, and the others, are each thinned to about this many steps.
-const MOST_STEPS: usize = 400_000;
 const MOST_RUNS: usize = 1 << 20;
 
 /// The run that best sets disputed traces apart, and its evidence less that of having tried so many.
-/// `outcomes` has each trace's stratum, and whether it is disputed.
-pub(super) fn likeliest(
+/// `outcomes` has each trace's stratum, and whether it is disputed. Each side is thinned to about `steps`.
+pub(crate) fn likeliest_run(
     words: Words<'_>,
     outcomes: &[(usize, bool)],
+    steps: u64,
 ) -> Option<(f64, Vec<Symbol>)> {
     let mut strata = Vec::<[Vec<&[Symbol]>; 2]>::new();
     for (index, &(stratum, is_wrong)) in outcomes.iter().enumerate() {
@@ -28,13 +25,16 @@ pub(super) fn likeliest(
     let symbols = words.traces().alphabet().len();
     let each = strata
         .into_iter()
-        .filter_map(|sides| likeliest_among(sides.map(thinned), symbols));
+        .filter_map(|sides| likeliest_among(sides.map(|side| thinned(side, steps)), symbols));
     each.max_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-fn thinned(words: Vec<&[Symbol]>) -> Vec<&[Symbol]> {
+fn thinned(words: Vec<&[Symbol]>, most: u64) -> Vec<&[Symbol]> {
     let steps: usize = words.iter().map(|word| word.len()).sum();
-    words.into_iter().step_by(1 + steps / MOST_STEPS).collect()
+    words
+        .into_iter()
+        .step_by(1 + steps / most as usize)
+        .collect()
 }
 
 /// Grows runs a symbol at a time, keeping for each position the run that starts there.
@@ -85,59 +85,4 @@ fn likeliest_among(sides: [Vec<&[Symbol]>; 2], symbols: usize) -> Option<(f64, V
         runs = longer;
     }
     best.map(|(nats, run)| (nats - libm::log(tried as f64), run))
-}
-
-/// The automaton with one label for whatever holds the run. It is stated as the rule and the exception,
-/// which is far shorter than its table.
-pub(crate) fn with_exception(rule: &Candidate, run: &[Symbol], words: Words<'_>) -> Candidate {
-    let mut machine = remembering(&rule.machine, run);
-    let (tally, seen) = (
-        machine.visit_counts(words).tally,
-        run.len() * rule.machine.states()..machine.states(),
-    );
-    let errors = |&label: &Output| {
-        seen.clone()
-            .map(|state| tally.errors_at(state, label))
-            .sum::<u64>()
-    };
-    let label = (0..machine.choices as Output)
-        .min_by_key(errors)
-        .unwrap_or(0);
-    machine.outputs[seen].fill(label);
-    let errors = tally.errors(&machine.outputs) as f64;
-    let choices = (LONGEST_RUN * machine.choices) as f64;
-    let machine_bits = rule.machine_bits
-        + 1.0
-        + choices.log2()
-        + run.len() as f64 * (machine.symbols as f64).log2();
-    Candidate {
-        machine: machine.minimized(words.traces()),
-        errors,
-        labels: rule.labels,
-        machine_bits,
-        bits: machine_bits + rule.labels.bits(errors),
-    }
-}
-
-/// The machine with a copy of its states for each part of the run that a trace has just shown, and
-/// one for having shown it all. Its outputs must be on states.
-pub(crate) fn remembering(machine: &Machine, run: &[Symbol]) -> Machine {
-    let states = machine.states() as u32;
-    let matched_after = |matched: usize, symbol: Symbol| {
-        let seen = [&run[..matched], &[symbol]].concat();
-        let is_matched = |&length: &usize| matched == run.len() || seen.ends_with(&run[..length]);
-        (0..=run.len()).rfind(is_matched).unwrap_or(0) as u32
-    };
-    let copy = |matched| {
-        let next = Vec::from_iter(
-            (0..machine.symbols).map(|symbol| matched_after(matched, symbol as Symbol)),
-        );
-        let targets = machine.targets.iter().enumerate();
-        targets.map(move |(edge, target)| next[edge % machine.symbols] * states + target)
-    };
-    Machine {
-        outputs: machine.outputs.repeat(run.len() + 1),
-        targets: (0..=run.len()).flat_map(copy).collect(),
-        ..machine.clone()
-    }
 }

@@ -1,10 +1,10 @@
 //! Edits that are checked exactly, by rerunning only the words that they touch.
 
 use super::ledger::Ledger;
-use crate::candidate::Candidate;
-use crate::description_length::MachineCode;
-use crate::distinct_traces::Words;
-use crate::machine::Machine;
+use crate::code::Candidate;
+use crate::code::MachineCode;
+use crate::emission::Machine;
+use crate::evidence::Words;
 
 /// Fewer bits saved are rounding, and chasing them could cycle.
 pub(super) const LEAST_SAVING: f64 = 1e-6;
@@ -65,8 +65,8 @@ impl<'a> Editor<'a> {
             amends,
             sink,
             words,
-            entry: machine.targets.len(),
-            users: vec![Vec::new(); machine.targets.len()],
+            entry: machine.table.targets.len(),
+            users: vec![Vec::new(); machine.table.targets.len()],
             entrances: vec![0; machine.states()],
             last_check: vec![0; words.len()],
             checks: 0,
@@ -84,7 +84,7 @@ impl<'a> Editor<'a> {
         editor.ledger.settle(&editor.code.outputs);
         editor.ledger.keep();
         for edge in editor.edges() {
-            editor.count_entrance(editor.slot(edge), 1);
+            editor.count_entrance(editor.way(edge), 1);
         }
         editor
     }
@@ -96,17 +96,18 @@ impl<'a> Editor<'a> {
 
     /// How many words take an edge.
     pub fn uses(&self, edge: usize) -> usize {
-        self.slot(edge)
+        self.way(edge)
             .map_or(self.words.len(), |edge| self.users[edge].len())
     }
 
     pub fn target(&self, edge: usize) -> u32 {
-        self.slot(edge)
-            .map_or(self.machine.initial, |edge| self.machine.targets[edge])
+        self.way(edge).map_or(self.machine.table.initial, |edge| {
+            self.machine.table.targets[edge]
+        })
     }
 
     pub fn edge_bits(&self, edge: usize, target: u32) -> f64 {
-        self.slot(edge)
+        self.way(edge)
             .map_or(0.0, |edge| self.bits_at(edge, target))
     }
 
@@ -114,48 +115,48 @@ impl<'a> Editor<'a> {
         self.code.state_bits
             + self
                 .row(state)
-                .map(|edge| self.bits_at(edge, self.machine.targets[edge]))
+                .map(|edge| self.bits_at(edge, self.machine.table.targets[edge]))
                 .sum::<f64>()
     }
 
     /// Makes the move if it shortens the description, and says whether it did.
     pub fn attempt(&mut self, change: &Move) -> bool {
         let states = self.machine.states();
-        let (slots, target) = match *change {
-            Move::Redirect { edge, target } => (vec![self.slot(edge)], target),
+        let (ways, target) = match *change {
+            Move::Redirect { edge, target } => (vec![self.way(edge)], target),
             // It would also change what no trace asks for.
             Move::Merge { .. } if self.amends => return false,
             Move::Merge { state, target } => (self.ways_into(state), target),
             Move::Split { edge, ref row } => {
-                self.machine.targets.extend(row);
-                self.machine
-                    .outputs
-                    .resize((states + 1) * self.machine.sites_per_state(), 0);
-                (vec![self.slot(edge)], states as u32)
+                let new = self.machine.push_state(row.iter().copied(), 0);
+                (vec![self.way(edge)], new)
             }
         };
         let is_split = target as usize == states;
         let is_gone = |state: u32| self.entrances.get(state as usize) == Some(&0);
         let names_a_gone_state = is_gone(target)
-            || slots
+            || ways
                 .iter()
                 .flatten()
                 .any(|&edge| is_gone(self.source(edge)))
             || (is_split
                 && self
                     .row(target)
-                    .any(|edge| is_gone(self.machine.targets[edge])));
+                    .any(|edge| is_gone(self.machine.table.targets[edge])));
 
-        let edits_the_sink = slots
+        let edits_the_sink = ways
             .iter()
             .flatten()
             .any(|&edge| Some(self.source(edge)) == self.sink);
         let kept = !names_a_gone_state
             && !edits_the_sink
-            && !slots.is_empty()
-            && self.redirect_if_shorter(&slots, target, is_split);
+            && !ways.is_empty()
+            && self.redirect_if_shorter(&ways, target, is_split);
         if is_split && !kept {
-            self.machine.targets.truncate(states * self.machine.symbols);
+            self.machine
+                .table
+                .targets
+                .truncate(states * self.machine.table.symbols);
             self.machine
                 .outputs
                 .truncate(states * self.machine.sites_per_state());
@@ -164,17 +165,19 @@ impl<'a> Editor<'a> {
         kept
     }
 
-    /// All the slots lead to one state.
-    fn redirect_if_shorter(&mut self, slots: &[Option<usize>], target: u32, is_new: bool) -> bool {
-        let old = slots[0].map_or(self.machine.initial, |edge| self.machine.targets[edge]);
+    /// All the ways lead to one state.
+    fn redirect_if_shorter(&mut self, ways: &[Option<usize>], target: u32, is_new: bool) -> bool {
+        let old = ways[0].map_or(self.machine.table.initial, |edge| {
+            self.machine.table.targets[edge]
+        });
         self.ledger.make_room(self.machine.outputs.len());
         self.entrances.resize(self.machine.states(), 0);
-        let mut extra_bits: f64 = slots
+        let mut extra_bits: f64 = ways
             .iter()
             .flatten()
             .map(|&edge| self.bits_at(edge, target) - self.bits_at(edge, old))
             .sum();
-        self.point(slots, target);
+        self.point(ways, target);
         let own_edges = if is_new { self.row(target) } else { 0..0 };
         own_edges
             .clone()
@@ -190,10 +193,10 @@ impl<'a> Editor<'a> {
         if self.amends {
             let name_bits =
                 ((self.entry + 1) as f64).log2() + (self.machine.states() as f64).log2();
-            extra_bits = (slots.len() + usize::from(is_new)) as f64 * name_bits;
+            extra_bits = (ways.len() + usize::from(is_new)) as f64 * name_bits;
         }
 
-        let touched = self.users_of(slots);
+        let touched = self.users_of(ways);
         for &index in &touched {
             self.ledger.rerun(&self.machine, index as usize);
             self.steps += self.words.word(index as usize).len() as u64 + 4;
@@ -203,11 +206,12 @@ impl<'a> Editor<'a> {
 
         if extra_bits > -LEAST_SAVING {
             own_edges.for_each(|edge| self.count_entrance(Some(edge), -1));
-            self.point(slots, old);
+            self.point(ways, old);
             self.ledger.undo();
             return false;
         }
-        self.users.resize(self.machine.targets.len(), Vec::new());
+        self.users
+            .resize(self.machine.table.targets.len(), Vec::new());
         self.ledger.keep();
         for index in touched {
             self.record_path(index as usize);
@@ -223,7 +227,7 @@ impl<'a> Editor<'a> {
         let mut gone = vec![state];
         while let Some(state) = gone.pop() {
             for edge in self.row(state) {
-                let target = self.machine.targets[edge];
+                let target = self.machine.table.targets[edge];
                 self.point(&[Some(edge)], state);
                 if target != state && self.entrances[target as usize] == 0 {
                     gone.push(target);
@@ -232,40 +236,43 @@ impl<'a> Editor<'a> {
         }
     }
 
-    fn point(&mut self, slots: &[Option<usize>], target: u32) {
-        for &slot in slots {
-            self.count_entrance(slot, -1);
-            *slot.map_or(&mut self.machine.initial, |edge| {
-                &mut self.machine.targets[edge]
+    fn point(&mut self, ways: &[Option<usize>], target: u32) {
+        for &way in ways {
+            self.count_entrance(way, -1);
+            *way.map_or(&mut self.machine.table.initial, |edge| {
+                &mut self.machine.table.targets[edge]
             }) = target;
-            self.count_entrance(slot, 1);
+            self.count_entrance(way, 1);
         }
     }
 
-    fn count_entrance(&mut self, slot: Option<usize>, change: i32) {
-        let target = slot.map_or(self.machine.initial, |edge| self.machine.targets[edge]);
-        if slot.is_none_or(|edge| self.source(edge) != target) {
+    fn count_entrance(&mut self, way: Option<usize>, change: i32) {
+        let target = way.map_or(self.machine.table.initial, |edge| {
+            self.machine.table.targets[edge]
+        });
+        if way.is_none_or(|edge| self.source(edge) != target) {
             self.entrances[target as usize] =
                 self.entrances[target as usize].strict_add_signed(change);
         }
     }
 
     fn ways_into(&mut self, state: u32) -> Vec<Option<usize>> {
-        self.steps += self.machine.targets.len() as u64 / 2;
-        let edges = (0..self.machine.targets.len())
-            .filter(|&edge| self.machine.targets[edge] == state && self.source(edge) != state);
+        self.steps += self.machine.table.targets.len() as u64 / 2;
+        let edges = (0..self.machine.table.targets.len()).filter(|&edge| {
+            self.machine.table.targets[edge] == state && self.source(edge) != state
+        });
         edges
             .map(Some)
-            .chain((self.machine.initial == state).then_some(None))
+            .chain((self.machine.table.initial == state).then_some(None))
             .collect()
     }
 
-    fn users_of(&mut self, slots: &[Option<usize>]) -> Vec<u32> {
-        if slots.contains(&None) {
+    fn users_of(&mut self, ways: &[Option<usize>]) -> Vec<u32> {
+        if ways.contains(&None) {
             return (0..self.words.len() as u32).collect();
         }
         self.checks += 1;
-        let listed = slots
+        let listed = ways
             .iter()
             .flatten()
             .flat_map(|&edge| &self.users[edge])
@@ -281,25 +288,26 @@ impl<'a> Editor<'a> {
         let word = self.words.word(index);
         self.steps += 2 * word.len() as u64 + 4;
         self.machine
+            .table
             .walk(word, |edge| note_user(&mut self.users[edge], index));
     }
 
     /// Where an edge's target is stored: in the table, or as the initial state.
-    fn slot(&self, edge: usize) -> Option<usize> {
+    fn way(&self, edge: usize) -> Option<usize> {
         (edge != self.entry).then_some(edge)
     }
 
     fn source(&self, edge: usize) -> u32 {
-        (edge / self.machine.symbols) as u32
+        self.machine.table.source(edge)
     }
 
     fn row(&self, state: u32) -> std::ops::Range<usize> {
-        self.machine.edge(state, 0)..self.machine.edge(state + 1, 0)
+        self.machine.table.edges_from(state)
     }
 
     fn bits_at(&self, edge: usize, target: u32) -> f64 {
         self.code
-            .edge_bits(self.source(edge), edge % self.machine.symbols, target)
+            .edge_bits(self.source(edge), edge % self.machine.table.symbols, target)
     }
 }
 

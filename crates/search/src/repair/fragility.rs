@@ -5,17 +5,19 @@ use deepdfa_automata::Kind;
 use super::Repair;
 use super::editor::Editor;
 use super::gains::Gains;
-use crate::candidate::Candidate;
+use crate::code::{Candidate, MachineCode};
 
 impl Repair<'_> {
     /// The traces that it would get wrong if each were left out in turn, and the edges and outputs that
     /// rest on it chosen anew by their posterior. As in Good and Turing's estimate, what one trace alone
     /// decides stands for what no trace has shown yet.
     pub fn errors_if_left_out(self, candidate: &Candidate) -> f64 {
-        let (machine, editor) = (
+        let (machine, mut editor) = (
             &candidate.machine,
             Editor::new(candidate, self.words, false),
         );
+        // What a trace alone decided must not be the reason to expect it.
+        editor.code = MachineCode::fit(machine, |edge| editor.uses(edge) > 1);
         let taken_once = |&edge: &usize| editor.uses(edge) == 1;
         if !self.has_room(machine) {
             return editor.edges().filter(taken_once).count() as f64;

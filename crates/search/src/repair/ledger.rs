@@ -2,11 +2,11 @@
 
 use deepdfa_automata::Output;
 
-use crate::candidate::Candidate;
-use crate::description_length::{Choice, LabelCode, OutputCode};
-use crate::distinct_traces::Words;
-use crate::machine::{Machine, Sighting};
-use crate::tally::Tally;
+use crate::code::Candidate;
+use crate::code::{Choice, Code, OutputCode};
+use crate::emission::Tally;
+use crate::emission::{Machine, Sighting};
+use crate::evidence::Words;
 
 pub(super) struct Ledger<'a> {
     /// What one error fewer saved before any edit. Outputs are chosen by it.
@@ -14,7 +14,7 @@ pub(super) struct Ledger<'a> {
     /// The outputs of the first sites, if a trial may not choose them anew.
     fixed: Vec<Output>,
     words: Words<'a>,
-    labels: LabelCode,
+    code: Code,
     /// The site of each observation, word after word, and where each word's begin.
     sites: Vec<u32>,
     starts: Vec<usize>,
@@ -38,12 +38,12 @@ struct Moved {
 impl<'a> Ledger<'a> {
     /// It has yet to hear of each word in turn, by [`Ledger::first_sighting`].
     pub fn new(candidate: &Candidate, words: Words<'a>, fixed: Vec<Output>) -> Self {
-        let (sites, labels) = (candidate.machine.outputs.len(), candidate.labels);
+        let (sites, code) = (candidate.machine.outputs.len(), candidate.code);
         Self {
-            bits_per_error: labels.bits_per_error(candidate.errors),
+            bits_per_error: code.bits_per_error(candidate.errors),
             fixed,
             words,
-            labels,
+            code,
             sites: Vec::new(),
             starts: Vec::with_capacity(words.len()),
             tally: Tally::new(sites, candidate.machine.choices),
@@ -61,7 +61,8 @@ impl<'a> Ledger<'a> {
         let (observed, weight) = (self.words.observed(index), self.words.weight(index));
         move |at| {
             self.sites.push(at.site as u32);
-            self.tally.add(at.site, observed[at.slot], weight.into());
+            self.tally
+                .add(at.site, observed[at.position], weight.into());
         }
     }
 
@@ -79,7 +80,7 @@ impl<'a> Ledger<'a> {
             self.words.word(index),
             self.words.observed(index),
             |at, output| {
-                let observation = start + at.slot;
+                let observation = start + at.position;
                 let from = self.sites[observation];
                 if from as usize != at.site {
                     self.shift(observation, at.site as u32, output, weight);
@@ -131,7 +132,7 @@ impl<'a> Ledger<'a> {
             surcharges += new.surcharge - old.surcharge;
             self.choices[site] = new;
         }
-        self.labels.bits(self.errors as f64) - self.labels.bits(before as f64) + surcharges
+        self.code.bits(self.errors as f64) - self.code.bits(before as f64) + surcharges
     }
 
     pub fn keep(&mut self) {

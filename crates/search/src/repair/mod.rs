@@ -5,37 +5,29 @@ mod editor;
 mod fragility;
 mod gains;
 mod ledger;
-mod proposals;
+mod moves;
 
 use deepdfa_learner::Run;
 
 use crate::Ingredient;
-use crate::candidate::Candidate;
-use crate::context::{Context, SLOTS, Work};
-use crate::description_length::LabelCode;
-use crate::distinct_traces::Words;
-use crate::machine::Machine;
-pub(crate) use beliefs::scored_on_beliefs;
+use crate::code::{Candidate, Code, on_beliefs};
+use crate::context::{Context, FIRST_STARTS, STEP, Work};
+use crate::emission::Machine;
+use crate::evidence::Words;
 use editor::{Editor, LEAST_SAVING};
 use gains::Gains;
 
 /// Repair gives up when its goal is more sweeps away than this, at the last sweep's pace.
-const HORIZON: f64 = 8.0;
+pub(crate) const HORIZON: f64 = 8.0;
 
 /// Some edit nearly always gains a probabilistic automaton a few bits. A sweep that saves less than
 /// this share of them is no progress.
 const LEAST_PROGRESS: f64 = 5e-5;
 
-/// A sweep's work, by what it grows with. Tidying runs the words and minimises. Estimating gains
-/// runs them back from every state, two to the unit on vector instructions.
-const TIDY_WORK_PER_STEP: Work = 4;
-const SWEEP_WORK_PER_STEP: Work = 8;
-const STATES_PER_WORK: Work = 2;
-const WORK_PER_CHECKED_STEP: Work = 2;
-const WORK_PER_GAIN: Work = 3;
-const WORK_PER_SWEEP: Work = 10_000;
+/// A measure that has to rerun every trace checks each merge only up to this many states.
+const MOST_STATES_TO_MERGE: u32 = 16;
 
-/// The best that repair makes of a machine, scored on the whole sample. It gives up early if it is
+/// The best that repair makes of a machine, scored on all the evidence. It gives up early if it is
 /// not on course for `goal` bits.
 pub(crate) fn repaired(
     context: &Context<'_>,
@@ -43,19 +35,37 @@ pub(crate) fn repaired(
     goal: f64,
     work: &mut Work,
 ) -> Candidate {
-    let repair = Repair::new(context, context.sample.all());
-    if !context.sample.traces.has_beliefs() {
-        return Repair { goal, ..repair }.apply(machine, work);
+    let words = context.evidence.all();
+    if words.traces().has_beliefs() {
+        return beliefs::repaired(context, machine, goal, work);
     }
-    // Repair sees only rounded symbols, which may mislead it, so the beliefs judge both.
-    let repaired = repair.apply(machine.clone(), work).machine;
-    beliefs::shortest(context, [machine, repaired], goal, work)
+    let repair = Repair::new(context, words);
+    Repair { goal, ..repair }.apply(machine, work)
+}
+
+/// The machine only tidied, and scored on all the evidence.
+pub(crate) fn unrepaired(context: &Context<'_>, machine: Machine) -> Candidate {
+    let words = context.evidence.all();
+    match words.traces().has_beliefs() {
+        true => on_beliefs(&machine, words),
+        false => Candidate::tidied(machine, words, context.code()),
+    }
+}
+
+/// A small machine with each state merged into each other in turn, for a measure that sweeps cannot follow.
+pub(crate) fn every_merge(machine: &Machine, run: &Run<'_>) -> impl Iterator<Item = Machine> {
+    let states = Some(machine.states() as u32).filter(|&states| states <= MOST_STATES_TO_MERGE);
+    let both_ways = |state| (0..state).flat_map(move |other| [(state, other), (other, state)]);
+    let pairs = (1..states.unwrap_or(0)).rev().flat_map(both_ways);
+    pairs
+        .take_while(|_| run.check().is_ok())
+        .map(|(state, target)| machine.merged(state, target))
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Repair<'a> {
     pub words: Words<'a>,
-    pub labels: LabelCode,
+    pub code: Code,
     /// Without edits it only relabels and minimises.
     pub edits: bool,
     /// Every edit has a price, and a smaller machine is no gain.
@@ -74,12 +84,12 @@ impl<'a> Repair<'a> {
         let splits = context.uses(Ingredient::Splitting);
         Self {
             words,
-            labels: LabelCode::noisy(words),
+            code: Code::of(words),
             edits: context.uses(Ingredient::Repair),
             amends: false,
             most_states: if splits { context.most_states() } else { 0 },
-            // The slots share the quarter that merging leaves.
-            memory: context.spare_memory() / 4 / SLOTS,
+            // The starts divide it.
+            memory: context.within_a_share().memory_limit() / FIRST_STARTS,
             goal: f64::INFINITY,
             run: context.run,
         }
@@ -88,9 +98,13 @@ impl<'a> Repair<'a> {
     /// Redirects, merges and splits until nothing shortens the description. Adds to `work`.
     pub fn apply(self, machine: Machine, work: &mut Work) -> Candidate {
         let mut best = self.tidied(machine);
-        *work += TIDY_WORK_PER_STEP * self.words.steps();
+        *work += 2 * STEP * self.words.steps();
         let mut splitting = false;
-        while self.edits && self.has_room(&best.machine) && self.run.check().is_ok() {
+        while self.edits && self.run.check().is_ok() {
+            if !self.has_room(&best.machine) {
+                self.run.note_shortage();
+                break;
+            }
             let next = self.sweep(&best, splitting, work);
             let saved = best.bits - next.bits;
             let is_probabilistic = best.machine.is_probabilistic();
@@ -118,46 +132,18 @@ impl<'a> Repair<'a> {
         best
     }
 
-    /// An earlier machine with only the edits that the labels pay for, unless `rival` fits them
-    /// clearly better. What no trace speaks of stays as it was.
-    pub fn amended(
-        mut self,
-        context: &Context<'_>,
-        earlier: Machine,
-        rival: &Candidate,
-    ) -> Option<Candidate> {
-        self.amends = true;
-        self.labels = if context.settings.trust_labels {
-            self.labels.trusted()
-        } else {
-            self.labels.priced_at(rival.errors)
-        };
-        let earlier = earlier.minimized(self.words.traces());
-        let size = earlier.states();
-        let amended = self.apply(earlier, &mut 0);
-        let labels = context.labels();
-        let added =
-            amended.machine.states().saturating_sub(size) as f64 / amended.machine.states() as f64;
-        let is_as_good = labels.bits(amended.errors) + added * amended.machine_bits <= rival.bits
-            && amended.errors <= rival.errors + (2.0 * rival.errors).sqrt()
-            && amended.machine.states() <= context.most_states();
-        is_as_good.then(|| Candidate::scored(amended.machine, amended.errors, labels))
-    }
-
     fn tidied(self, machine: Machine) -> Candidate {
         if !self.amends {
-            return Candidate::tidied(machine, self.words, self.labels);
+            return Candidate::tidied(machine, self.words, self.code);
         }
-        let mut kept = Candidate::relabelled(machine, self.words, self.labels);
+        let mut kept = Candidate::relabelled(machine, self.words, self.code);
         kept.bits -= kept.machine_bits;
         kept
     }
 
     /// A sweep keeps the gain of each edge for each target.
     fn has_room(self, machine: &Machine) -> bool {
-        let table = machine.targets.len() * machine.states() * size_of::<i32>();
-        let allowed = self.run.with_memory_limit(self.memory);
-        allowed.check_memory(table).is_ok()
+        machine.table.targets.len() * machine.states() * size_of::<i32>() <= self.memory
     }
 
     fn sweep(self, candidate: &Candidate, splitting: bool, work: &mut Work) -> Candidate {
@@ -167,17 +153,18 @@ impl<'a> Repair<'a> {
         );
         let moves = if splitting {
             let pairs = machine
+                .table
                 .targets
                 .len()
                 .pow(2)
-                .min(proposals::MAX_PAIR_ENTRIES);
+                .min(moves::MAX_PAIR_ENTRIES);
             if pairs * size_of::<i32>() > self.memory {
                 self.run.note_shortage();
             }
-            proposals::splits(&editor, self.words, self.memory)
+            moves::splits(&editor, self.words, self.memory)
         } else {
             let gains = Gains::of_edges(&editor, self.words, self.memory);
-            proposals::redirections_and_merges(&editor, self.words, &gains)
+            moves::redirections_and_merges(&editor, self.words, &gains)
         };
         for change in &moves {
             if self.run.check().is_err()
@@ -187,15 +174,15 @@ impl<'a> Repair<'a> {
             }
             editor.attempt(change);
         }
-        let rows = machine.targets.len() * if splitting { machine.symbols } else { 1 };
-        let table = (rows * machine.states()).min(proposals::MAX_PAIR_ENTRIES) as Work;
-        let passes = 1 + Work::from(machine.kind.is_stepwise());
-        *work += passes
-            * self.words.steps()
-            * (machine.states() as Work / STATES_PER_WORK + SWEEP_WORK_PER_STEP)
-            + WORK_PER_CHECKED_STEP * editor.steps
-            + WORK_PER_GAIN * table
-            + WORK_PER_SWEEP;
+        let rows = machine.table.targets.len() * if splitting { machine.table.symbols } else { 1 };
+        let table = (rows * machine.states()).min(moves::MAX_PAIR_ENTRIES) as Work;
+        // Estimating gains runs the words back from every state, several to the unit on vector instructions.
+        let states = machine.states() as Work;
+        let per_step = match machine.has_labels() {
+            true => 4 * STEP + states * (machine.table.symbols.min(32) as Work + 8) / 80,
+            false => (4 * STEP + states / 2) << u8::from(machine.kind.is_stepwise()),
+        };
+        *work += per_step * self.words.steps() + STEP * editor.steps + 3 * table + 10_000;
         self.tidied(editor.machine)
     }
 }
@@ -207,7 +194,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::distinct_traces::DistinctTraces;
+    use crate::evidence::Evidence;
 
     /// A random target, and what repair makes of it after `damage`.
     fn damaged_and_repaired(
@@ -219,19 +206,16 @@ mod tests {
         let target = random_target(12, alphabet, rng).unwrap().minimized();
         let mut traces = sample_by_length(&target, 0..=10, 1500, rng).unwrap();
         traces.flip_labels(0.02, rng).unwrap();
-        let (sample, target) = (
-            DistinctTraces::new(&traces),
-            Machine::from_automaton(target.as_ref()),
-        );
-        let (words, labels) = (sample.all(), LabelCode::noisy(sample.all()));
+        let (sample, target) = (Evidence::new(&traces), Machine::of(&target, &traces));
+        let (words, labels) = (sample.all(), Code::of(sample.all()));
         let (edge, state) = (
-            rng.random_range(0..target.targets.len()),
+            rng.random_range(0..target.table.targets.len()),
             rng.random_range(0..target.states()),
         );
         let damaged = damage(&target, edge, state as u32);
         let repair = Repair {
             words,
-            labels,
+            code: labels,
             edits: true,
             amends: false,
             most_states: usize::MAX,
@@ -267,26 +251,26 @@ mod tests {
     fn a_wrong_edge_is_redirected() {
         assert_mostly_undone(|target, edge, state| {
             let mut damaged = target.clone();
-            damaged.targets[edge] = state;
+            damaged.table.targets[edge] = state;
             damaged
         });
     }
 
     #[test]
     fn a_lost_state_is_split_off_again() {
-        assert_mostly_undone(|target, edge, state| target.merged(target.targets[edge], state));
+        assert_mostly_undone(|target, edge, state| {
+            target.merged(target.table.targets[edge], state)
+        });
     }
 
     #[test]
     fn a_spare_state_is_removed() {
         assert_mostly_undone(|target, edge, state| {
-            let (mut damaged, copied) = (target.clone(), target.targets[edge]);
-            damaged
-                .targets
-                .extend_from_within(target.edge(copied, 0)..target.edge(copied + 1, 0));
-            damaged.outputs.push(target.outputs[copied as usize]);
-            damaged.targets[edge] = target.states() as u32;
-            *damaged.targets.last_mut().unwrap() = state;
+            let (mut damaged, copied) = (target.clone(), target.table.targets[edge]);
+            let row = target.table.row(copied).iter().copied();
+            damaged.push_state(row, target.outputs[copied as usize]);
+            damaged.table.targets[edge] = target.states() as u32;
+            *damaged.table.targets.last_mut().unwrap() = state;
             damaged
         });
     }

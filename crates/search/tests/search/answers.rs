@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use deepdfa_automata::{Alphabet, Dfa};
-use deepdfa_datasets::{Sampler, Score, sample_balanced, sample_by_length};
+use deepdfa_automata::{Alphabet, Automaton};
+use deepdfa_datasets::{Sampler, Score, Traces, sample_balanced, sample_by_length};
 use deepdfa_learner::{Interruption, LearnError, Learner, Observer, Progress, Run};
 use deepdfa_search::{Auto, AutoSettings, Doubt, Stop};
 use rand::seq::SliceRandom;
@@ -13,7 +13,11 @@ fn random_targets_survive_wrong_labels() {
     for seed in 0..3 {
         let target = random(12, 2, seed);
         let learned = learn(&noisy_sample(&target, 1500, 0.05));
-        assert_eq!(learned.dfa, target, "seed {seed}");
+        assert_eq!(
+            learned.automaton.clone().without_support(),
+            target,
+            "seed {seed}"
+        );
         assert!((learned.report.wrong_label_share.unwrap() - 0.05).abs() < 0.001);
     }
 }
@@ -25,27 +29,20 @@ fn fourteen_clean_words_are_all_fitted() {
         tomita(2),
         tomita(6),
         // Holds "11"; ends in "01".
-        Dfa::new(
+        Automaton::dfa(
             alphabet.clone(),
-            0,
             vec![false, false, true],
             vec![0, 1, 0, 2, 2, 2],
         )
         .unwrap(),
-        Dfa::new(
-            alphabet,
-            0,
-            vec![false, false, true],
-            vec![1, 0, 1, 2, 1, 0],
-        )
-        .unwrap(),
+        Automaton::dfa(alphabet, vec![false, false, true], vec![1, 0, 1, 2, 1, 0]).unwrap(),
     ];
     for (rule, seed) in rules
         .iter()
         .flat_map(|rule| (0..4).map(move |seed| (rule, seed)))
     {
         let traces = sample_balanced(rule, 0..=5, 14, &mut Run::new(seed).rng(0)).unwrap();
-        let dfa = learn(&traces).dfa;
+        let dfa = learn(&traces).automaton.clone().without_support();
         assert_eq!(
             Score::of(&dfa, &traces).errors(),
             0,
@@ -61,10 +58,10 @@ fn an_automaton_that_mostly_loops_is_found_among_many_symbols() {
     let next = |edge: usize| edge / 16 + usize::from([3, 7, 11, 16][edge / 16] == edge % 16);
     let accepting = vec![false, false, false, true];
     let alphabet = Alphabet::numbered(16).unwrap();
-    let target = Dfa::new(alphabet, 0, accepting, (0..64).map(next).collect()).unwrap();
+    let target = Automaton::dfa(alphabet, accepting, (0..64).map(next)).unwrap();
     assert_eq!(
         learn(&noisy_sample(&target, 600, 0.03))
-            .dfa
+            .automaton
             .separating_word(&target),
         None
     );
@@ -77,7 +74,7 @@ fn beliefs_that_round_wrongly_still_give_the_target() {
         .with_symbol_noise(0.15, rng)
         .unwrap();
     assert!(Score::of(&target, &beliefs.clone().rounded()).errors() > 20);
-    assert_eq!(learn(&beliefs).dfa, target);
+    assert_eq!(learn(&beliefs).automaton.clone().without_support(), target);
 }
 
 #[test]
@@ -85,7 +82,10 @@ fn beliefs_that_are_too_soft_add_no_states() {
     let (target, rng) = (tomita(7), &mut Run::new(0).rng(0));
     let traces = Sampler::Paper.draw(&target, 0..=30, None, rng).unwrap();
     assert_eq!(
-        learn(&traces.with_symbol_noise(0.1, rng).unwrap()).dfa,
+        learn(&traces.with_symbol_noise(0.1, rng).unwrap())
+            .automaton
+            .clone()
+            .without_support(),
         target
     );
     let vague = learn(&traces.with_symbol_noise(0.5, rng).unwrap());
@@ -99,7 +99,10 @@ fn the_order_of_traces_changes_nothing() {
     let mut order: Vec<_> = (0..traces.len()).collect();
     order.shuffle(&mut Run::new(0).rng(0));
     let (first, second) = (learn(&traces), learn(&traces.select(order)));
-    assert_eq!((first.dfa, first.report), (second.dfa, second.report));
+    assert_eq!(
+        (first.automaton.clone().without_support(), first.report),
+        (second.automaton.clone().without_support(), second.report)
+    );
 }
 
 #[test]
@@ -109,17 +112,30 @@ fn repeating_the_whole_file_changes_nothing() {
         learn(&traces),
         learn(&traces.select((0..16).flat_map(|_| 0..traces.len()))),
     );
-    assert_eq!((once.dfa, once.report), (often.dfa, often.report));
+    assert_eq!(
+        (once.automaton.clone().without_support(), once.report),
+        (often.automaton.clone().without_support(), often.report)
+    );
 }
 
 #[test]
 fn trusted_labels_are_all_fitted_or_the_limit_is_named() {
     let traces = noisy_sample(&tomita(4), 200, 0.02);
-    let mut settings = AutoSettings::default();
-    settings.trust_labels = true;
+    let mut settings = AutoSettings {
+        trust_labels: true,
+        ..AutoSettings::default()
+    };
     let run = |settings| Auto::new(settings).unwrap().learn(&traces, &Run::new(0));
     assert_eq!(
-        Score::of(&run(settings.clone()).unwrap().dfa, &traces).errors(),
+        Score::of(
+            &run(settings.clone())
+                .unwrap()
+                .automaton
+                .clone()
+                .without_support(),
+            &traces
+        )
+        .errors(),
         0
     );
 
@@ -132,12 +148,14 @@ fn trusted_labels_are_all_fitted_or_the_limit_is_named() {
 
 #[test]
 fn the_answer_keeps_to_a_limit_on_states() {
-    let mut settings = AutoSettings::default();
-    settings.states = Some(3);
+    let settings = AutoSettings {
+        states: Some(3),
+        ..AutoSettings::default()
+    };
     let traces = sample_by_length(&tomita(7), 0..=7, 150, &mut Run::new(0).rng(0)).unwrap();
     let learned = Auto::new(settings).unwrap().learn(&traces, &Run::new(0));
     let learned = learned.unwrap();
-    assert!(learned.dfa.state_count() <= 3);
+    assert!(learned.automaton.state_count() <= 3);
     assert!(learned.report.doubts.contains(&Doubt::StateLimit));
 }
 
@@ -164,7 +182,7 @@ fn a_cancelled_search_keeps_its_best_automaton() {
     let learned = Auto::default()
         .learn(&traces, &Run::new(0).with_observer(&observer))
         .unwrap();
-    assert!(learned.dfa.state_count() > 1);
+    assert!(learned.automaton.state_count() > 1);
     assert_eq!(learned.interruption, Some(Interruption::Cancelled));
     assert_eq!(learned.report.stop, Stop::Cancelled);
     assert!(learned.report.doubts.contains(&Doubt::CutShort));
@@ -173,12 +191,28 @@ fn a_cancelled_search_keeps_its_best_automaton() {
 #[test]
 fn a_cancelled_search_still_fits_trusted_labels() {
     let (observer, traces) = (Impatient::default(), noisy_sample(&tomita(3), 400, 0.05));
-    let mut settings = AutoSettings::default();
-    settings.trust_labels = true;
+    let settings = AutoSettings {
+        trust_labels: true,
+        ..AutoSettings::default()
+    };
     let learned = Auto::new(settings)
         .unwrap()
         .learn(&traces, &Run::new(0).with_observer(&observer))
         .unwrap();
     assert_eq!(learned.interruption, Some(Interruption::Cancelled));
-    assert_eq!(Score::of(&learned.dfa, &traces).errors(), 0);
+    assert_eq!(
+        Score::of(&learned.automaton.clone().without_support(), &traces).errors(),
+        0
+    );
+}
+
+#[test]
+fn traces_whose_labels_all_tie_or_that_are_empty_give_one_state() {
+    for words in [&[&[0_u16, 1][..], &[1]][..], &[&[]]] {
+        let mut traces = Traces::new(Alphabet::numbered(2).unwrap());
+        for (word, label) in words.iter().flat_map(|word| [(word, true), (word, false)]) {
+            traces.push(word, Some(label)).unwrap();
+        }
+        assert_eq!(learn(&traces).automaton.state_count(), 1);
+    }
 }

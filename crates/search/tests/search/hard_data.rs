@@ -1,13 +1,13 @@
 //! Data that is large, long, lopsided or over many symbols.
 
-use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_automata::{Alphabet, Automaton};
 use deepdfa_datasets::{Traces, sample_by_length};
 use deepdfa_learner::{Learner, Run};
 use deepdfa_search::{Auto, Stop, Verdict};
 
 use crate::{learn, random};
 
-fn noisy(target: &Dfa, lengths: std::ops::RangeInclusive<usize>, size: usize) -> Traces {
+fn noisy(target: &Automaton, lengths: std::ops::RangeInclusive<usize>, size: usize) -> Traces {
     let rng = &mut Run::new(1).rng(0);
     let mut traces = sample_by_length(target, lengths, size, rng).unwrap();
     traces.flip_labels(0.05, rng).unwrap();
@@ -19,16 +19,15 @@ fn counters_are_found_in_long_traces() {
     for (cycle, counted) in [(2, &[3][..]), (5, &[0]), (2, &[1, 4, 6, 7])] {
         let next = |edge: usize| (edge / 10 + usize::from(counted.contains(&(edge % 10)))) % cycle;
         let accepting = (0..cycle).map(|count| count == 0).collect();
-        let target = Dfa::new(
+        let target = Automaton::dfa(
             Alphabet::numbered(10).unwrap(),
-            0,
             accepting,
-            (0..10 * cycle).map(next).collect(),
+            (0..10 * cycle).map(next),
         )
         .unwrap();
         let learned = learn(&noisy(&target, 150..=300, 300));
         assert_eq!(
-            learned.dfa.separating_word(&target),
+            learned.automaton.separating_word(&target),
             None,
             "{counted:?} modulo {cycle}"
         );
@@ -39,7 +38,13 @@ fn counters_are_found_in_long_traces() {
 fn a_clean_easy_problem_needs_no_training() {
     let target = random(20, 2, 0);
     let learned = learn(&sample_by_length(&target, 0..=30, 4000, &mut Run::new(1).rng(0)).unwrap());
-    assert_eq!((learned.dfa, learned.report.starts), (target, 0));
+    assert_eq!(
+        (
+            learned.automaton.clone().without_support(),
+            learned.report.starts
+        ),
+        (target, 0)
+    );
     assert_eq!(
         (learned.report.verdict, learned.report.stop),
         (Verdict::Trusted, Stop::Agreement)
@@ -50,11 +55,10 @@ fn a_clean_easy_problem_needs_no_training() {
 fn what_a_sample_misses_is_finished_on_all_the_traces() {
     // The last symbol is in 12 long traces of 30,012, and turns their label over.
     let next = |edge: usize| [[0, 1, 2], [0, 1, 2], [3, 2, 2], [3, 2, 2]][edge / 3][edge % 3];
-    let target = Dfa::new(
+    let target = Automaton::dfa(
         Alphabet::numbered(3).unwrap(),
-        0,
         vec![false, true, false, true],
-        (0..12).map(next).collect(),
+        (0..12).map(next),
     )
     .unwrap();
     let usual =
@@ -79,17 +83,16 @@ fn symbols_that_act_alike_are_learned_together() {
         .collect();
     let rows = plain
         .states()
-        .flat_map(|state| plain.successors(state).repeat(10));
-    let target = Dfa::new(
+        .flat_map(|state| plain.successors(state).cycle().take(40));
+    let target = Automaton::dfa(
         Alphabet::numbered(40).unwrap(),
-        0,
         accepting,
-        rows.map(|next| next.index()).collect(),
+        rows.map(|next| next.index()),
     )
     .unwrap();
     assert_eq!(
         learn(&noisy(&target, 5..=15, 6000))
-            .dfa
+            .automaton
             .separating_word(&target),
         None
     );
@@ -106,7 +109,7 @@ fn the_number_of_threads_changes_nothing() {
         let learned = pool
             .install(|| Auto::default().learn(&traces, &Run::new(0)))
             .unwrap();
-        (learned.dfa, learned.report)
+        (learned.automaton.clone().without_support(), learned.report)
     };
     assert_eq!(on(1), on(5));
 }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use deepdfa_automata::Dfa;
+use deepdfa_automata::Automaton;
 use deepdfa_formats::{ReadOptions, read_path};
 use deepdfa_learner::Run;
 
@@ -23,8 +23,8 @@ fn the_authors_targets_are_found_with_and_without_wrong_labels() {
             .flip_labels(flipped, &mut Run::new(0).rng(0))
             .unwrap();
         let witness = learn(&traces)
-            .dfa
-            .separating_word(&Dfa::from_json(&target).unwrap());
+            .automaton
+            .separating_word(&Automaton::from_json(&target).unwrap().0);
         assert_eq!(witness, None, "{set}");
     }
 }

@@ -22,9 +22,7 @@ fn a_target_s_size_and_perplexity_are_found_whatever_the_order() {
     for seed in 0..5 {
         let (process, traces) = emitted(12, 20_000, seed);
         let (train, test) = (traces.select(0..10_000), traces.select(10_000..20_000));
-        let learned = Auto::default()
-            .learn_automaton(&train, &Run::new(0))
-            .unwrap();
+        let learned = Auto::default().learn(&train, &Run::new(0)).unwrap();
         assert!(learned.automaton.state_count().abs_diff(12) <= 1, "{seed}");
         assert_eq!(
             (learned.report.verdict, learned.report.has_replays),
@@ -35,8 +33,7 @@ fn a_target_s_size_and_perplexity_are_found_whatever_the_order() {
             perplexity(&learned.automaton) < 1.005 * perplexity(&process.to_automaton().unwrap()),
             "{seed}"
         );
-        let reversed =
-            Auto::default().learn_automaton(&traces.select((0..10_000).rev()), &Run::new(1));
+        let reversed = Auto::default().learn(&traces.select((0..10_000).rev()), &Run::new(0));
         assert_eq!(reversed.unwrap().automaton, learned.automaton);
     }
 }
@@ -49,7 +46,7 @@ fn replayed_traces_are_not_learned_by_heart() {
         .take(30);
     let log = traces.select((0..traces.len()).chain(long.flat_map(|index| [index; 300])));
     assert_eq!(log.len(), 11_000);
-    let learned = Auto::default().learn_automaton(&log, &Run::new(0)).unwrap();
+    let learned = Auto::default().learn(&log, &Run::new(0)).unwrap();
     assert_eq!(learned.report.has_replays, Some(true));
     assert!(
         learned.automaton.state_count() <= 30,
@@ -60,11 +57,13 @@ fn replayed_traces_are_not_learned_by_heart() {
 
 #[test]
 fn a_limit_on_states_is_kept_and_doubted() {
-    let mut settings = AutoSettings::default();
-    settings.states = Some(4);
+    let settings = AutoSettings {
+        states: Some(4),
+        ..AutoSettings::default()
+    };
     let learned = Auto::new(settings)
         .unwrap()
-        .learn_automaton(&emitted(20, 5000, 0).1, &Run::new(0))
+        .learn(&emitted(20, 5000, 0).1, &Run::new(0))
         .unwrap();
     assert_eq!(
         (learned.automaton.state_count(), &learned.report.doubts[..]),
@@ -75,7 +74,7 @@ fn a_limit_on_states_is_kept_and_doubted() {
 #[test]
 fn independent_steps_have_no_structure() {
     let learned = Auto::default()
-        .learn_automaton(&emitted(1, 2000, 0).1, &Run::new(0))
+        .learn(&emitted(1, 2000, 0).1, &Run::new(0))
         .unwrap();
     assert_eq!(
         (learned.automaton.state_count(), learned.report.verdict),

@@ -1,4 +1,4 @@
-use deepdfa_automata::{Alphabet, Dfa};
+use deepdfa_automata::{Alphabet, Automaton};
 use deepdfa_datasets::{Traces, sample_balanced};
 use deepdfa_learner::Run;
 use deepdfa_search::{Doubt, Stop, Verdict};
@@ -31,7 +31,10 @@ fn outvoted_copies_count_as_disputed() {
     }
     let learned = learn(&traces);
     assert_eq!(
-        (learned.dfa, learned.report.wrong_label_share),
+        (
+            learned.automaton.clone().without_support(),
+            learned.report.wrong_label_share
+        ),
         (tomita(4), Some(0.4))
     );
     assert!(learned.report.doubts.contains(&Doubt::ManyDisputed));
@@ -67,10 +70,9 @@ fn thin_transitions_are_counted_and_doubted_only_if_new_traces_would_take_them()
 }
 
 #[test]
-fn wrong_labels_of_one_class_only_are_noise() {
-    let ends_in_1 = Dfa::new(
+fn wrong_labels_of_one_class_only_might_be_a_missed_rule() {
+    let ends_in_1 = Automaton::dfa(
         Alphabet::numbered(2).unwrap(),
-        0,
         vec![false, true],
         vec![0, 1, 0, 1],
     );
@@ -83,7 +85,7 @@ fn wrong_labels_of_one_class_only_are_noise() {
     for &index in positives.iter().step_by(7) {
         traces.set_label(index, Some(false));
     }
-    assert_eq!(learn(&traces).report.verdict, Verdict::Trusted);
+    assert_eq!(learn(&traces).report.doubts, [Doubt::OneSidedErrors]);
 }
 
 #[test]
@@ -120,11 +122,10 @@ fn a_count_is_doubted_unless_the_traces_show_its_end() {
             }
         };
         let accepting = (0..=dead).map(|depth| depth == 0).collect();
-        let target = Dfa::new(
+        let target = Automaton::dfa(
             Alphabet::numbered(2).unwrap(),
-            0,
             accepting,
-            (0..=dead).flat_map(row).collect(),
+            (0..=dead).flat_map(row),
         )
         .unwrap();
         let mut traces = sample_balanced(&target, 0..=14, 1500, &mut Run::new(0).rng(0)).unwrap();

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use same_file::Handle;
 
 use crate::command::output::{is_dash, print};
+use crate::files::files_of;
 use crate::saving::{place_of, write_atomically, write_new};
 pub use sort::Sort;
 
@@ -46,11 +47,14 @@ pub struct Output {
 impl Guard {
     pub fn protect<'a>(&mut self, inputs: impl IntoIterator<Item = &'a PathBuf>) {
         // Standard input may be a redirected file. An input that cannot be opened fails when it is read.
-        let open = |path: &PathBuf| match is_dash(path) {
+        let open = |path: PathBuf| match is_dash(&path) {
             true => Handle::stdin().ok(),
-            false => handle(path),
+            false => handle(&path),
         };
-        let files = inputs.into_iter().filter_map(open);
+        let files = inputs
+            .into_iter()
+            .flat_map(|path| files_of(path).unwrap_or_default())
+            .filter_map(open);
         (self.taken).extend(files.map(|file| (Identity::File(file), "an input")));
     }
 

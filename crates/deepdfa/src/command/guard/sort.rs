@@ -8,7 +8,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::command::learn::suspects::HEADERS;
-use crate::{ExportFormat, Model};
+use crate::reports::html::generator;
+use crate::rules::HEADING_START;
+use crate::{ExportFormat, Model, Syntax};
 
 /// Most sorts show in their first bytes, and traces in their first record.
 const HEAD_BYTES: u64 = 1024;
@@ -20,6 +22,10 @@ pub enum Sort {
     Suspects,
     /// As `generate` writes them.
     Traces,
+    /// The same, or with ids as `convert` writes them.
+    Converted,
+    /// The page of this subcommand.
+    Page(&'static str),
 }
 
 impl Sort {
@@ -35,13 +41,21 @@ impl Sort {
         let format = match self {
             Self::Export(format) => format,
             Self::Suspects => return Ok(HEADERS.iter().any(|own| own.join(",") == first_line)),
-            Self::Traces => return holds_generated_traces(path),
+            Self::Traces => return holds_generated_traces(path, false),
+            Self::Converted => return holds_generated_traces(path, head.starts_with("{\"id\":\"")),
+            Self::Page(command) => return Ok(head.contains(&generator(command).0)),
         };
         Ok(match format {
             ExportFormat::Json => head.starts_with('{') && Model::load(path).is_ok(),
             // That of a probabilistic automaton is not read back.
             ExportFormat::Dot if first_line == "digraph pdfa {" => true,
-            ExportFormat::Dot => !head.starts_with('{') && Model::load(path).is_ok(),
+            ExportFormat::Dot => {
+                !head.starts_with('{')
+                    && Syntax::of_path(path).is_none()
+                    && Model::load(path).is_ok()
+            }
+            ExportFormat::Ltlf => reads_as(path, Syntax::Ltlf),
+            ExportFormat::Decl => reads_as(path, Syntax::Decl),
             ExportFormat::Picture => first_line == "digraph deepdfa_picture {",
             ExportFormat::Svg => {
                 head.starts_with('<') && head.contains("<svg") && !head.contains("<html")
@@ -51,19 +65,29 @@ impl Sort {
             ExportFormat::Csv => first_line.starts_with("state,initial"),
             ExportFormat::Mermaid => first_line.starts_with("flowchart"),
             ExportFormat::Regex => head.starts_with('^') && head.lines().count() == 1,
+            ExportFormat::Rules => {
+                first_line.starts_with(HEADING_START) && first_line.contains(" if it keeps ")
+                    || first_line.ends_with("there are no rules.")
+            }
         })
     }
 }
 
+/// Here the name counts too, since any list of words is LTLf.
+fn reads_as(path: &Path, syntax: Syntax) -> bool {
+    Syntax::of_path(path) == Some(syntax) && Model::load(path).is_ok()
+}
+
 /// Whether it starts as Abbadingo's or PAutomaC's files do, or with a JSON record of only our keys.
-fn holds_generated_traces(path: &Path) -> io::Result<bool> {
+fn holds_generated_traces(path: &Path, has_ids: bool) -> io::Result<bool> {
     let mut lines = BufReader::new(File::open(path)?.take(TRACE_BYTES))
         .lines()
         .map_while(Result::ok);
     let [first, second] = [(); 2].map(|()| lines.next().unwrap_or_default());
     if let Ok(Value::Object(record)) = first.parse() {
         let is_ours = |key: &String| ["trace", "beliefs", "label", "outputs"].contains(&&**key);
-        return Ok(record.len() == 2 && record.keys().all(is_ours));
+        let keys = || record.keys().filter(|key| !has_ids || *key != "id");
+        return Ok(keys().count() == 2 && keys().all(is_ours));
     }
     let [counts, trace] =
         [&first, &second].map(|line| Vec::from_iter(line.split(' ').map(str::parse::<usize>)));
@@ -88,8 +112,13 @@ impl fmt::Display for Sort {
             Self::Export(ExportFormat::Csv) => "a transition table",
             Self::Export(ExportFormat::Mermaid) => "a Mermaid flowchart",
             Self::Export(ExportFormat::Regex) => "a regular expression",
+            Self::Export(ExportFormat::Rules) => "a list of rules",
+            Self::Page(command) => return write!(f, "a page from `deepdfa {command}`"),
+            Self::Export(ExportFormat::Ltlf) => "a formula in LTLf",
+            Self::Export(ExportFormat::Decl) => "a Declare model",
             Self::Suspects => "a list of suspects",
             Self::Traces => "traces as `generate` writes them",
+            Self::Converted => "traces as `convert` writes them",
         })
     }
 }

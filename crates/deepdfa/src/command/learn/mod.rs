@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow};
 use rayon::ThreadPoolBuilder;
 
 use crate::command::input::{self, NoSecondClass, ReadFlags};
-use crate::command::output::{in_flags, is_dash, print, print_to_stderr, tell};
+use crate::command::output::{failure, in_flags, is_dash, print, print_to_stderr, tell};
 use crate::notes;
 use method::MethodFlags;
 use outputs::Outputs;
@@ -37,21 +37,22 @@ Examples:
   deepdfa learn more.csv -o better.json --from model.json
   deepdfa learn rewards.jsonl -o model.json --kind moore
   deepdfa learn normal.csv -o model.json --kind pdfa --false-alarms 0.01
+  deepdfa learn process.xes -o model.json --kind rules
   deepdfa learn train.abd -o model.json --method deepdfa --states 100 --dev dev.abd
 
 Ctrl-C or SIGTERM saves the best automaton so far, beside any file that is there. A second one exits at once."
 )]
 pub struct Args {
-    /// Traces, or - for standard input
+    /// Trace files or folders, or - for standard input
     #[arg(required = true)]
     traces: Vec<PathBuf>,
     /// The model file; .dot writes DOT [default: model.json, or model-2.json and so on if it exists]
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// What to learn; pdfa needs no labels [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
+    /// What to learn; pdfa and rules need no labels [default: dfa for two labels, classifier for more, mealy for outputs and no labels]
     #[arg(long, value_parser = input::kinds())]
     kind: Option<Kind>,
-    /// pdfa: the share of new normal traces that may raise an alarm [default: that of --from, or 0.001, and up to 0.01 below 5000 traces]
+    /// pdfa: the share of new normal traces that may raise an alarm [default: what --from was given, or from 0.001 to 0.02 plus the share that is set aside]
     #[arg(long, value_name = "RATE", value_parser = rate)]
     false_alarms: Option<f64>,
     /// Also score on this file, which the learner is not given
@@ -66,6 +67,9 @@ pub struct Args {
     /// Start from an earlier or hand-drawn model, and report what changed; --holdout and --folds then score models learned without it
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
+    /// Accept nothing that this formula or model forbids, and list the training traces that it contradicts
+    #[arg(long, value_name = "FILE")]
+    require: Option<PathBuf>,
     /// List the training labels or outputs that the model disputes, as CSV
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
@@ -95,7 +99,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("give a share above 0 and below 1, such as 0.2")
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
+pub fn rate(text: &str) -> Result<f64, &'static str> {
     let rate = text.parse().ok().filter(|rate| (0.0..1.0).contains(rate));
     rate.ok_or("give a share from 0 and below 1, such as 0.01 for 1%")
 }
@@ -123,8 +127,11 @@ pub fn run(args: &Args, words: &[OsString]) -> Result<()> {
         Ok(NoSecondClass(message)) if args.from.is_some() => {
             anyhow!("{message}. To continue from a model, give its earlier traces too")
         }
+        Ok(NoSecondClass(message)) if args.kind == Some(Kind::Rules) => {
+            anyhow!("{message}. Rules need traces to accept: label those, or give no labels at all")
+        }
         Ok(NoSecondClass(message)) => anyhow!(
-            "{message}. If these traces are normal behaviour, learn what is normal with: {}",
+            "{message}. If these traces are normal behaviour, --kind rules learns rules that they keep. For their probabilities, learn what is normal with: {}",
             suggestion::command_for_pdfa(words)
         ),
         Err(error) => error,
@@ -136,7 +143,8 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     (options.holdout, options.false_alarms) = (args.holdout, args.false_alarms);
     options.folds = args.folds;
     options.from = args.from.as_deref().map(input::load_model).transpose()?;
-    options.learner().map_err(in_flags::<Args>)?;
+    options.require = args.require.as_deref().map(input::load_model).transpose()?;
+    options.learner().map_err(|error| failure::<Args>(&error))?;
     if cfg!(feature = "candle") && options.settings["backend"] == "candle" {
         restart_for_candle(words);
     }
@@ -147,15 +155,15 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     let mut reading = args.read.options(args.kind);
     if let Some(earlier) = &options.from {
         reading = earlier.read_options(reading);
-        reading.kind = args.kind.or(reading.kind);
+        reading.kind = args.kind.or(earlier_kind);
     }
     let file = input::read_labelled(&args.traces, &reading)?;
     let format = input::describe_format(&file);
-    options.reading = file.reading;
+    options.schema = file.schema;
     reading.known_alphabet = Some(file.traces.alphabet().clone());
     reading.known_outputs = Some(file.traces.outputs().clone());
     reading.kind = Some(file.traces.kind());
-    reading.remembered = Some(options.reading_to_keep());
+    reading.remembered = Some(options.schema_to_keep());
     // One file is one class by name, so it must hold its own labels to be scored on.
     reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
@@ -163,8 +171,9 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     let fit = args.learn(file.traces, &options)?;
 
     for warning in fit.report.warnings() {
-        tell("warning", in_flags::<Args>(warning));
+        tell("warning", in_flags::<Args>(&warning));
     }
+    crate::notes::on_rate(&fit.model).inspect(|note| tell("note", note));
     let saved = outputs.save(&fit)?;
     for (traces, source) in [(&dev, "--dev"), (&fit.holdout, "--holdout")] {
         if let Some(traces) = traces {
@@ -188,11 +197,9 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
 impl Args {
     fn learn(&self, traces: Traces, options: &LearnOptions) -> Result<Fit> {
         let (has_beliefs, method) = (traces.has_beliefs(), options.method);
-        if has_beliefs && traces.kind() != Kind::Dfa {
-            tell(
-                "note",
-                "only a DFA trains on beliefs, so they are rounded to their likeliest symbols",
-            );
+        if has_beliefs && traces.kind().needs_no_labels() {
+            let note = "needs symbols, so beliefs are rounded to their likeliest ones";
+            tell("note", format_args!("a {} {note}", traces.kind().title()));
         } else if has_beliefs && method.reads_beliefs {
             let note = "training uses the beliefs; to score the automaton they are rounded";
             tell("note", note);
@@ -201,7 +208,7 @@ impl Args {
             tell("note", format_args!("{} {note}", method.name));
         }
         if let Some(warning) = notes::on_anomalies_left_out(&traces) {
-            tell("warning", in_flags::<Self>(warning));
+            tell("warning", in_flags::<Self>(&warning));
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let threads = crate::command::caps::room_for_threads(self.threads.unwrap_or(cores))?;
@@ -217,7 +224,7 @@ impl Args {
         let fit = pool.install(|| crate::learn(traces, options, &run));
         fit.map_err(|error| match error {
             WorkflowError::Learn(LearnError::Interrupted(interruption)) => {
-                let cause = in_flags::<Args>(notes::cause(interruption));
+                let cause = in_flags::<Args>(&notes::cause(interruption));
                 anyhow!("{cause}, before there was an automaton to save")
             }
             WorkflowError::Learn(
@@ -232,9 +239,9 @@ impl Args {
                 NoSecondClass(format!("{name}: {error}")).into()
             }
             WorkflowError::Misfit { .. } => {
-                anyhow!("nothing was saved: {}", in_flags::<Self>(error))
+                anyhow!("nothing was saved: {}", failure::<Self>(&error))
             }
-            _ => in_flags::<Self>(error),
+            _ => failure::<Self>(&error),
         })
     }
 }

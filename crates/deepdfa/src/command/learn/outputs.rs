@@ -29,6 +29,7 @@ impl Outputs {
         let format = model_format(path, kind)?;
         let mut guard = Guard::default();
         guard.protect(args.traces.iter().chain(&args.dev).chain(&args.read.labels));
+        guard.protect(&args.require);
         // A model file may be updated in place. A drawing may not: it would lose its names and comments.
         let may_be_updated = |earlier: &Path| {
             format == ExportFormat::Json
@@ -57,10 +58,21 @@ impl Outputs {
             && let Some(kept) = outputs.find(|output| output.would_replace())
         {
             let (cause, kept) = (
-                in_flags::<Args>(notes::cause(interruption)),
+                in_flags::<Args>(&notes::cause(interruption)),
                 kept.path.display(),
             );
             bail!("{cause}, before anything was found: nothing was saved, and {kept} is unchanged");
+        }
+        if self.format == ExportFormat::Dot
+            && let Err(cause) = fit.model.automaton.flattened()
+        {
+            let beside = self.model.path.with_extension("json");
+            let beside = Guard::default().reserve_unused(&beside, Sort::MODEL)?;
+            let path = beside.write(export::contents(&fit.model, ExportFormat::Json, None)?)?;
+            bail!(
+                "DOT needs a flat table, and {cause}: the rules are in {}",
+                path.display()
+            );
         }
         let model = write(
             &self.model,
@@ -68,7 +80,10 @@ impl Outputs {
         )?;
         let list = |output| {
             let suspects = fit.model.suspects(&fit.training);
-            let path = write(output, suspects::to_csv(&suspects, &fit.training)?)?;
+            let path = write(
+                output,
+                suspects::to_csv(&fit.model, &suspects, &fit.training)?,
+            )?;
             anyhow::Ok((path, suspects.len()))
         };
         let suspects = self.suspects.as_ref().map(list).transpose()?;
@@ -96,6 +111,11 @@ fn model_format(path: &Path, kind: Option<Kind>) -> Result<ExportFormat> {
         ExportFormat::Dot if kind == Some(Kind::Pdfa) => {
             bail!("a probabilistic automaton is saved as .json, since DOT lacks its threshold")
         }
+        ExportFormat::Dot if kind == Some(Kind::Rules) => {
+            bail!("rules are saved as .json; `deepdfa export` makes DOT of their product from it")
+        }
+        // Text is no format of `learn`'s, so such a name holds a model file.
+        ExportFormat::Rules => Ok(ExportFormat::Json),
         format @ (ExportFormat::Json | ExportFormat::Dot) => Ok(format),
         _ => bail!(
             "a model is saved as .json or .dot; `deepdfa export` makes {} from it",

@@ -4,8 +4,8 @@ use crate::{Evaluation, Fit, Report, Traces};
 use serde::Serialize;
 
 use super::outputs::Saved;
-use crate::command::input::as_flags;
 use crate::command::inspect::Counts;
+use crate::command::output::in_flags;
 use deepdfa_datasets::wording::{Summary, count};
 
 /// The library's report with what the command knows: this as JSON, or [`Printed::summary`].
@@ -65,11 +65,9 @@ impl<'a> Printed<'a> {
     pub fn summary(&self) -> Summary {
         let (report, mut summary) = (self.report, Summary::default());
         summary.add("read as", &self.format);
-        for (heading, text) in report.summary(self.dev.as_ref(), self.conflicts).rows() {
-            // Only these rows name options. Others hold the user's own text.
-            let names_options = matches!(heading, "stopped" | "memory");
-            let respelled = names_options.then(|| as_flags::<super::Args>(text));
-            summary.add(heading, respelled.as_deref().unwrap_or(text));
+        let own = report.summary(self.dev.as_ref(), self.conflicts, in_flags::<super::Args>);
+        for (heading, text) in own.rows() {
+            summary.add(heading, text);
             if heading == "dev" {
                 self.on_seen_dev_traces()
                     .inspect(|line| summary.add("", line));
