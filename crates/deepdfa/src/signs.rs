@@ -15,7 +15,7 @@ pub(crate) fn in_words(steps: &Stepper<'_>, sign: Sign, state: StateId, place: P
             Place::Event(_, name) if alphabet.symbol(name).is_none() => {
                 Fault::new(place, "is not in the model's alphabet")
             }
-            _ => Fault::new(place, "is in no normal trace"),
+            _ => Fault::new(place, "is only in training traces that were set aside"),
         },
         Sign::Step => {
             let expected = Surprise::at(automaton, state, 0, None).expected_in_words();

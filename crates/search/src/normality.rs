@@ -39,11 +39,10 @@ pub(crate) fn with_replays(
         Process::of(earlier).expect("it is probabilistic"),
         &mut run.rng(STREAM),
     );
+    let limit = earlier.alarms().map(Alarms::usual_limit);
     let is_normal = |word: &[Symbol]| {
-        let is_usual = |alarms: &Alarms| {
-            earlier.oddness(word.iter().copied().map(Some)) < alarms.usual_limit()
-        };
-        earlier.first_untaken(word).is_none() && earlier.alarms().is_none_or(is_usual)
+        let is_usual = |limit| earlier.oddness(word.iter().copied().map(Some)) < limit;
+        earlier.first_untaken(word).is_none() && limit.is_none_or(is_usual)
     };
     for _ in 0..MOST_DRAWS {
         let missing = traces.len() + wanted - both.len();

@@ -18,7 +18,7 @@ const SHORT_CONTEXT: u8 = 2;
 /// A symbol is rare in up to this share of the traces, and a staple that twice as many lack.
 const RARE: f64 = 0.01;
 /// Rare traces stand apart if all others are this many times commoner, or the second if some of those are as rare as dirt can be.
-const GAP: (f64, f64) = (4.0, 20.0);
+const GAP: (f64, f64) = (4.0, 10.0);
 
 /// Which traces look like anomalies.
 pub(super) fn dirt(traces: &[NormalTrace<'_>], scores: &[Scores], tallies: &Tallies) -> Vec<bool> {
@@ -57,6 +57,26 @@ pub(super) fn dirt(traces: &[NormalTrace<'_>], scores: &[Scores], tallies: &Tall
     Vec::from_iter(
         (0..traces.len())
             .map(|at| by_pair[at] || by_count[at] || marks.iter().any(|has_it| has_it(at))),
+    )
+}
+
+/// The traces that would have been set aside with one copy fewer. A new trace meets that fate as often, so p-values count them.
+pub(super) fn on_the_brink(
+    traces: &[NormalTrace<'_>],
+    is_aside: &[bool],
+    tallies: &Tallies,
+) -> Vec<bool> {
+    let witnesses = Vec::from_iter(traces.iter().map(|own| rarest_pair(tallies, own.word)));
+    let of = |side: bool| {
+        (witnesses.iter().zip(is_aside))
+            .filter(move |own| *own.1 == side)
+            .map(|own| *own.0)
+    };
+    let brink = of(false)
+        .min()
+        .filter(|&least| of(true).any(|own| own + 1 == least));
+    Vec::from_iter(
+        (witnesses.iter().zip(is_aside)).map(|(&own, is_aside)| !is_aside && Some(own) == brink),
     )
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use foldhash::fast::FixedState;
 
-use super::dirt::{DIRT, dirt};
+use super::dirt::{DIRT, dirt, on_the_brink};
 use super::tallies::{Gram, LONGEST_CONTEXT, Tallies, grams, last_steps};
 use super::watch::Scores;
 use super::*;
@@ -14,6 +14,8 @@ use super::*;
 const USUAL: (f64, f64) = (0.001, 0.02);
 /// With what is set aside it is, within those, at least this many traces, a little over one for each score.
 const LEAST_ALARMS: f64 = 8.0;
+/// A new pair of symbols is an alarm if at most this many training traces had one of their own.
+const MOST_WITH_NEW_PAIRS: f64 = 2.0;
 /// Contexts are shortened until the model has no more of their runs than this.
 const MOST_RUNS: usize = 100_000;
 
@@ -56,6 +58,7 @@ impl Alarms {
         let mut scores = held_out(&mut tallies, traces, |at| at < new.len());
         let is_varied = share(new, |at| scores[at].each[NEW_STEPS] > 0) > DIRT.1;
         let mut is_aside = dirt(new, &scores, &tallies);
+        let is_on_the_brink = on_the_brink(new, &is_aside, &tallies);
         is_aside.resize(traces.len(), false);
         let mut has_stranger = Vec::from_iter(scores.iter().map(|own| own.has_new_symbol));
         if is_aside.contains(&true) {
@@ -74,6 +77,14 @@ impl Alarms {
             tallies.sets = None;
             scores.iter_mut().for_each(|own| own.is_new_set = false);
         }
+        if share(new, |at| !is_aside[at] && scores[at].has_new_pair)
+            > DIRT.1.min(MOST_WITH_NEW_PAIRS / count(new))
+        {
+            tallies.has_all_pairs = false;
+            scores.iter_mut().for_each(|own| own.has_new_pair = false);
+        }
+        (scores.iter_mut().zip(is_on_the_brink))
+            .for_each(|(own, is_so)| own.has_new_symbol |= is_so);
         tallies.prune();
 
         let ranks = |score: usize| {
@@ -109,7 +120,7 @@ impl Alarms {
         alarms.oddness = Ranks::of(ours.chain(oddest.iter().copied()));
 
         let (total, all) = (count(new), alarms.traces() as f64);
-        let is_odd = |at: usize| is_aside[at] || scores[at].has_new_symbol || scores[at].is_new_set;
+        let is_odd = |at: usize| is_aside[at] || oddness[at] > NEW_SET / 2;
         // So that no one trace sets the limit of any score.
         let extreme = share(new, |at| !is_odd(at) && oddness[at] >= -1) + total.recip();
         let usual = if is_varied {

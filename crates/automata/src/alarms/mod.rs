@@ -28,10 +28,12 @@ const NEW_STEPS: usize = 4;
 const MEAN: usize = 5;
 const SCORES: usize = 6;
 
-/// A symbol that no normal trace has outranks every score, and one outside the alphabet counts twice.
-const NEW_SYMBOL: Oddness = 1 << 50;
-/// So does a new set of symbols, where that is rare.
-const NEW_SET: Oddness = NEW_SYMBOL / 4;
+/// What no normal trace has outranks every score. From the least: a set of symbols, a symbol of the traces that were set aside,
+/// two normal symbols in a row, and a symbol outside the alphabet. Sets and pairs count only where new ones are rare.
+const NEW_SET: Oddness = 1 << 47;
+const NEW_SYMBOL: Oddness = 2 * NEW_SET;
+const NEW_PAIR: Oddness = 2 * NEW_SYMBOL;
+const UNKNOWN_SYMBOL: Oddness = 2 * NEW_PAIR;
 
 /// Orders traces, the oddest last. It is minus the number of training traces that score as high, or else the lead over all of them.
 pub type Oddness = i64;
@@ -68,10 +70,7 @@ impl Alarms {
     /// The least rate from `rate` on that it can keep. A symbol outside the alphabet always raises an alarm, so the training traces with a
     /// symbol of their own may take only half.
     pub fn shown(&self, rate: f64) -> f64 {
-        let (least, strangers) = (
-            self.p_value(Oddness::MAX),
-            self.p_value(NEW_SYMBOL + NEW_SYMBOL / 2),
-        );
+        let (least, strangers) = (self.p_value(Oddness::MAX), self.p_value(UNKNOWN_SYMBOL));
         rate.max(strangers + f64::from(strangers > least) * rate / 2.0)
             .min(1.0)
     }
@@ -155,7 +154,7 @@ impl Automaton {
             let offset = if self.is_alarming(surprise) {
                 0
             } else {
-                NEW_SYMBOL
+                UNKNOWN_SYMBOL
             };
             return (1e9 * surprise) as Oddness + 1 - offset;
         };

@@ -52,10 +52,13 @@ impl Ranks {
         higher.checked_sub(1).map_or(0, |last| self.0[last].1)
     }
 
-    /// Against the others, if it `is_among` these.
+    /// Against the others, if it `is_among` these. A lead is in thousandths of the highest, so that those of all scores compare.
     pub fn oddness(&self, value: i64, is_among: bool) -> Oddness {
         match self.at_least(value) - u64::from(is_among) {
-            0 => value - self.values().nth(is_among.into()).unwrap_or(value),
+            0 => {
+                let highest = self.values().nth(is_among.into()).unwrap_or(value);
+                ((value - highest) as f64 * 1000.0 / highest.max(1000) as f64).ceil() as Oddness
+            }
             others => -(others as Oddness),
         }
     }

@@ -19,6 +19,7 @@ pub(crate) struct StoredAlarms {
     counts: Vec<((Symbol, u32), u64)>,
     totals: Vec<(u32, u64)>,
     sets: Option<Vec<(u32, u64)>>,
+    has_all_pairs: bool,
     rules: Vec<StoredRule>,
     broken: Vec<u64>,
     scores: [Ranks; SCORES],
@@ -54,6 +55,7 @@ impl Alarms {
             counts: sorted(&tallies.counts),
             totals: sorted(&tallies.totals),
             sets: tallies.sets.as_ref().map(sorted),
+            has_all_pairs: tallies.has_all_pairs,
             rules: tallies.rules.stored(alphabet),
             broken: tallies.broken.clone(),
             scores: self.scores.clone(),
@@ -112,6 +114,7 @@ impl StoredAlarms {
         tallies.totals.extend(self.totals.iter().copied());
         (tallies.traces, tallies.broken) = (self.traces, self.broken.clone());
         tallies.sets = (self.sets.as_ref()).map(|sets| sets.iter().copied().collect());
+        tallies.has_all_pairs = self.has_all_pairs;
         tallies.find_staples();
         Ok(Alarms {
             tallies,

@@ -95,6 +95,8 @@ pub(super) struct Tallies {
     pub totals: Map<u32, u64>,
     /// By the [`set_digest`] of their symbols, unless a new set is nothing special.
     pub sets: Option<Map<u32, u64>>,
+    /// Whether so few traces had a pair of neighbours of their own that a new pair is an alarm.
+    pub has_all_pairs: bool,
     pub rules: Rules,
     pub broken: Vec<u64>,
     /// The symbols that most traces have. Lacking another is no surprise.
@@ -112,6 +114,7 @@ impl Tallies {
             of_symbol: vec![Spread::default(); symbols],
             totals: Map::default(),
             sets: Some(Map::default()),
+            has_all_pairs: true,
             broken: vec![0; rules.each.len()],
             rules,
             staples: Vec::new(),

@@ -22,6 +22,8 @@ pub struct Watch {
     sums: [Score; 2],
     has_new_symbol: bool,
     has_stranger: bool,
+    has_new_pair: bool,
+    is_after_new_symbol: bool,
     has_left_the_track: bool,
     has_ended: bool,
 }
@@ -69,6 +71,8 @@ pub(super) struct Scores {
     pub has_new_symbol: bool,
     /// One that no other trace has, even of those that were set aside.
     pub has_stranger: bool,
+    /// Of normal symbols in a row.
+    pub has_new_pair: bool,
     /// Of its symbols, whatever their order and counts.
     pub is_new_set: bool,
     /// The fewest symbols after which no normal trace takes one of its steps.
@@ -82,8 +86,9 @@ impl Alarms {
     }
 
     fn each_oddness(&self, scores: &Scores, is_among: bool) -> impl Iterator<Item = Oddness> {
-        let lead = NEW_SYMBOL
-            * (Oddness::from(scores.has_new_symbol) + Oddness::from(scores.has_stranger))
+        let lead = UNKNOWN_SYMBOL * Oddness::from(scores.has_stranger)
+            + NEW_PAIR * Oddness::from(scores.has_new_pair)
+            + NEW_SYMBOL * Oddness::from(scores.has_new_symbol)
             + NEW_SET * Oddness::from(scores.is_new_set);
         let each = self.scores.iter().zip(scores.each);
         each.map(move |(ranks, score)| lead + ranks.oddness(score, is_among))
@@ -111,6 +116,8 @@ impl Watch {
             sums: [0; 2],
             has_new_symbol: false,
             has_stranger: false,
+            has_new_pair: false,
+            is_after_new_symbol: false,
             has_left_the_track: false,
             has_ended: false,
         }
@@ -140,19 +147,27 @@ impl Watch {
             }
         }
         let known = if self.has_ended { SCORES } else { COUNT };
-        let each = alarms.each_oddness(&scores, false).take(known).enumerate();
-        // The automaton's step is plainest, and a rule says more than the rest.
-        let over = each.filter(|own| own.1 >= limit).map(|own| own.0);
-        let score =
-            over.min_by_key(|&score| (scores.each[score] == 0, score != STEP, score != RULE))?;
-        Some(match self.novelty() != before {
+        let plainest = |scores: &Scores| {
+            let each = alarms.each_oddness(scores, false).take(known).enumerate();
+            // The automaton's step is plainest, and a rule says more than the rest.
+            let over = each.filter(|own| own.1 >= limit).map(|own| own.0);
+            over.min_by_key(|&score| (scores.each[score] == 0, score != STEP, score != RULE))
+        };
+        let mut score = plainest(&scores)?;
+        if self.has_new_pair != before[2] {
+            scores.has_new_pair = false;
+            score = plainest(&scores)
+                .filter(|&own| own < COUNT)
+                .unwrap_or(ORDER);
+        }
+        Some(match self.novelty()[..2] != before[..2] {
             true => Sign::NewSymbol,
             false => self.sign(score, &alarms.tallies),
         })
     }
 
-    fn novelty(&self) -> [bool; 2] {
-        [self.has_new_symbol, self.has_stranger]
+    fn novelty(&self) -> [bool; 3] {
+        [self.has_new_symbol, self.has_stranger, self.has_new_pair]
     }
 
     /// Says whether a score may have risen.
@@ -210,7 +225,10 @@ impl Watch {
             self.new_steps = self.new_steps.saturating_add(1);
             self.sums[1] += own;
         }
-        self.has_new_symbol |= new_after == Some(0) && !self.has_ended;
+        self.has_new_pair |=
+            new_after == Some(1) && tallies.has_all_pairs && !self.is_after_new_symbol;
+        self.is_after_new_symbol = new_after == Some(0) && !self.has_ended;
+        self.has_new_symbol |= self.is_after_new_symbol;
         self.has_ended || before != (self.worst, self.novelty())
     }
 
@@ -228,6 +246,7 @@ impl Watch {
             each: scores,
             has_new_symbol: self.has_new_symbol,
             has_stranger: self.has_stranger,
+            has_new_pair: self.has_new_pair,
             is_new_set: self.has_ended && tallies.is_new_set(&self.counts),
             new_after: self.new_after,
         }

@@ -345,3 +345,77 @@ fn rules_catch_dropped_steps_among_parallel_branches() {
         raised("50")
     );
 }
+
+/// Six workflows, the rarest of which is one case in fifty.
+fn workflows(fifties: usize) -> Vec<String> {
+    let each = [
+        ("start auth read close end", 25),
+        ("start auth write sync close end", 12),
+        ("start auth write write sync close end", 5),
+        ("start health end", 4),
+        ("start auth deny end", 3),
+        ("start auth list read close end", 1),
+    ];
+    let copies = |(trace, share): (&str, usize)| vec![trace.to_owned(); share * fifties];
+    each.into_iter().flat_map(copies).collect()
+}
+
+#[test]
+fn a_rare_workflow_does_not_hide_anomalies_that_recur() {
+    let odd = [
+        "start auth",
+        "start read close end",
+        "start auth close read end",
+    ];
+    let mut log = workflows(100);
+    log.extend(odd.repeat(8).into_iter().map(str::to_owned));
+    let (shell, report) = learned(&log);
+    assert_eq!(report["training"]["false_alarms"], 24);
+    assert_eq!(alarms(&predicted(&shell, &odd, "")), [true; 3]);
+}
+
+#[test]
+fn a_new_pair_alarms_in_a_small_log_where_one_trace_had_its_own() {
+    let mut log = workflows(1);
+    log.push("start auth read read close end".to_owned());
+    let probes = ["start auth sync close end", "start auth read end", &log[0]];
+    let rows = predicted(&learned(&log).0, &probes, "");
+    assert_eq!(alarms(&rows), [true, true, false]);
+    assert!(rows[0]["reason"].as_str().unwrap().contains("(sync)"));
+}
+
+#[test]
+fn rare_symbols_do_not_outrank_a_wrong_order_at_a_low_rate() {
+    let mut log = vec!["open auth read close".to_owned(); 2000];
+    log.extend((0..30).map(|own| format!("open auth warn{} read close", own % 3)));
+    let probes = ["open read auth close", &log[2000], &log[0]];
+    let (shell, _) = learned(&log);
+    let rows = predicted(&shell, &probes, "--false-alarms 0.001");
+    assert_eq!(alarms(&rows), [true, false, false]);
+    let reason = predicted(&shell, &probes, "")[1]["reason"].to_string();
+    assert!(reason.contains("set aside"), "{reason}");
+}
+
+#[test]
+fn the_promise_counts_traces_that_one_copy_fewer_would_have_set_aside() {
+    let mut log = vec!["open auth read close".to_owned(); 190];
+    // Four workflows occur once, and three twice.
+    log.extend([0, 1, 2, 3, 4, 4, 5, 5, 6, 6].map(|own| format!("open x{own} close")));
+    let promised = learned(&log).1["false_alarms"].as_f64().unwrap();
+    assert!((0.05..0.06).contains(&promised), "{promised}");
+}
+
+#[test]
+fn a_saved_model_has_exactly_the_rate_that_was_learned() {
+    for copies in 90..110 {
+        let mut log = vec!["open auth read close".to_owned(); copies];
+        log.extend(["open close", "auth open read close", "open auth"].map(str::to_owned));
+        let (shell, report) = learned(&log);
+        let stored = shell.succeed("deepdfa eval m.json log.csv --json").json();
+        assert_eq!(stored["false_alarms"], report["training"]["false_alarms"]);
+        let model = deepdfa::Model::load(shell.path("m.json")).unwrap();
+        let rate = model.automaton.alarms().unwrap().false_alarms();
+        let traces = (log.len() + 1) as f64;
+        assert_eq!(rate, (rate * traces).round() / traces);
+    }
+}
