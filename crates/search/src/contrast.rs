@@ -13,6 +13,8 @@ use crate::proposers::rules::MOST_STEPS;
 const EDITS: usize = 4;
 /// The weight of a trace that occurs once. With less, a rule that few edits break would not pay.
 const WEIGHT: f64 = 3.0;
+/// Up to this many traces, copies weigh in full: a few edits of one workflow would pay for no rule.
+const FEW_TRACES: f64 = 100.0;
 
 /// A trace weighs as the root of its copies, so that the commonest do not crowd out the rest. A large log is thinned.
 /// An edit that the log has is left out, and a negative trace stands for itself.
@@ -24,7 +26,8 @@ pub(crate) fn contrast(log: &Traces, rng: &mut impl Rng) -> Evidence {
         .zip(roots())
         .map(|(word, root)| root * (word.len() + 2) as f64)
         .sum();
-    let scale = WEIGHT.min(MOST_STEPS as f64 / ((1 + EDITS) as f64 * steps));
+    let in_full = FEW_TRACES.min(copies.iter().sum::<usize>() as f64) / roots().sum::<f64>();
+    let scale = (WEIGHT * in_full.max(1.0)).min(MOST_STEPS as f64 / ((1 + EDITS) as f64 * steps));
     let (known, symbols) = (HashSet::<_>::from_iter(words()), log.alphabet().symbols());
     let (mut both, mut due) = (Traces::new(log.alphabet().clone()), 0.5);
     for (example, root) in distinct.labelled().zip(roots()) {

@@ -9,8 +9,10 @@ pub(crate) const GLANCE: u64 = 300_000;
 pub(crate) struct Evidence {
     pub traces: Traces,
     weights: Vec<u32>,
-    /// Whether more copies back each than back most. Empty if that is not known.
-    is_repeated: Vec<bool>,
+    /// The copies that back each, as a multiple of those that back most. Empty if that is not known.
+    copies: Vec<f32>,
+    /// About this share of the copies of repeated traces lost their vote.
+    pub outvoted_share: f64,
     /// What a probabilistic automaton observes: each word's symbols and then its end.
     next_steps: Vec<Option<Output>>,
     /// Running totals, from nothing.
@@ -34,7 +36,9 @@ pub(crate) struct Words<'a> {
 
 impl Evidence {
     pub fn new(traces: &Traces) -> Self {
+        let given = traces.informative().count();
         let (traces, margins) = traces.by_majority();
+        let cancelled = given - margins.iter().sum::<usize>();
         let mut sorted = margins.clone();
         sorted.sort_unstable();
         let usual = sorted.get(sorted.len() / 2).unwrap_or(&1);
@@ -42,8 +46,19 @@ impl Evidence {
         // a little weight for being repeated more than most, and none when the whole file is.
         let weight = |margin| 1 + usize::max(margin / usual, 1).ilog(4);
         Self {
-            is_repeated: margins.iter().map(|margin| margin > usual).collect(),
+            copies: Vec::from_iter(margins.iter().map(|&own| own as f32 / *usual as f32)),
+            outvoted_share: cancelled as f64 / (2 * (given - traces.len()) + 1) as f64,
             ..Self::weighted(traces, margins.iter().map(weight).collect())
+        }
+    }
+
+    /// The same, with every copy as a vote.
+    pub fn in_full(&self) -> Self {
+        let weights = self.copies.iter().map(|&own| (own as u32).max(1));
+        Self {
+            copies: self.copies.clone(),
+            outvoted_share: self.outvoted_share,
+            ..Self::weighted(self.traces.clone(), weights.collect())
         }
     }
 
@@ -59,10 +74,11 @@ impl Evidence {
             .collect();
 
         Self {
-            is_repeated: chosen
-                .clone()
-                .map(|index| self.all().is_repeated(index))
-                .collect(),
+            copies: Vec::from_iter(
+                chosen
+                    .clone()
+                    .flat_map(|index| self.copies.get(index).copied()),
+            ),
             ..Self::weighted(self.traces.select(chosen), weights)
         }
     }
@@ -72,7 +88,8 @@ impl Evidence {
         let mut evidence = Self {
             traces,
             weights,
-            is_repeated: Vec::new(),
+            copies: Vec::new(),
+            outvoted_share: 0.0,
             next_steps: Vec::new(),
             totals: vec![Totals::default()],
         };
@@ -92,6 +109,10 @@ impl Evidence {
             });
         }
         evidence
+    }
+
+    pub fn copies(&self) -> &[f32] {
+        &self.copies
     }
 
     pub fn weights(&self) -> &[u32] {
@@ -141,7 +162,7 @@ impl<'a> Words<'a> {
     }
 
     pub fn is_repeated(self, index: usize) -> bool {
-        self.evidence.is_repeated.get(index) == Some(&true)
+        self.evidence.copies.get(index) > Some(&1.0)
     }
 
     /// An even share of them that has about this many steps, or all.

@@ -10,6 +10,7 @@ use deepdfa_learner::{
 
 use crate::code::CONVINCING_BITS;
 use crate::context::{Context, Work};
+use crate::copies::search_heeding_copies;
 use crate::disputes::Clustering;
 use crate::emission::Machine;
 use crate::evidence::Evidence;
@@ -73,7 +74,8 @@ impl Auto {
         let merge = || answer::merged_exactly(&context, true).ok()?;
         let quick_fit = trusts_labels.then(merge).flatten();
         let earlier = (self.earlier.as_ref()).map(|earlier| Machine::of(earlier, traces));
-        let (mut standings, stop) = search(&context, earlier.clone().or(sketch), Work::MAX)?;
+        let (context, mut standings, stop) =
+            search_heeding_copies(context, earlier.clone().or(sketch))?;
 
         let mut best = (standings.best.with_table()).unwrap_or_else(|| standings.best.clone());
         if trusts_labels && best.errors > 0.0 {

@@ -30,6 +30,7 @@ mod answer;
 mod code;
 mod context;
 mod contrast;
+mod copies;
 mod disputes;
 mod emission;
 mod evidence;

@@ -5,11 +5,11 @@ use deepdfa_datasets::{Traces, option};
 use deepdfa_learner::{LearnError, Progress, Run};
 
 use crate::code::small_product;
-use crate::context::{Context, Work};
+use crate::context::Context;
 use crate::contrast::contrast;
+use crate::copies::search_heeding_copies;
 use crate::evidence::Evidence;
 use crate::proposers::rules::{MOST_SYMBOLS, contrasting, uncontradicted};
-use crate::scheduler::search;
 use crate::verdict::{self, Findings};
 use crate::{AutoReport, AutoSettings, Ingredient, Stop};
 
@@ -18,6 +18,8 @@ const STREAM: u64 = 1 << 43;
 
 /// Negative traces are too few to learn from alone under this number, and this share of the distinct traces.
 const FEW_NEGATIVES: (usize, f64) = (100, 0.1);
+/// With no labels, an earlier rule that over this share of the traces break has to be learned again.
+const MOST_BREAKING: f64 = 0.05;
 
 /// The rules of an `earlier` automaton are kept as they are, unless the traces contradict them. For a DFA's traces the
 /// answer has a table too, if that is small.
@@ -74,7 +76,14 @@ pub(crate) fn find(
                 .iter()
                 .map(|name| earlier.alphabet().symbol(name)),
         );
-        Some(uncontradicted(&context, earlier.rules()?.over(&ours, true)))
+        let mut rules = earlier.rules()?.over(&ours, true);
+        rules.each.retain(|rule| {
+            let breaking = traces
+                .labelled()
+                .filter(|own| own.label && !rule.holds(own.word));
+            has_labels || is_union || breaking.count() as f64 <= MOST_BREAKING * traces.len() as f64
+        });
+        Some(uncontradicted(&context, rules))
     };
     let kept = earlier.and_then(respelled).unwrap_or_default();
     if !has_labels {
@@ -99,7 +108,7 @@ pub(crate) fn find(
         .without
         .extend((!kept.each.is_empty()).then_some(Ingredient::Factors));
     let context = Context::new(evidence, &settings, run).keeping(&kept);
-    let (mut standings, stop) = search(&context, None, Work::MAX)?;
+    let (context, mut standings, stop) = search_heeding_copies(context, None)?;
     let findings = Findings {
         clustering: standings.clustering(context.evidence.all()).cloned(),
         standings,

@@ -262,3 +262,22 @@ fn labels_mean_for_rules_what_they_say() {
         60
     );
 }
+
+#[test]
+fn copies_of_one_workflow_give_rules_that_a_later_log_can_overturn() {
+    let shell = Shell::new();
+    let usual = "? open auth read write sync close\n";
+    shell.write("first.txt", &usual.repeat(60));
+    shell.succeed("deepdfa learn first.txt --kind rules -o first.json");
+    shell.write(
+        "probes.txt",
+        "+ open auth read write sync close\n- open read auth write sync close\n- open auth read\n",
+    );
+    let score = shell.succeed("deepdfa eval first.json probes.txt --json");
+    assert_eq!(score.json()["accuracy"], 1.0);
+
+    let changed = "? open auth token write read sync close\n";
+    shell.write("second.txt", &(usual.repeat(250) + &changed.repeat(50)));
+    let report = shell.succeed("deepdfa learn second.txt --from first.json -o second.json --json");
+    assert_eq!(report.json()["training"]["accuracy"], 1.0);
+}

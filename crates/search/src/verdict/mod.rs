@@ -10,6 +10,7 @@ use deepdfa_learner::Run;
 use crate::Stop;
 use crate::code::{CONVINCING_BITS, Candidate, Code, FEW_LABELS};
 use crate::context::Context;
+use crate::copies::overrules_copies;
 use crate::disputes::{Clustering, foretold_bits, is_one_sided};
 use crate::emission::{Machine, WELL_USED};
 use crate::proposers::rules;
@@ -121,7 +122,8 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         ),
         (
             Doubt::ClusteredErrors,
-            findings.clustering == Some(Clustering::Places),
+            findings.clustering == Some(Clustering::Places)
+                || !is_garbled && overrules_copies(machine, &context.evidence),
         ),
         (
             Doubt::LongTraces,

@@ -119,6 +119,47 @@ fn repeating_the_whole_file_changes_nothing() {
 }
 
 #[test]
+fn a_workflow_with_many_copies_is_not_noise_among_its_edits() {
+    let workflow = Vec::from_iter(0..10);
+    let mut traces = Traces::new(Alphabet::numbered(10).unwrap());
+    for at in 0..10 {
+        let (before, after) = workflow.split_at(at);
+        for edit in [
+            before,
+            &[before, &after[1..]].concat(),
+            &[before, &after[..1], after].concat(),
+        ] {
+            traces.push(edit, Some(false)).unwrap();
+        }
+    }
+    for _ in 0..1000 {
+        traces.push(&workflow, Some(true)).unwrap();
+    }
+    assert_eq!(Score::of(&learn(&traces).automaton, &traces).errors(), 0);
+}
+
+#[test]
+fn common_traces_are_fitted_unless_their_labels_look_like_copied_mistakes() {
+    let target = tomita(4);
+    // Each word has its copies, whether its label is right or wrong.
+    let noisy = noisy_sample(&target, 600, 0.1);
+    let copies = (0..noisy.len()).flat_map(|at| vec![at; if at % 10 == 0 { 30 } else { 1 }]);
+    let learned = learn(&noisy.select(copies));
+    assert_eq!(learned.automaton.separating_word(&target), None);
+
+    // No other label is wrong, so this is an exception to the rule.
+    let (mut clean, exception) = (
+        noisy_sample(&target, 600, 0.0),
+        [1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 1],
+    );
+    for _ in 0..60 {
+        clean.push(&exception, Some(true)).unwrap();
+    }
+    assert!(!target.accepts(&exception));
+    assert_eq!(Score::of(&learn(&clean).automaton, &clean).errors(), 0);
+}
+
+#[test]
 fn trusted_labels_are_all_fitted_or_the_limit_is_named() {
     let traces = noisy_sample(&tomita(4), 200, 0.02);
     let mut settings = AutoSettings {
