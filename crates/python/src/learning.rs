@@ -78,7 +78,9 @@ pub fn learn(
         let fit = pool
             .install(|| deepdfa::learn(traces, &options, &run))
             .map_err(of_learning)?;
-        let warnings = left_out.into_iter().flatten().chain(fit.report.warnings());
+        let on_rate = notes::on_rate(&fit.model).map(Into::into);
+        let notes = left_out.into_iter().chain([on_rate]).flatten();
+        let warnings = notes.chain(fit.report.warnings());
         let report = serde_json::to_string(&fit.report).map_err(invalid)?;
         let summary = fit.report.summary(None, 0, in_python).to_string();
         Ok((

@@ -188,14 +188,13 @@ impl Model {
         self.0.automaton.alarms().map(|own| own.false_alarms())
     }
 
-    /// The same model with another.
-    fn with_false_alarms(&self, rate: f64) -> PyResult<Self> {
+    /// The same model with another, and why it may not do as asked.
+    fn with_false_alarms(&self, rate: f64) -> PyResult<(Self, Option<String>)> {
         without_panic(|| {
-            self.0
-                .clone()
-                .with_false_alarms(rate)
-                .map(Self)
-                .map_err(crate::errors::of_learning)
+            let model = self.0.clone().with_false_alarms(rate);
+            let model = model.map_err(crate::errors::of_learning)?;
+            let note = notes::on_rate(&model);
+            Ok((Self(model), note))
         })
     }
 

@@ -164,3 +164,12 @@ def test_a_continued_model_keeps_the_padding():
     rows, labels = np.array([[0, 1, -1], [1, -1, -1], [0, -1, -1], [1, 0, -1]]), [1, 1, 0, 0]
     second = deepdfa.learn(rows, labels, start_from=deepdfa.learn(rows, labels, padding=-1))
     assert second.predict(rows).tolist() == labels
+
+
+def test_a_rate_that_the_traces_cannot_show_is_warned_of():
+    log = [["open", "close"]] * 49
+    with pytest.warns(UserWarning, match="49 training traces cannot show"):
+        model = deepdfa.learn(log, kind="pdfa", false_alarms=0.001)
+    with pytest.warns(UserWarning, match="49 training traces cannot show"):
+        assert model.with_false_alarms(0.005).false_alarms == 1 / 50
+    assert model.with_false_alarms(0.1).false_alarms == 0.1

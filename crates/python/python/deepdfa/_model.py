@@ -139,7 +139,9 @@ class Model:
 
     def with_false_alarms(self, rate: float) -> "Model":
         """The same probabilistic automaton, raising alarms for this share of normal traces."""
-        return Model(self._native.with_false_alarms(rate).export(None, AS_JSON)[0], self._values)
+        native, note = self._native.with_false_alarms(rate)
+        warn([note])
+        return Model(native.export(None, AS_JSON)[0], self._values)
 
     def explain(self, traces: Any, **options: Unpack[ReadOptions]) -> list[Explanation]:
         """How it comes to its answer for each trace."""
