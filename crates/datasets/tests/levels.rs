@@ -272,6 +272,33 @@ fn coarse_lone_and_overlapping_levels_are_found() {
 }
 
 #[test]
+fn a_rare_level_is_found_and_none_is_made_of_two_tails() {
+    for (size, deviation) in [(500, 0.2), (1500, 0.2), (1500, 0.25)] {
+        let sparse = written(Kind::Mealy, [6, size, 8], |word, rng| {
+            f64::from(word.ends_with(&[0, 1])) + deviation * GAUSSIAN(rng)
+        });
+        let levels = Levels::of(&sparse).unwrap();
+        let found = ["0.5", "0.8"].map(|own| levels.name_of(own));
+        // The zeros' tail may pull the rare level's name down.
+        assert!(
+            levels.names().eq(found) && matches!(found, ["0", "1" | "0.9"]),
+            "{size} at {deviation}: {levels:?}"
+        );
+    }
+    for size in (1000..2000).step_by(100) {
+        let three = written(Kind::Mealy, [4, size, 6], |word, rng| {
+            let reward = if word.contains(&0) {
+                -1.0
+            } else {
+                f64::from(word.contains(&1) && word.contains(&2))
+            };
+            reward + 0.25 * GAUSSIAN(rng)
+        });
+        assert_eq!(names(&three), ["-1", "0", "1"], "{size}");
+    }
+}
+
+#[test]
 fn strays_with_more_digits_do_not_hide_the_levels() {
     let rng = &mut ChaCha8Rng::seed_from_u64(5);
     let noisy = measured(&log(Kind::Moore, &["0", "1"], 500, rng), |own| {

@@ -11,8 +11,8 @@ use crate::Traces;
 const DEVIATIONS: f64 = 4.0;
 /// Numbers are not noise if a context explains this share of their differences.
 const PREDICTED: f64 = 0.05;
-/// An output is known roughly by which of this many equal shares of the different values it is in.
-const ROUGH_SHARES: usize = 12;
+/// An output is known roughly by the log-odds of its place, in steps of this. So a rare level at an end stands out.
+const ROUGH_STEP: f64 = 1.0 / 3.0;
 
 /// The hash of a context, and the place of the number that followed it among all the rising values.
 type Sighting = (u64, u16);
@@ -31,8 +31,14 @@ impl Contexts {
         hills: usize,
     ) -> Vec<Self> {
         let mut all = vec![Self::default(); hills];
+        let values = places
+            .iter()
+            .flatten()
+            .map(|own| f64::from(own.1) + 1.0)
+            .fold(0.0, f64::max);
         let roughly = |own: Output| {
-            places[usize::from(own)].map(|own| usize::from(own.1) * ROUGH_SHARES / places.len())
+            let place = f64::from(places[usize::from(own)]?.1) + 0.5;
+            Some(((place / (values - place)).ln() / ROUGH_STEP).floor() as i32)
         };
         for &index in order {
             let (word, observed) = (traces.word(index), traces.observed(index));

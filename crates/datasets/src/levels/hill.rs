@@ -12,8 +12,10 @@ const BELL_VALUES: usize = 10;
 const CHOSEN_FRACTIONS: usize = 16;
 /// A hill is cut in the middle if the contexts explain this share of which side a number is on.
 const SEPARATE: f64 = 0.3;
-/// At an end they must explain this much more, as the tail of the next level lies there.
+/// At an end beside another level they must explain this much more, as its tail lies there.
 const SEPARATE_AT_END: f64 = 0.35;
+/// Cuts are tried this far apart in log-odds, so that a rare level at an end has its own.
+const STEP: f64 = 0.25;
 
 /// The numbers between two valleys.
 pub(super) struct Hill<'a> {
@@ -21,6 +23,8 @@ pub(super) struct Hill<'a> {
     /// The place of the first among the values of all hills.
     pub start: usize,
     pub contexts: Contexts,
+    /// Whether there is a hill below it, and above it.
+    pub has_neighbours: [bool; 2],
 }
 
 impl Hill<'_> {
@@ -61,33 +65,62 @@ impl Hill<'_> {
 
     /// Its values at `part`, cut wherever levels overlap too far for a valley but follow different symbols.
     pub fn parts(&self, part: Range<usize>) -> Vec<Range<usize>> {
-        let cuts = self.cuts(&part).into_iter().filter(|own| own.2);
-        match cuts.max_by(|a, b| a.1.total_cmp(&b.1)) {
-            Some((cut, ..)) => [self.parts(part.start..cut), self.parts(cut..part.end)].concat(),
+        let best = |steps: &mut dyn Iterator<Item = f64>| {
+            let cuts = steps
+                .filter_map(|odds| self.cut(&part, odds))
+                .filter(|own| own.is_enough);
+            cuts.max_by(|a, b| a.gain.total_cmp(&b.gain))
+        };
+        // Few numbers lie between two levels, so one step may pass far into one of them.
+        let finer =
+            |rough: Cut| best(&mut (-4..=4).map(|own| rough.odds + STEP * f64::from(own) / 5.0));
+        match best(&mut steps()).and_then(finer) {
+            Some(Cut { at, .. }) => [self.parts(part.start..at), self.parts(at..part.end)].concat(),
             None => vec![part],
         }
     }
 
     /// Whether it is a bell of which no side depends on the symbols.
     pub fn is_constant(&self) -> bool {
-        is_bell(self.values) && self.cuts(&(0..self.values.len())).is_empty()
+        is_bell(self.values)
+            && steps().all(|odds| self.cut(&(0..self.values.len()), odds).is_none())
     }
 
-    /// Each twentieth of `part` whose sides the contexts explain, with that share and whether it is enough.
-    fn cuts(&self, part: &Range<usize>) -> Vec<(usize, f64, bool)> {
+    /// The cut of `part` with these log-odds of a number's being below it, if the contexts explain its sides.
+    fn cut(&self, part: &Range<usize>, odds: f64) -> Option<Cut> {
         let values = &self.values[part.clone()];
         let (count, places) = (
-            total(values),
+            total(values) as f64,
             self.start + part.start..self.start + part.end,
         );
-        Vec::from_iter((1..20).filter_map(|own| {
-            let below = at_rank(values, count * own / 20);
-            let share = self.contexts.explained(&places, places.start + below)?;
-            let off_middle = (2.0 * total(&values[..below]) as f64 / count as f64 - 1.0).abs();
-            let is_enough = share > SEPARATE + SEPARATE_AT_END * off_middle;
-            Some((part.start + below, share, is_enough))
-        }))
+        let below = at_rank(values, (count / (1.0 + (-odds).exp())) as usize);
+        let share = self.contexts.explained(&places, places.start + below)?;
+        let off_middle = (2.0 * total(&values[..below]) as f64 / count - 1.0).abs();
+        let has_neighbour = match odds < 0.0 {
+            true => self.has_neighbours[0] || part.start > 0,
+            false => self.has_neighbours[1] || part.end < self.values.len(),
+        };
+        let is_enough = share > SEPARATE + SEPARATE_AT_END * f64::from(has_neighbour) * off_middle;
+        Some(Cut {
+            odds,
+            at: part.start + below,
+            gain: share * (1.0 - off_middle.powi(2)),
+            is_enough,
+        })
     }
+}
+
+struct Cut {
+    odds: f64,
+    at: usize,
+    /// How much it explains. The share alone would favour a cut far out in a rare level.
+    gain: f64,
+    is_enough: bool,
+}
+
+/// The last leaves one number in 250 beyond it.
+fn steps() -> impl Iterator<Item = f64> {
+    (-22..=22).map(|own| STEP * f64::from(own))
 }
 
 /// What holds of the traces as a whole.

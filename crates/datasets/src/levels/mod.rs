@@ -23,6 +23,8 @@ const LEAST_VALUES: usize = 5;
 const CONVINCING_BITS: f64 = 10.0;
 /// A level's spread is between the first and the last twentieth of its numbers. It reaches this many spreads further.
 const REACH: f64 = 2.0;
+/// A sliver has less than this share of a neighbour's spread, and of its numbers.
+const SLIVER: f64 = 0.6;
 
 /// The levels of noisy numeric outputs, in rising order.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -81,8 +83,10 @@ impl Levels {
             is_coarse: hills.iter().all(|own| hill::is_spike(own)),
         };
         let (is_alone, mut bits, mut noisy) = (hills.len() == 1, 0.0, Vec::new());
+        let count = values.len();
         for ((values, start), contexts) in hills.into_iter().zip(starts).zip(contexts) {
             let hill = Hill {
+                has_neighbours: [start > 0, start + values.len() < count],
                 values,
                 start,
                 contexts,
@@ -95,7 +99,7 @@ impl Levels {
             return None;
         }
 
-        let (mut levels, ends) = (Vec::new(), [&[f64::MIN], &*valleys, &[f64::MAX]].concat());
+        let (mut pieces, ends) = (Vec::new(), [&[f64::MIN], &*valleys, &[f64::MAX]].concat());
         for hill in noisy {
             let (values, parts) = (hill.values, hill.parts(0..hill.values.len()));
             if is_alone && parts.len() == 1 && !hill.is_constant() {
@@ -103,19 +107,24 @@ impl Levels {
             }
             let place = hill_of(values[0].0);
             let mut low = ends[place];
-            for part in parts {
+            for part in &parts {
                 // Two neighbouring floats have no number between them.
                 let before =
                     |next: f64| next.midpoint(values[part.end - 1].0).min(next.next_down());
                 let high = (values.get(part.end)).map_or(ends[place + 1], |own| before(own.0));
-                add_levels(
-                    &values[part],
-                    [low.next_up(), high],
-                    resolution,
-                    &mut levels,
-                );
+                pieces.push(([low, high], parts.len() > 1));
                 low = high;
             }
+        }
+        join_slivers(&mut pieces, &values);
+        let mut levels = Vec::new();
+        for (bounds @ [low, high], _) in pieces {
+            add_levels(
+                within(&values, bounds),
+                [low.next_up(), high],
+                resolution,
+                &mut levels,
+            );
         }
         Some(Self(levels))
     }
@@ -190,14 +199,44 @@ fn at_rank(values: &[Counted], rank: usize) -> usize {
     values.iter().position(is_reached).unwrap_or(0)
 }
 
+/// The values above the first bound, up to the second.
+fn within(values: &[Counted], bounds: [f64; 2]) -> &[Counted] {
+    let [start, end] = bounds.map(|bound| values.partition_point(|own| own.0 <= bound));
+    &values[start..end]
+}
+
+/// Cuts and valleys that miss each other leave a sliver between two levels. It holds the tails of both, so each gets
+/// half. A piece has its bounds, and whether a cut made it.
+fn join_slivers(pieces: &mut Vec<([f64; 2], bool)>, values: &[Counted]) {
+    let is_sliver = |&[(below, _), (own, is_cut), (above, _)]: &[([f64; 2], bool); 3]| {
+        let dwarfs = |next| {
+            let next = within(values, next);
+            let [least, _, most] = bulk(next);
+            SLIVER * (most - least) > own[1] - own[0]
+                && SLIVER * total(next) as f64 > total(within(values, own)) as f64
+        };
+        is_cut && [below[1], above[0]] == own && (dwarfs(below) || dwarfs(above))
+    };
+    while let Some(at) = pieces.array_windows().position(is_sliver) {
+        let ([low, high], _) = pieces.remove(at + 1);
+        [pieces[at].0[1], pieces[at + 1].0[0]] = [low.midpoint(high); 2];
+    }
+}
+
+/// The first twentieth, the median and the last twentieth of one or more numbers.
+fn bulk(values: &[Counted]) -> [f64; 3] {
+    let count = total(values);
+    [count / 20, (count - 1) / 2, count - 1 - count / 20]
+        .map(|rank| values[at_rank(values, rank)].0)
+}
+
 /// Adds the level of a hill. Numbers far from its bulk may be too few for a hill of their own, but are not its noise.
 fn add_levels(hill: &[Counted], bounds: [f64; 2], resolution: f64, levels: &mut Vec<Level>) {
     let count = total(hill);
-    let Some(last) = count.checked_sub(1) else {
+    if count == 0 {
         return;
-    };
-    let [least, median, most] =
-        [count / 20, last / 2, last - count / 20].map(|rank| hill[at_rank(hill, rank)].0);
+    }
+    let [least, median, most] = bulk(hill);
     let reach = REACH * (most - least).max(resolution);
     let (low, high) = (
         (least - reach).max(bounds[0]),
