@@ -69,7 +69,7 @@ impl Alphabet {
 
     /// Whether a name that it does not list is read by its propositions, or not at all. An expression may also
     /// tell names apart by their spelling, as `\w+` does.
-    pub(crate) fn lists_all_it_tells_apart(&self) -> bool {
+    pub fn lists_all_it_tells_apart(&self) -> bool {
         !matches!(self.open, Some(Open::Regex(_)))
     }
 

@@ -181,6 +181,13 @@ fn mistakes_and_blow_ups_are_named() {
         (Syntax::Decl, "Init[a]\nResponse: [a, b]", "line 2"),
         (Syntax::Decl, "Init[a]\nResponse: a, b", "line 2"),
         (Syntax::Decl, "Existence99[a]", "limit of 50"),
+        (
+            Syntax::Regex,
+            "get check? close",
+            "`( check)?` in place of ` check?`",
+        ),
+        (Syntax::Regex, "a (b|c)* d", "`( (b|c))*`"),
+        (Syntax::Regex, "(b c){2,3} d", "`((b c) ){2,3}`"),
         (Syntax::Regex, "ab(c", "column 3: unclosed group"),
         (Syntax::Regex, "a\nb\n", "one line"),
         (Syntax::Regex, "[ab]*a[ab]{30}", "limit of 20000 states"),
@@ -251,6 +258,7 @@ fn an_expression_matches_the_joined_names() {
     for pattern in [
         "open( (op|error))* close",
         r"open .* close",
+        "op(en)? erro[r]? clo?se( 7)?",
         r"(\w+ )*err_\d+",
         r".*\berror\b.*",
         r"(?i)OPEN\s\S+",

@@ -123,7 +123,9 @@ impl Automaton {
             Syntax::Decl => (declare::constraints(text, &mut formulas)?, 1),
             Syntax::Regex => {
                 // A stray space would make it an expression over words.
-                let (alphabet, rule) = Pattern::new(text.trim())?.into_rule()?;
+                let pattern = Pattern::new(text.trim())?;
+                pattern.check_repeats()?;
+                let (alphabet, rule) = pattern.into_rule()?;
                 return Ok(Self::conjunction(alphabet, vec![rule])?);
             }
         };

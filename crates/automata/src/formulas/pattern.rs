@@ -117,6 +117,45 @@ impl Pattern {
         Some(&self.names[*self.by_effect.get(&self.effect(name))?])
     }
 
+    /// Fails on such as `a b? c` and `a (b|c)* d`, which seem to repeat symbols, and repeat letters with no space.
+    pub(super) fn check_repeats(&self) -> Result<(), FormulaError> {
+        let text = &*self.text;
+        if self.separator != Some(' ') || text.contains("( |$)") || text.contains("(?x") {
+            return Ok(());
+        }
+        let is_letter = |own: char| own.is_alphanumeric() || "_-".contains(own);
+        for (at, mark) in text.match_indices(['?', '*', '+', '{']) {
+            let end = at + 1 + text[at..].find('}').filter(|_| mark == "{").unwrap_or(0);
+            let start = match text[..at].strip_suffix(')') {
+                Some(open) => open.rfind('(').unwrap_or(at),
+                None => text[..at].trim_end_matches(is_letter).len(),
+            };
+            let (before, item, after) = (&text[..start], &text[start..at], &text[end..]);
+            let inner = item.strip_suffix(')').unwrap_or(item);
+            let mut choices = inner.trim_start_matches(['(', '?', ':']).split('|');
+            let is_words = |own: &str| {
+                own.split(' ')
+                    .all(|word| !word.is_empty() && word.chars().all(is_letter))
+            };
+            if choices.all(is_words)
+                && (before.is_empty() || before.ends_with([' ', '(', '|', '^']))
+                && (after.is_empty() || after.starts_with([' ', ')', '|', '$']))
+                && (before.ends_with(' ') || after.starts_with(' '))
+            {
+                let repeat = &text[at..end];
+                let (theirs, ours) = match before.ends_with(' ') {
+                    true => (format!(" {item}{repeat}"), format!("( {item}){repeat}")),
+                    false => (format!("{item}{repeat} "), format!("({item} ){repeat}")),
+                };
+                let problem = format!(
+                    "symbols are joined by spaces, and `{repeat}` here applies to letters with no space: write `{ours}` in place of `{theirs}`, or use a class such as `[s]{repeat}` for letters"
+                );
+                return Err(FormulaError::at(text, at, problem));
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn into_rule(self) -> Result<(Alphabet, Rule), FormulaError> {
         let effects = Vec::from_iter(self.names.iter().map(|name| self.effect(name)));
         let next = |&(_, entry): &Rest, symbol: Symbol| {
