@@ -30,6 +30,7 @@ pub enum WorkflowError {
     NoPValues,
     NotRequirable(crate::Kind),
     Required(crate::AutomatonError),
+    Inherited(deepdfa_automata::ModelFileError),
     AllForbidden(Option<crate::Contradicted>),
     Learn(#[from] LearnError),
 }
@@ -67,6 +68,7 @@ impl Explain for WorkflowError {
                 option("require"), " is for models that accept or reject, a DFA or rules, and not a ", kind.title(),
             ],
             Self::Required(inner) => message![option("require"), ": {inner}"],
+            Self::Inherited(inner) => message![option("from"), ": the requirement that it remembers: {inner}"],
             Self::AllForbidden(first) => message![
                 option("require"), " leaves no good trace to learn from",
                 first.as_ref().map(|own| format!(", such as {}: {}", own.origin, own.reason)).unwrap_or_default(),

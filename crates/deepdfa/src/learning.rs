@@ -35,8 +35,11 @@ pub struct LearnOptions {
     /// An earlier or hand-drawn model for the default learner to start from. It may have been learned
     /// from any of these traces, so `holdout` and `folds` score models that are learned without it.
     pub from: Option<Model>,
-    /// A formula, a DFA or rules. The result accepts nothing that this forbids.
+    /// A formula, a DFA or rules. The result accepts nothing that this forbids, and remembers it.
+    /// Without it, that which the earlier model remembers holds.
     pub require: Option<Model>,
+    /// Drops the requirement that the earlier model remembers.
+    pub no_require: bool,
     /// The share of new normal traces for which a probabilistic automaton may raise an alarm. Without
     /// it, that of the earlier model, or one that suits the traces.
     pub false_alarms: Option<f64>,
@@ -54,6 +57,7 @@ impl Default for LearnOptions {
             folds: None,
             from: None,
             require: None,
+            no_require: false,
             false_alarms: None,
             schema: Schema::default(),
         }
@@ -226,6 +230,7 @@ pub fn rare_classes(traces: &Traces) -> Vec<String> {
 ///
 /// The run's memory limit is lowered to three quarters of [`memory::left`](crate::memory::left), if that is less.
 pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fit, WorkflowError> {
+    let options = &*options.with_earlier_requirement()?;
     let (learner, traces) = (options.learner()?, traces.accepted_if_unlabelled());
     let (traces, levels) = options.in_levels(traces);
     require_two_outputs(&traces)?;
@@ -276,6 +281,9 @@ pub fn learn(traces: Traces, options: &LearnOptions, run: &Run<'_>) -> Result<Fi
     model.learned["verdict"] = verdict.map(|own| &*own.1).collect();
     if let Some(rate) = false_alarms {
         model.learned["false_alarms"] = rate.into();
+    }
+    if let Some(required) = &options.require {
+        model.remember(required);
     }
     if let Some(levels) = &levels {
         model.learned["levels"] = json!(levels);

@@ -1,11 +1,15 @@
 //! Learning within a formula or a model that must hold.
 
+use std::borrow::Cow;
+
 use deepdfa_datasets::wording::count;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::methods::{AnyLearner, AnyReport};
 use crate::{
-    LearnError, LearnOptions, Learned, Learner, Model, Origin, Run, Traces, WorkflowError, classify,
+    Automaton, LearnError, LearnOptions, Learned, Learner, Model, Origin, Run, Traces,
+    WorkflowError, classify,
 };
 
 /// A summary lists so many.
@@ -29,7 +33,36 @@ enum Spelled {
     Id(Box<str>),
 }
 
+impl Model {
+    pub(crate) fn remember(&mut self, required: &Self) {
+        let file = required.automaton.to_json(&Value::Null);
+        self.learned["required"] = file.parse().expect("a model file is JSON");
+    }
+}
+
 impl LearnOptions {
+    /// The earlier model's requirement as a model file, unless it is replaced or dropped.
+    pub(crate) fn inherited(&self) -> Option<&Value> {
+        let is_kept = self.require.is_none() && !self.no_require;
+        self.from
+            .as_ref()
+            .filter(|_| is_kept)?
+            .learned
+            .get("required")
+    }
+
+    pub(crate) fn with_earlier_requirement(&self) -> Result<Cow<'_, Self>, WorkflowError> {
+        let Some(file) = self.inherited() else {
+            return Ok(Cow::Borrowed(self));
+        };
+        let read = Automaton::from_json(&file.to_string()).map_err(WorkflowError::Inherited);
+        let require = Some(read?.0.into());
+        Ok(Cow::Owned(Self {
+            require,
+            ..self.clone()
+        }))
+    }
+
     /// The traces that the requirement contradicts, if there is one. Fails if it does not apply to them.
     pub(crate) fn contradicted(
         &self,

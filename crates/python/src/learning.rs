@@ -122,6 +122,7 @@ fn learn_options(mut given: Arguments) -> PyResult<LearnOptions> {
             Method::named(&name).map_err(|error| invalid(format_args!("`method`: {error}")))?;
     }
     options.trust_labels = given.flag("trust_labels")?;
+    options.no_require = given.flag("no_require")?;
     options.holdout = given.take("holdout")?;
     options.folds = given.take("folds")?;
     options.false_alarms = given.take("false_alarms")?;

@@ -29,6 +29,7 @@ def learn(
     folds: int | None = None,
     start_from: Model | None = None,
     require: Model | None = None,
+    no_require: bool = False,
     false_alarms: float | None = None,
     memory_limit: float | None = None,
     threads: int | None = None,
@@ -56,7 +57,9 @@ def learn(
         start_from: An earlier or hand-drawn model to change as little as the traces ask.
             `holdout` and `folds` then score models that are learned without it.
         require: A formula, a DFA or rules. The result accepts nothing that this forbids, and
-            `report["contradicted"]` lists the good traces that it does.
+            `report["contradicted"]` lists the good traces that it does. By default it is
+            the one that `start_from` was learned with.
+        no_require: Drop the requirement of `start_from`.
         false_alarms: For `pdfa`, the share of new normal traces that may raise an alarm.
         memory_limit: The megabytes that it may plan to use, by default 4,000.
         threads: By default one for each core.
@@ -77,6 +80,7 @@ def learn(
         "time_limit": time_limit,
         "method": method,
         "trust_labels": trust_labels,
+        "no_require": no_require,
         "holdout": holdout,
         "folds": folds,
         "false_alarms": false_alarms,

@@ -67,9 +67,12 @@ pub struct Args {
     /// Start from an earlier or hand-drawn model, and report what changed; --holdout and --folds then score models learned without it
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
-    /// Accept nothing that this formula or model forbids, and list the training traces that it contradicts
+    /// Accept nothing that this formula or model forbids, and list the training traces that it contradicts [default: that of --from]
     #[arg(long, value_name = "FILE")]
     require: Option<PathBuf>,
+    /// Drop the requirement that the model of --from was learned with
+    #[arg(long, requires = "from", conflicts_with = "require")]
+    no_require: bool,
     /// List the training labels or outputs that the model disputes, as CSV
     #[arg(long, value_name = "FILE")]
     suspects: Option<PathBuf>,
@@ -144,6 +147,13 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     options.folds = args.folds;
     options.from = args.from.as_deref().map(input::load_model).transpose()?;
     options.require = args.require.as_deref().map(input::load_model).transpose()?;
+    options.no_require = args.no_require;
+    if options.inherited().is_some() {
+        tell(
+            "note",
+            "the earlier model's requirement still holds; --no-require drops it",
+        );
+    }
     options.learner().map_err(|error| failure::<Args>(&error))?;
     if cfg!(feature = "candle") && options.settings["backend"] == "candle" {
         restart_for_candle(words);
@@ -168,6 +178,8 @@ fn learn_and_save(args: &Args, words: &[OsString]) -> Result<()> {
     reading.label_by_file = false;
     let read_dev = |path| input::read_labelled(path, &reading).map(|file| file.traces);
     let dev = args.dev.as_deref().map(read_dev).transpose()?;
+    let unmatched = (options.require.as_ref()).and_then(|own| own.on_unmatched_names(&file.traces));
+    unmatched.inspect(|warning| tell("warning", format_args!("--require: {warning}")));
     let fit = args.learn(file.traces, &options)?;
 
     for warning in fit.report.warnings() {
