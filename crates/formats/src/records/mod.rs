@@ -125,7 +125,7 @@ fn open_text<'a>(
     };
     match format {
         Some(Format::Xes) => xes::open(text, options),
-        Some(Format::Log) => Ok(text_log::open(text)),
+        Some(Format::Log) => Ok(text_log::open(text, &head)),
         Some(Format::JsonLines) if spans::has_spans(&head) => spans::open(text, options),
         Some(Format::JsonLines) => Ok(json::open(text, options)),
         Some(format @ (Format::Abbadingo | Format::Pautomac | Format::Stamina)) => {

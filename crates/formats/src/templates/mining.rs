@@ -120,7 +120,8 @@ fn places<'s>(shape: &'s [&str]) -> impl Iterator<Item = (usize, u64, [usize; 2]
     open.flat_map(move |at| {
         let others = words - usize::from(is_word(shape[at]));
         let before = at.checked_sub(1).map_or("", |before| shape[before]);
-        let is_event = at == 0 || precedes_event(before);
+        let is_login = at > 1 && shape[at - 2..at] == ["in", "as"];
+        let is_event = at == 0 || precedes_event(before) && !is_login;
         // In `user signup`, the second word is no name, as it is in `user ann logged in`.
         let has_verb = || {
             shape

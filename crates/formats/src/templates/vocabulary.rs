@@ -10,9 +10,9 @@ const OUTCOMES: [&str; 56] = [
 ];
 /// An event or its outcome follows these.
 #[rustfmt::skip]
-const BEFORE_EVENTS: [&str; 22] = [
+const BEFORE_EVENTS: [&str; 29] = [
     "event", "action", "activity", "state", "status", "step", "stage", "phase", "task", "type", "op", "operation", "method", "command", "msg",
-    "message", "result", "outcome", "reason", "error", "service", "to",
+    "message", "result", "outcome", "reason", "error", "service", "to", "as", "is", "was", "now", "became", "returned", "reported",
 ];
 /// A name follows these.
 #[rustfmt::skip]

@@ -39,6 +39,15 @@ const LINES: &[(&str, &str, &str)] = &[
     ("10:00:00 INFO [RMCommunicator Allocator] org.a.v2.Job: sent o-1", "10:00:00", "sent <*>"),
     ("10:00:00 [polling loop] WARN org.a.Job - sent the bill for o-1", "10:00:00", "WARN sent the bill for <*>"),
     ("10.0.0.1 - - [01/Mar/2024:10:00:00 +0100] \"GET /?a=o-1 HTTP/1.1\" 500 7 \"-\" \"Firefox\"", "01/Mar/2024:10:00:00 +0100", "GET / 500"),
+    ("E0301 10:00:00.000123   12 pay.go:88] paid o-1", "03-01 10:00:00.000123", "ERROR paid <*>"),
+    ("[2024-03-01 10:00:00,123: ERROR/ForkPoolWorker-2] lost o-1", "2024-03-01 10:00:00,123", "ERROR lost <*>"),
+    ("[2024-03-01 10:00:00,123: INFO/MainProcess] made o-1", "2024-03-01 10:00:00,123", "made <*>"),
+    ("[Fri Mar 01 10:00:00 2024] [core:error] [pid 1:tid 2] lost o-1", "Fri Mar 01 10:00:00 2024", "ERROR lost <*>"),
+    ("2024-03-01T10:00:00+0000 earth kernel: sent the bill for o-1", "2024-03-01T10:00:00+0000", "sent the bill for <*>"),
+    ("2024-03-01T10:00:00+0000 cache miss: o-1", "2024-03-01T10:00:00+0000", "cache miss: <*>"),
+    ("<34>1 2024-03-01T10:00:00Z earth shop 77 - - made o-1", "2024-03-01T10:00:00Z", "shop made <*>"),
+    ("2024-03-01 10:00:00 UTC [77] ann@shop LOG:  made o-1", "2024-03-01 10:00:00 UTC", "LOG: made <*>"),
+    ("fail: Shop.Pay[0]\n      lost o-1", "", "ERROR Shop.Pay <*> lost <*>"),
     ("o-1 is due 2024-05-01 at noon", "", "is due <*> at noon"),
 ];
 
@@ -62,6 +71,12 @@ fn a_line_gives_its_time_and_its_words() {
 #[rustfmt::skip]
 const CLEAR: &[Clear] = &[
     ("times order a case", "10:00:02 o-1 paid\n10:00:01 o-1 made\n10:00:01 o-2 made\n10:00:03 o-2 lost\n", ORDERS, "?made|paid ?made|lost"),
+    ("lines with no time", "10:00:01 made o-1\n10:00:02 made o-2\nERROR: lost o-2\nPayment failed for o-1\n", ORDERS, "?made <*>|Payment failed for <*> ?made <*>|ERROR lost <*>"),
+    ("a first line that is cut", "0:00:01 a\n2024-03-01 10:00:02 b\n2024-03-01 10:06:00 c\n", "window=5m", "?a|b ?c"),
+    ("a time of another spelling", "2024-03-01 10:00:02 a\n12:00:01 b\n2024-03-01 10:06:00 c\n", "window=5m", "?a|b ?c"),
+    ("words that tell an outcome", concat!(
+        "the check of the payment for o-1 came back as slow\n", "the check of the payment for o-1 came back as idle\n", "the check of the payment for o-1 came back as busy\n"),
+        ORDERS, "?the check of the payment for <*> came back as slow|the check of the payment for <*> came back as idle|the check of the payment for <*> came back as busy"),
     ("two ids in a line", "made o-1\nmade o-2\njoined o-1, o-2 and o-1\n", ORDERS, "?made <*>|joined <*> and <*> ?made <*>|joined <*> and <*>"),
     ("an id that is a word", "hello ann\nhello bob\nbye ann\n", r"pattern=~(\w+)$", "?hello <*>|bye <*> ?hello <*>"),
     ("an id in a column", "n,text,code\n1,for o-1,a\n2,for o-2,b\n3,o-1 again,c\n", r"pattern=o-\d+ case=text symbol=code", "?a|c ?b"),
@@ -100,6 +115,7 @@ const BAD: &[Bad] = &[
     ("a pattern that finds nothing", "made p-1\n", ORDERS, &["case_pattern", "no event"]),
     ("no pattern", "made o-1\n", "pattern=o-(", &["case_pattern", "unclosed group"]),
     ("a pattern for whole traces", "trace,label\na b,1\n", ORDERS, &["case_pattern", "whole trace"]),
+    ("times that change their spelling", "2024-03-01 10:00:00 a\n2024-03-01 10:00:01 a\nMar  1 10:00:02 b\n10:00:03 c\n10:00:04 c\n1709287200 d\n1709287201 d\n", "window=5m", &["spelled unlike"]),
     ("a window with no times", "a\nb\n", "window=5m", &["line 1", "no time"]),
     ("a window of rows out of order", "timestamp,event\n2,b\n1,a\n", "window=2", &["line 3", "older"]),
     ("less than one window", "event\na\n", "window=2 kind=pdfa model=a,b", &["1 of the 2", "monitor"]),

@@ -13,6 +13,8 @@ const FIELDS_TO_TIME: usize = 5;
 /// A message of fewer words keeps the name of its program or logger.
 const ENOUGH_WORDS: usize = 3;
 const LONGEST_BRACKET: usize = 300;
+/// The programs that log with no pid. Any other two words before a colon may be the message's own.
+const WITHOUT_PID: [&str; 5] = ["kernel:", "sudo:", "su:", "systemd:", "rsyslogd:"];
 
 /// The next field and the text after it. Square brackets hold one together.
 #[inline]
@@ -95,13 +97,42 @@ pub(super) fn has_marks(line: &str) -> bool {
             || own.contains([':', '='])
             || has_values && !own.contains(char::is_lowercase)
     };
-    let has_level = fields(line).take(2).any(|(own, _)| {
-        is_level(own) && (level(own).or(own.split(':').next().and_then(level))).is_some()
-    });
+    let has_level = (fields(line).take(2)).any(|(own, _)| is_level(own) && starts_with_level(own));
     let has_time = fields(line)
         .take(FIELDS_TO_TIME)
         .any(|(_, rest)| Stamp::starting(rest.trim_start()).is_some());
     (has_level || has_time && line.contains(char::is_alphabetic)) && line.contains(' ')
+}
+
+pub(super) fn has_level(line: &str) -> bool {
+    field(line).is_some_and(|(own, _)| starts_with_level(own))
+}
+
+/// As `ERROR` and Python's `ERROR:root:lost` do.
+fn starts_with_level(field: &str) -> bool {
+    level(field)
+        .or(field.split(':').next().and_then(level))
+        .is_some()
+}
+
+/// Whether it is .NET's `info: Shop.Checkout[0]`, whose message is on the next line.
+#[inline]
+pub(super) fn has_message_below(line: &str) -> bool {
+    let is_header = |(start, logger): (&str, &str)| {
+        let name = start.rsplit(' ').next().unwrap_or_default();
+        ["trce:", "dbug:", "info:", "warn:", "fail:", "crit:"].contains(&name)
+            && (logger.split_once('['))
+                .is_some_and(|(name, event)| !name.is_empty() && is_wordless(event))
+    };
+    line.ends_with(']') && line.rsplit_once(' ').is_some_and(is_header)
+}
+
+/// The level in a bracket that names its source too, as in `[core:error]` or `ERROR/Worker-2]`.
+#[inline]
+fn joined_level(field: &str) -> Option<&'static str> {
+    let inner = field.trim_end_matches(':').strip_suffix(']')?;
+    let (first, second) = inner.split_once(['/', ':'])?;
+    level(first).or_else(|| level(second))
 }
 
 /// A level's name if it is alarming, and an empty one otherwise.
@@ -114,14 +145,15 @@ fn level(field: &str) -> Option<&'static str> {
     if !matches!(name, [b'A'..=b'z', _, _, ..]) {
         return None;
     }
-    let mut upper = [0; 9];
+    let mut upper = [0; 8];
     let upper = upper.get_mut(..name.len())?;
-    upper.copy_from_slice(name);
-    upper.make_ascii_uppercase();
+    (upper.iter_mut().zip(name)).for_each(|(own, letter)| *own = letter & !0x20);
     match &*upper {
         b"INFO" | b"INF" | b"DEBUG" | b"DBG" | b"TRACE" | b"NOTICE" | b"FINE" | b"VERBOSE" => {
             Some("")
         }
+        b"TRCE" | b"DBUG" => Some(""),
+        b"FAIL" if field == "fail:" => Some("ERROR"),
         b"WARN" | b"WARNING" | b"WRN" => Some("WARN"),
         b"ERROR" | b"ERR" | b"SEVERE" => Some("ERROR"),
         b"FATAL" | b"CRITICAL" | b"CRIT" | b"EMERG" | b"PANIC" => Some("FATAL"),
@@ -146,7 +178,11 @@ pub(super) fn split(line: &str, time: &mut String, message: &mut String) {
                 let words = header.pass(before);
                 header.keep(words.trim_matches([' ', '|']));
             }
-            let after = header.pass_program(after, stamp);
+            header.keep(stamp.level());
+            let after = match before.starts_with('<') && before.ends_with(">1 ") {
+                true => header.pass_origin(after),
+                false => header.pass_program(after, stamp),
+            };
             header.pass(after)
         }
         None => header.pass(line),
@@ -173,6 +209,12 @@ fn is_place(field: &str) -> bool {
     field
         .rsplit_once(':')
         .is_some_and(|(file, line)| file.contains('.') && is_wordless(line))
+}
+
+/// Such as PostgreSQL's `ann@shop` before `LOG:`.
+fn is_login(own: &str, rest: &str) -> bool {
+    let is_label = |next: &str| next.ends_with(':') && !next.contains(char::is_lowercase);
+    memchr(b'@', own.as_bytes()).is_some() && field(rest).is_some_and(|next| is_label(next.0))
 }
 
 /// `order.paid` is an event, and `shop.Shipping` a class.
@@ -213,9 +255,23 @@ impl<'a> Header<'a, '_> {
         }
     }
 
+    /// Passes RFC 5424's `host program pid`.
+    fn pass_origin(&mut self, text: &'a str) -> &'a str {
+        let mut fields = fields(text).skip(1);
+        self.source = fields.next().map_or("", |own| own.0);
+        fields.next().map_or(text, |own| own.1)
+    }
+
     /// Passes syslog's `host program[pid]:`.
     fn pass_program(&mut self, text: &'a str, stamp: Stamp<'_>) -> &'a str {
-        if !stamp.is_syslogs() && memchr(b']', text.as_bytes()).is_none() {
+        if stamp.text.as_bytes().get(10) == Some(&b'T')
+            && let Some((host, program)) = text.trim_start().split_once(' ')
+            && let Some(own) = WITHOUT_PID.iter().find(|own| program.starts_with(**own))
+            && level(host).is_none()
+        {
+            self.source = &program[..own.len()];
+            return &program[own.len()..];
+        } else if !stamp.is_syslogs() && memchr(b']', text.as_bytes()).is_none() {
             return text;
         }
         let reach = if stamp.is_syslogs() { 4 } else { 2 };
@@ -239,7 +295,9 @@ impl<'a> Header<'a, '_> {
         while let Some((own, mut rest)) = field(text) {
             let is_level =
                 |(own, _): (&str, _)| level(own).is_some() && !own.starts_with(char::is_lowercase);
-            if let Some(name) = level(own).filter(|_| !self.has_level) {
+            if !self.has_level
+                && let Some(name) = level(own).or_else(|| joined_level(own))
+            {
                 self.has_level = true;
                 // `Error reading file` and `Notice sent` begin with no level.
                 let is_word = own.ends_with(char::is_lowercase)
@@ -258,6 +316,7 @@ impl<'a> Header<'a, '_> {
                 // A collector has put its own header before syslog's.
                 rest = self.pass_program(&text[start + stamp.text.len()..], stamp);
             } else if is_wordless(own) || own == "NULL" || own.ends_with(']') && is_place(own) {
+            } else if !self.has_level && is_login(own, rest) {
             } else if is_dotted(own) {
                 if let Some(after) = after_logger(own, rest) {
                     self.source = own;

@@ -1,6 +1,7 @@
 //! Lines of free text. A record has the whole line, the time in its header, and its message.
 
 mod header;
+mod latest;
 mod stamp;
 
 use std::borrow::Cow;
@@ -14,9 +15,13 @@ use super::text::Text;
 use super::{json, table, xes};
 use crate::roles::Role;
 use crate::{Format, ReadError, ReadOptions, Schema};
+use latest::Latest;
 
 /// How many lines are looked at to recognise a log.
 const SAMPLE: usize = 200;
+/// The starts of a stack trace's lines that are not indented, and read as sentences.
+#[rustfmt::skip]
+const IN_STACK_TRACES: [&str; 5] = ["Caused by: ", "Traceback (", "During handling of the above", "The above exception", "Stack trace:"];
 /// Colours for a terminal, and spaces that do not break.
 static DRESSING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|(\xa0)").expect("the pattern is valid"));
@@ -79,17 +84,38 @@ fn plain(line: &str) -> Cow<'_, str> {
     }
 }
 
+fn undress(record: &mut Record) {
+    if let Cow::Owned(own) = plain(&record.text) {
+        record.text = own;
+    }
+}
+
+/// Whether it starts with two words, as what a program prints does. An exception, a query or a dump does not.
+fn is_sentence(line: &str) -> bool {
+    line.split_once(' ').is_some_and(|(first, rest)| {
+        first.starts_with(char::is_alphabetic)
+            && first.contains(char::is_lowercase)
+            && first
+                .chars()
+                .all(|own| own.is_alphanumeric() || "-_".contains(own))
+            && rest.starts_with(char::is_alphanumeric)
+            && first != "at"
+    })
+}
+
 fn is_indented(line: &str) -> bool {
     line.is_empty() || line.starts_with([' ', '\t'])
 }
 
-pub(super) fn open(text: Text<'_>) -> Opened<'_> {
+pub(super) fn open<'a>(text: Text<'a>, head: &str) -> Opened<'a> {
+    let head = plain(head);
     let roles = [Role::Case, Role::Time, Role::Symbol];
     Opened {
         records: Box::new(TextLog {
             text,
             names: ["line", "time", "message"].map(str::to_owned),
-            time: String::new(),
+            latest: Latest::of(head.lines().take(SAMPLE)),
+            has_times: false,
             own_time: String::new(),
             message: String::new(),
             has_entry: false,
@@ -109,8 +135,8 @@ pub(super) fn open(text: Text<'_>) -> Opened<'_> {
 struct TextLog<'a> {
     text: Text<'a>,
     names: [String; 3],
-    /// The latest that a header had.
-    time: String,
+    latest: Latest,
+    has_times: bool,
     own_time: String,
     /// Of the latest line that was not indented.
     message: String,
@@ -124,8 +150,10 @@ impl Records for TextLog<'_> {
             record.clear(self.text.line + 1);
             if !self.text.add_line(record)? {
                 return Ok(false);
-            } else if let Cow::Owned(own) = plain(&record.text) {
-                record.text = own;
+            }
+            undress(record);
+            if header::has_message_below(&record.text) && self.text.add_line(record)? {
+                undress(record);
             }
             if !record.text.trim_start().is_empty() {
                 break;
@@ -139,11 +167,11 @@ impl Records for TextLog<'_> {
             header::split(line, &mut self.own_time, &mut self.message);
             self.has_entry |= !is_indented(&record.text) || !self.own_time.is_empty();
             if self.own_time.is_empty() {
-                record.is_continuation = !self.time.is_empty()
-                    || line.starts_with("Caused by: ")
-                    || line.starts_with("Traceback (");
+                record.is_continuation = IN_STACK_TRACES.iter().any(|own| line.starts_with(own))
+                    || self.has_times && !header::has_level(line) && !is_sentence(line);
             } else {
-                std::mem::swap(&mut self.time, &mut self.own_time);
+                self.has_times = true;
+                self.latest.advance(&mut self.own_time);
             }
         }
         record.cells.push(Cell {
@@ -151,7 +179,7 @@ impl Records for TextLog<'_> {
             end: record.text.len() as u32,
             content: Content::Text,
         });
-        record.set(1, &self.time, Content::Text);
+        record.set(1, &self.latest.time, Content::Text);
         record.set(2, &self.message, Content::Text);
         Ok(true)
     }

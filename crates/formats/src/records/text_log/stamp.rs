@@ -18,7 +18,7 @@ const USUAL: &str = r"
 const PACKED: &str = r"
     (?: (?:20)?\d\d[01]\d[0-3]\d [T\ _-] (?: [0-2]\d[0-5]\d[0-5]\d | \d\d?:\d\d?:\d\d? ) (?:[.,:]\d{1,9})? Z?
       | \d{4}[-/.]\d\d[-/.]\d\d [T\ _-] (?: \d\d[.-]\d\d[.-]\d\d (?:[.,]\d{1,9})? | \d\d:\d\d:\d\d:\d{1,3} )
-      | (?: [0-3]\d[-/.][0-3]\d | [IWEF][01]\d[0-3]\d ) \ CLOCK )";
+      | (?: [0-3]\d[-/.][0-3]\d | [IWEF](?:20\d\d)?[01]\d[0-3]\d ) \ CLOCK )";
 const PARTS: [(&str, &str); 3] = [
     (
         "MONTH",
@@ -73,6 +73,16 @@ impl<'a> Stamp<'a> {
     pub fn is_syslogs(self) -> bool {
         let bytes = self.text.as_bytes();
         bytes[0].is_ascii_alphabetic() && bytes[3] == b' ' && !bytes[4].is_ascii_alphabetic()
+    }
+
+    /// The level that glog writes before the date.
+    pub fn level(self) -> &'static str {
+        match self.text.as_bytes()[0] {
+            b'W' if self.is_packed => "WARN",
+            b'E' if self.is_packed => "ERROR",
+            b'F' if self.is_packed => "FATAL",
+            _ => "",
+        }
     }
 
     /// Adds it in a spelling that a table's times may have.
