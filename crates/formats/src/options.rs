@@ -67,8 +67,10 @@ pub struct ReadOptions {
     pub positive: Option<String>,
     /// Leaves every trace without its label or outputs, whatever the file says.
     pub ignore_labels: bool,
-    /// Fills in [`TraceFile::waits`](crate::TraceFile::waits).
+    /// Fills in [`TraceFile::times`](crate::TraceFile::times).
     pub keep_waits: bool,
+    /// Reads labels as symbols are read, so that `1.10` is not `1.1`, and `NA` is not missing.
+    pub plain_labels: bool,
     /// How a trace cell splits into symbols.
     pub splitting: Option<Splitting>,
     /// The text between the symbols of a trace cell. It overrides `splitting`.

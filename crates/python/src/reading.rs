@@ -59,6 +59,7 @@ fn read_options(json: &str, model: Option<&Model>) -> PyResult<ReadOptions> {
     options.positive = given.take("positive")?;
     options.ignore_labels = given.flag("ignore_labels")?;
     options.keep_waits = given.flag("keep_waits")?;
+    options.plain_labels = given.flag("plain_labels")?;
     options.exact_numbers = given.flag("exact_numbers")?;
     options.splitting = given.take("splitting")?;
     Ok(match model {

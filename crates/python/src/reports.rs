@@ -21,14 +21,15 @@ impl Cases {
     /// `ids` stand in for those that the traces have.
     #[new]
     fn new(name: String, read: &Traces, ids: Vec<String>) -> Self {
-        let (mut traces, waits) = (read.traces.clone(), read.waits.clone());
+        let mut traces = read.traces.clone();
         for (index, id) in (0..traces.len()).zip(ids) {
             traces.set_origin(index, Origin::Id(id.into()));
         }
         Self(CaseLog {
             name,
             traces,
-            waits,
+            times: read.times.clone(),
+            has_templates: !read.reading.templates.is_empty(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Traces that have been read, and what is observed on them.
 
-use deepdfa::files::{Schema, TraceFile};
+use deepdfa::files::{CaseTimes, Schema, TraceFile};
 use deepdfa::{Alphabet, Kind, Origin, Output};
 use deepdfa_datasets::{Explain, Thinning};
 use pyo3::prelude::*;
@@ -13,7 +13,7 @@ use crate::errors::{in_python, invalid, without_panic};
 pub struct Traces {
     pub traces: deepdfa::Traces,
     pub reading: Schema,
-    pub waits: Vec<Vec<f64>>,
+    pub times: Vec<CaseTimes>,
     /// What the user should be told.
     #[pyo3(get)]
     pub warnings: Vec<String>,
@@ -24,7 +24,7 @@ impl From<TraceFile> for Traces {
         Self {
             traces: file.traces,
             reading: file.schema,
-            waits: file.waits,
+            times: file.times,
             warnings: file
                 .warnings
                 .iter()

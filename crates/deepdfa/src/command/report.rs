@@ -44,10 +44,10 @@ pub struct DiffArgs {
     /// BEFORE and AFTER, each a file, a folder or - for standard input; or one log, with --by
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
-    /// Split the log by this column, which is read as --label-column is; a case goes by its last value
+    /// Split the log by this column; a case goes by its last value
     #[arg(long, value_name = "COLUMN", conflicts_with_all = ["label_column", "label_by_file", "case_label", "positive"])]
     by: Option<String>,
-    /// The value of the earlier cases [default: the first of two, or all but --after]
+    /// The value of the earlier cases [default: the earlier of two by time or name, or all but --after]
     #[arg(
         long = "before",
         value_name = "VALUE",

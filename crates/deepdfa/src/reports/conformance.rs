@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use deepdfa_datasets::wording::{Summary, count, symbol};
+use deepdfa_datasets::wording::{Summary, count, some_symbols, symbol};
 use serde::Serialize;
 
 use super::{CaseLog, EXAMPLES, Excerpt, MOST_SHOWN, duration, median, share};
 use crate::fault::event;
-use crate::files::ReadOptions;
+use crate::files::{CaseTimes, ReadOptions};
 use crate::{Kind, Model, Picture, Predictions, RuleSummary, Traces};
 
 /// A picture with more is thinned.
@@ -41,10 +41,15 @@ pub struct Conformance {
     pub classes: BTreeMap<String, usize>,
     /// Each symbol, by the time that goes to it and then by its events.
     pub steps: Vec<StepFigures>,
+    /// Whether the events are spans, so that a step's time is how long it takes.
+    pub has_durations: bool,
     /// From a case's first event to its last, among those whose events all have times.
     pub median_case_seconds: Option<f64>,
     /// The model's, with the counts of the cases that have only its symbols.
     pub rules: Vec<RuleSummary>,
+    /// What a formula names and no case has, which may be misspelled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<String>,
     /// How far its learner trusted the model, and then its doubts. Empty if the model does not say.
     pub verdict: Vec<String>,
     #[serde(skip)]
@@ -68,7 +73,7 @@ pub struct Violation {
     pub examples: Vec<Excerpt>,
 }
 
-/// One symbol's events. The time of an event is that since the one before it in its case.
+/// One symbol's events. The time of an event is that since the one before it in its case, and a span's is its duration.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct StepFigures {
     /// Its name.
@@ -135,7 +140,7 @@ impl Model {
         let violations = Vec::from_iter(groups.into_iter().enumerate().map(violation));
         let conforming = traces.len() - violations.iter().map(|own| own.cases).sum::<usize>();
 
-        let timed = log.waits.iter().filter_map(|waits| waits.get(1..));
+        let has_durations = log.times.iter().any(|own| !own.durations.is_empty());
         let verdict = self.learned["verdict"].as_array().into_iter().flatten();
         Conformance {
             log: log.name.clone(),
@@ -147,9 +152,11 @@ impl Model {
             unknown,
             violations,
             classes,
-            steps: step_figures(log),
-            median_case_seconds: median(&mut timed.map(|own| own.iter().sum()).collect()),
+            steps: step_figures(log, has_durations),
+            has_durations,
+            median_case_seconds: median(&mut log.times.iter().map(length).collect()),
             rules: self.rules_among(traces),
+            absent: self.absent_names(traces),
             verdict: verdict
                 .filter_map(|own| Some(own.as_str()?.to_owned()))
                 .collect(),
@@ -247,16 +254,36 @@ fn example(
     }
 }
 
-fn step_figures(log: &CaseLog) -> Vec<StepFigures> {
+/// The seconds until its last event, or until its last span ends.
+fn length(case: &CaseTimes) -> f64 {
+    let (mut start, mut end) = (0.0, 0.0_f64);
+    for (at, wait) in case.waits.iter().enumerate() {
+        start += if at == 0 { 0.0 } else { *wait };
+        end = end.max(start + case.durations.get(at).unwrap_or(&0.0));
+    }
+    if start.is_nan() || case.waits.is_empty() {
+        f64::NAN
+    } else {
+        end
+    }
+}
+
+fn step_figures(log: &CaseLog, has_durations: bool) -> Vec<StepFigures> {
     let names = log.traces.alphabet().names();
     // The latest case, the cases, the events and their waits.
     let mut tallies = vec![(None, 0, 0, Vec::new()); names.len()];
     for case in 0..log.traces.len() {
+        let times = log.times_of(case);
+        let times = if has_durations {
+            &times.durations
+        } else {
+            &times.waits
+        };
         for (at, &symbol) in log.traces.word(case).iter().enumerate() {
             let (latest, cases, events, waits) = &mut tallies[usize::from(symbol)];
             *cases += usize::from(latest.replace(case) != Some(case));
             *events += 1;
-            waits.extend(log.waits_of(case).get(at));
+            waits.extend(times.get(at));
         }
     }
     let figures = |(name, (_, cases, events, mut waits)): (&String, (_, _, _, Vec<f64>))| {
@@ -277,6 +304,11 @@ fn step_figures(log: &CaseLog) -> Vec<StepFigures> {
 }
 
 impl Conformance {
+    pub(super) fn on_absent(&self) -> Option<String> {
+        let names = some_symbols(&self.absent);
+        (!self.absent.is_empty()).then(|| format!("no case has {names}, which the formula names"))
+    }
+
     /// Of the violations that are not shown, if there are any.
     pub(super) fn other_violations(&self) -> Option<String> {
         let others = self
@@ -301,6 +333,7 @@ impl fmt::Display for Conformance {
                 .for_each(|(heading, line)| summary.add(heading, line));
         };
         add("conform", vec![share(self.conforming, self.cases)]);
+        add("absent", Vec::from_iter(self.on_absent()));
         let violations = self.violations.iter().take(MOST_SHOWN).map(|own| {
             let example = symbol(&own.examples[0].id);
             format!(
@@ -315,10 +348,11 @@ impl fmt::Display for Conformance {
         );
         let slowest = self.steps.iter().take(SLOWEST_TOLD).filter_map(|step| {
             let [total, median] = [step.total_seconds?, step.median_seconds?].map(duration);
-            Some(format!(
-                "{total} before {}, with a median of {median}",
-                symbol(&step.symbol)
-            ))
+            let name = symbol(&step.symbol);
+            Some(match self.has_durations {
+                true => format!("{name} takes {total} in all, with a median of {median}"),
+                false => format!("{total} before {name}, with a median of {median}"),
+            })
         });
         add("time", slowest.collect());
         add(

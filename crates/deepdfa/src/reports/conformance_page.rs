@@ -56,6 +56,7 @@ impl Conformance {
                     "That is " (self.conforming) " of " (self.cases) ". A case conforms if " (meaning) "."
                     @if self.unknown > 0 { " For " (self.unknown) " of the others it has no answer." }
                 }
+                @if let Some(absent) = self.on_absent() { p { b { "Check the names: " } (absent) "." } }
                 @if let [verdict, doubts @ ..] = &self.verdict[..] {
                     p { b { "The learner's verdict on the model" } br; (sentence(verdict)) }
                     @if !doubts.is_empty() { ul { @for doubt in doubts { li { (sentence(doubt)) } } } }
@@ -105,7 +106,8 @@ impl Conformance {
             @if all.is_some() {
                 h2 { "Where the time goes" }
                 p.quiet {
-                    "A step's time is that since the event before it in its case."
+                    @if self.has_durations { "A step's time is how long its span takes, with the spans inside it." }
+                    @else { "A step's time is that since the event before it in its case." }
                     @if let Some(median) = self.median_case_seconds { " The median case takes " (duration(median)) "." }
                 }
             } @else {

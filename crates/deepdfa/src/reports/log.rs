@@ -4,7 +4,7 @@ use deepdfa_datasets::wording::{some_symbols, symbol};
 use deepdfa_datasets::{Explain, Message, message, option};
 use serde::Serialize;
 
-use crate::files::{CaseLabel, ReadOptions, TraceFile};
+use crate::files::{CaseLabel, CaseTimes, ReadOptions, TraceFile};
 use crate::{Kind, Origin, Traces};
 
 /// An excerpt has at most so many events, of which so many come before the one that matters.
@@ -28,8 +28,10 @@ pub struct CaseLog {
     pub name: String,
     /// A trace for each case.
     pub traces: Traces,
-    /// As [`TraceFile::waits`].
-    pub waits: Vec<Vec<f64>>,
+    /// As [`TraceFile::times`].
+    pub times: Vec<CaseTimes>,
+    /// Whether its symbols are the templates of free text.
+    pub has_templates: bool,
 }
 
 /// A case, or the part of a long one that matters.
@@ -84,7 +86,8 @@ impl CaseLog {
         Self {
             name: name.into(),
             traces: file.traces,
-            waits: file.waits,
+            times: file.times,
+            has_templates: !file.schema.templates.is_empty(),
         }
     }
 
@@ -103,6 +106,7 @@ impl CaseLog {
     pub fn read_options_by(options: ReadOptions, column: &str) -> ReadOptions {
         ReadOptions {
             keep_waits: true,
+            plain_labels: true,
             kind: Some(Kind::Classifier),
             label_column: Some(column.to_owned()),
             case_label: Some(CaseLabel::Last),
@@ -111,7 +115,8 @@ impl CaseLog {
     }
 
     /// The cases of two classes. A side that is not given has all the others. With neither, there must be two
-    /// classes, and the earlier is the one called `before`, `old` or the like, or else the first in natural order.
+    /// classes, and the earlier is the one whose cases clearly start first. Failing that, it is the one called `before`,
+    /// `old` or the like, or else the first in natural order.
     pub fn split(
         &self,
         before: Option<&str>,
@@ -134,7 +139,20 @@ impl CaseLog {
             after.map(find).transpose()?,
             &values[..],
         ) {
-            (None, None, [first, second]) => [Some(first), Some(second)],
+            (None, None, [first, second]) => {
+                let start = |value: &str, quarters: usize| {
+                    let cases = (0..self.traces.len()).filter(|&case| class(case) == Some(value));
+                    let mut starts =
+                        Vec::from_iter(cases.filter_map(|case| self.times_of(case).start));
+                    starts.sort_unstable_by(f64::total_cmp);
+                    starts.get(starts.len() * quarters / 4).copied()
+                };
+                // Groups that run side by side differ in their times only by chance.
+                match start(second, 3).zip(start(first, 1)) {
+                    Some((late, early)) if late < early => [Some(second), Some(first)],
+                    _ => [Some(first), Some(second)],
+                }
+            }
             (None, None, _) | (_, _, [_]) => return Err(SplitError::NotTwo(values)),
             (before, after, _) if before == after => return Err(SplitError::SameSides),
             (before, after, _) => [before, after],
@@ -150,14 +168,20 @@ impl CaseLog {
             Self {
                 name: format!("{}, {value}", self.name),
                 traces: self.traces.select(cases.clone()),
-                waits: cases.map(|case| self.waits_of(case).to_vec()).collect(),
+                times: cases.map(|case| self.times_of(case).clone()).collect(),
+                has_templates: self.has_templates,
             }
         }))
     }
 
     /// Empty if the case has no times.
-    pub(super) fn waits_of(&self, case: usize) -> &[f64] {
-        self.waits.get(case).map_or(&[], Vec::as_slice)
+    pub(super) fn times_of(&self, case: usize) -> &CaseTimes {
+        static NONE: CaseTimes = CaseTimes {
+            start: None,
+            waits: Vec::new(),
+            durations: Vec::new(),
+        };
+        self.times.get(case).unwrap_or(&NONE)
     }
 
     /// It has the event at this position, from 0.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use deepdfa::files::{ReadOptions, read_path};
+use deepdfa::files::{CaseTimes, ReadOptions, read_path};
 use deepdfa::reports::{CaseLog, Change, ChangeKind, Trend, diff};
 use deepdfa::{Alphabet, Run, Traces};
 use rand::Rng;
@@ -27,10 +27,11 @@ fn log_of(cases: &[Case]) -> CaseLog {
     CaseLog {
         name: "log".into(),
         traces,
-        waits: (cases
-            .iter()
-            .map(|case| case.iter().map(|event| event.1).collect()))
-        .collect(),
+        times: Vec::from_iter(cases.iter().map(|case| CaseTimes {
+            waits: case.iter().map(|event| event.1).collect(),
+            ..CaseTimes::default()
+        })),
+        has_templates: false,
     }
 }
 
@@ -196,6 +197,94 @@ fn two_files_and_one_that_is_split_give_the_same_changes() {
     );
 }
 
+#[test]
+fn a_split_column_is_plain_text_and_times_say_which_side_is_earlier() {
+    let shell = Shell::new();
+    for (earlier, later) in [
+        ("28/02/2024", "06/03/2024"),
+        ("March", "April"),
+        ("1.1", "1.10"),
+        ("NA", "EU"),
+    ] {
+        let row = |case: usize| {
+            let (day, period) = if case < 9 { (13, earlier) } else { (20, later) };
+            format!(
+                "c{case},a,2024-03-{day} 10:00:00,{period}\nc{case},b,2024-03-{day} 10:00:05,{period}\n"
+            )
+        };
+        shell.write(
+            "log.csv",
+            &format!(
+                "case,activity,time,period\n{}",
+                String::from_iter((0..20).map(row))
+            ),
+        );
+        let found = shell
+            .succeed("deepdfa diff log.csv --by period --json")
+            .json();
+        assert_eq!(
+            [&found["before"]["cases"], &found["after"]["cases"]],
+            [9, 11],
+            "{earlier}"
+        );
+    }
+}
+
+#[test]
+fn templates_are_found_in_both_logs_together() {
+    let shell = Shell::new();
+    for (name, users) in [("few.log", 3), ("many.log", 16), ("more.log", 20)] {
+        let line = |case: u8| {
+            format!(
+                "10:00:00 Received o-{case} from x{}\n",
+                char::from(b'g' + case % users)
+            )
+        };
+        shell.write(name, &String::from_iter((0..200).map(line)));
+    }
+    for logs in ["few.log many.log", "few.log more.log", "more.log few.log"] {
+        let found = shell
+            .succeed(&format!(
+                "deepdfa diff {logs} --case-pattern 'o-[0-9]+' --json"
+            ))
+            .json();
+        assert_eq!(found["changes"], json!([]), "{logs}");
+    }
+}
+
+#[test]
+fn a_span_takes_its_duration() {
+    let shell = Shell::new();
+    for (name, seconds) in [("a.json", 1), ("b.json", 90)] {
+        let span = |trace: i64, name, start: i64, end: i64| {
+            let [start, end] = [start, end].map(|own| (1_709_539_200 + own) * 1_000_000_000);
+            json!({"traceId": format!("t{trace}"), "name": name, "startTimeUnixNano": start, "endTimeUnixNano": end})
+        };
+        let spans =
+            (0..30).flat_map(|own| [span(own, "send", 0, 1), span(own, "query", 2, 2 + seconds)]);
+        shell.write(
+            name,
+            &json!({"resourceSpans": [{"scopeSpans": [{"spans": Vec::from_iter(spans)}]}]})
+                .to_string(),
+        );
+    }
+    let changes = &shell.succeed("deepdfa diff a.json b.json --json").json()["changes"];
+    assert_eq!(changes[0]["statement"], "`query` takes over 1.0 s");
+    assert_eq!(
+        [&changes[0]["median_seconds"], &changes[1]],
+        [&json!([1.0, 90.0]), &json!(null)]
+    );
+    shell.write("f.ltlf", "F query");
+    let report = shell.succeed("deepdfa report f.ltlf b.json --json").json();
+    assert_eq!(
+        [
+            &report["steps"][0]["median_seconds"],
+            &report["median_case_seconds"]
+        ],
+        [90.0, 92.0]
+    );
+}
+
 /// The figures of `docs/reports.md`, which `--nocapture` shows.
 #[test]
 #[ignore = "needs the benchmark data in ../shared"]
@@ -203,12 +292,12 @@ fn in_public_logs_a_dropped_step_comes_first_and_halves_show_nothing() {
     for name in ["receipt", "a22f0n00", "a22f0n10"] {
         let path = repository().join(format!("../shared/data/processes/{name}.xes.gz"));
         let file = read_path(path, &CaseLog::read_options(ReadOptions::default(), None)).unwrap();
-        let case = |index| {
+        let case = |index: usize| {
             let waits = file
-                .waits
+                .times
                 .get(index)
                 .into_iter()
-                .flatten()
+                .flat_map(|own| &own.waits)
                 .copied()
                 .chain(std::iter::repeat(f64::NAN));
             Case::from_iter(file.traces.names(index).map(str::to_owned).zip(waits))

@@ -54,6 +54,10 @@ fn names_that_match_nothing_are_warned_of() {
             "G(order -> F pay)",
             "order does not match the traces' Order",
         ),
+        (
+            r#"G("Odrer" -> F pay)"#,
+            "Odrer does not match the traces' Order",
+        ),
         ("G(x -> F y)", "nothing that the formula names"),
     ] {
         shell.write("f.ltlf", formula);
@@ -66,6 +70,10 @@ fn names_that_match_nothing_are_warned_of() {
         shell.succeed("deepdfa predict f.ltlf traces.csv").stderr,
         ""
     );
+    let report = shell
+        .succeed("deepdfa report f.ltlf traces.csv --json")
+        .json();
+    assert_eq!(report["absent"], serde_json::json!(["refund"]));
 }
 
 #[test]
@@ -166,6 +174,9 @@ fn a_requirement_holds_and_the_traces_against_it_are_listed() {
     assert!(!listed.is_empty() && against["false_negatives"] == listed.len());
     assert_eq!(listed[0]["reason"], "event 1 (c) breaks rule 1: !c");
     shell.succeed("deepdfa compare m.json both.ltlf");
+    shell.succeed("deepdfa learn train.jsonl --from m.json -o again.json && deepdfa learn train.jsonl --from again.json -o m.json");
+    shell.succeed("deepdfa compare m.json both.ltlf");
+    shell.succeed("deepdfa learn train.jsonl --from m.json --no-require -o free.json && deepdfa compare free.json truth.ltlf");
     shell.fail(&format!("{learn} none.ltlf"), &["no good trace", "F z"]);
     shell.fail(
         &format!("{learn} must.ltlf --kind pdfa --positive true"),

@@ -53,7 +53,7 @@ impl Log<'_> {
         file.warnings.push(Warning::LeftOut { why, rows, line });
         file.traces = traces.select((0..all.len()).filter(|own| !cut.contains(own)));
         let mut trace = 0..;
-        (file.waits).retain(|_| trace.next().is_some_and(|own| !cut.contains(&own)));
+        (file.times).retain(|_| trace.next().is_some_and(|own| !cut.contains(&own)));
         Ok(())
     }
 }

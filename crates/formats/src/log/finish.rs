@@ -4,7 +4,7 @@ use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::{Origin, Traces, message, option};
 
 use super::words::Weight;
-use super::{Log, Trace};
+use super::{CaseTimes, Log, Trace};
 use crate::cells::names::{similar_symbols, sorted};
 use crate::cells::splitting::Splitter;
 use crate::error::printable;
@@ -24,9 +24,9 @@ pub struct TraceFile {
     pub unused: Vec<String>,
     /// How many cases had their events put in another order by their times.
     pub reordered: usize,
-    /// For each trace, the seconds from each event's predecessor to it, or NaN. It is empty unless
+    /// Those of each trace. It is empty unless
     /// [asked for](crate::ReadOptions::keep_waits), and where the times leave that open.
-    pub waits: Vec<Vec<f64>>,
+    pub times: Vec<CaseTimes>,
     /// What the user should be told.
     pub warnings: Vec<Warning>,
 }
@@ -180,7 +180,7 @@ impl Log<'_> {
             schema,
             unused: std::mem::take(&mut self.unused),
             reordered,
-            waits: std::mem::take(&mut self.waits),
+            times: std::mem::take(&mut self.times),
             warnings,
         };
         self.leave_out_edges(&mut file)?;
@@ -227,7 +227,7 @@ impl Log<'_> {
         }
         let arranged = cases.arrange(self.traces.len())?;
         if self.options.keep_waits {
-            self.waits = cases.waits(&arranged);
+            self.times = cases.case_times(&arranged);
         }
         cases.forget_times();
         for (case, steps) in arranged.cases().enumerate().filter(|own| !own.1.is_empty()) {

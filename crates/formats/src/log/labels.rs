@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use deepdfa_automata::{Kind, Output};
 use deepdfa_datasets::{message, option};
 
-use crate::cells::names::{Numbering, as_class, is_missing};
+use crate::cells::names::{Numbering, as_class, as_symbol, is_missing};
 use crate::{Problem, ReadError, ReadOptions};
 
 /// Far more than any label column has, and few enough to keep while the rest is read.
@@ -21,6 +21,7 @@ pub(super) struct Labels {
     /// The labels of traces that had another before.
     pub further: Vec<(u32, Stated)>,
     positive: Option<String>,
+    are_plain: bool,
     /// The file that is being read.
     pub path: Option<PathBuf>,
     /// Whether `-` is a sign, even with no `+`.
@@ -35,7 +36,11 @@ impl Labels {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             numbering: Numbering::new(
-                as_class,
+                if options.plain_labels {
+                    as_symbol
+                } else {
+                    as_class
+                },
                 options
                     .known_outputs
                     .as_ref()
@@ -47,6 +52,7 @@ impl Labels {
                 .positive
                 .clone()
                 .or(options.recall(|schema| schema.positive.clone())),
+            are_plain: options.plain_labels,
             path: None,
             has_signs: false,
             is_weak: false,
@@ -63,6 +69,7 @@ impl Labels {
     #[inline]
     pub fn number(&mut self, label: &str, line: Option<usize>) -> Result<Option<Output>, Problem> {
         if is_missing(label)
+            && !(self.are_plain && label.starts_with(char::is_alphabetic))
             && self
                 .positive
                 .as_ref()

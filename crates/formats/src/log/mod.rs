@@ -23,6 +23,7 @@ use crate::{CaseLabel, Format, Problem, ReadError, ReadOptions, Schema, Warning,
 use cases::Cases;
 pub use finish::TraceFile;
 use labels::Labels;
+pub use waits::CaseTimes;
 use words::{Cells, Words};
 
 /// Gathers traces and holds them to the limits. How cells split, the order of events and the meaning
@@ -39,7 +40,7 @@ pub(crate) struct Log<'a> {
     /// Of the first file.
     schema: Option<Schema>,
     unused: Vec<String>,
-    waits: Vec<Vec<f64>>,
+    times: Vec<CaseTimes>,
     /// The start and the first line of each trace that is a window.
     windows: Vec<(i128, usize)>,
     pub has_several_files: bool,
@@ -73,7 +74,7 @@ impl<'a> Log<'a> {
             files: Vec::new(),
             schema: None,
             unused: Vec::new(),
-            waits: Vec::new(),
+            times: Vec::new(),
             windows: Vec::new(),
             has_several_files: false,
             has_messages: false,

@@ -22,6 +22,7 @@ use crate::{Format, Problem, ReadError, ReadOptions};
 pub(crate) use json::{Item, visit_items};
 pub(crate) use record::{Content, Opened, Record, Records};
 pub(crate) use source::{Pace, Source};
+pub(crate) use spans::MINUS_DURATION;
 pub(crate) use text::Text;
 
 /// A format is told from this many bytes, and at least this many lines.

@@ -11,12 +11,13 @@ use super::text::Text;
 use crate::roles::Role;
 use crate::{Format, Problem, ReadError, ReadOptions, Schema};
 
-/// Of spans that start together the longer comes first, as a parent does.
+/// In seconds. Of spans that start together the longer comes first, as a parent does.
+pub(crate) const MINUS_DURATION: &str = "minus_duration";
 const COLUMNS: [&str; 6] = [
     "trace_id",
     "name",
     "start_time",
-    "minus_duration",
+    MINUS_DURATION,
     "service",
     "status",
 ];
@@ -203,7 +204,9 @@ impl Spans<'_> {
     fn fill(&mut self, record: &mut Record, span: Span, service: String) -> Result<(), Problem> {
         let number = |value: &Value| text_of(value).parse::<i64>().ok();
         let lasted = || number(&span.end)?.checked_sub(number(&span.start)?);
-        let duration = number(&span.duration).or_else(lasted).unwrap_or(0);
+        // Jaeger counts microseconds, and OTLP nanoseconds.
+        let duration = number(&span.duration).map(|own| own.saturating_mul(1000));
+        let duration = duration.or_else(lasted).unwrap_or(0);
         let mut has_failed = matches!(&*text_of(&span.status["code"]), "2" | "STATUS_CODE_ERROR");
         for Attribute { key, value } in span.attributes.iter().flatten() {
             let value = text_of(value);
@@ -213,7 +216,10 @@ impl Spans<'_> {
             }
         }
         let status = if has_failed { "error" } else { "ok" };
-        let (start, rank) = (text_of(&span.start), duration.saturating_neg().to_string());
+        let (start, rank) = (
+            text_of(&span.start),
+            (duration.saturating_neg() as f64 / 1e9).to_string(),
+        );
         for (column, text) in [&span.trace_id, &span.name, &start, &rank, &service, status]
             .into_iter()
             .enumerate()

@@ -121,6 +121,27 @@ impl Templates {
     }
 }
 
+/// Finds templates in the symbols of logs that were read apart, each with its number of lines. Gives the template of
+/// each symbol that is not its own.
+pub fn joint_templates<'a>(
+    symbols: impl Iterator<Item = (&'a str, usize)>,
+) -> HashMap<String, String> {
+    let (mut templates, mut symbols) = (Templates::default(), Vec::from_iter(symbols));
+    // Free text is found only where there are many shapes, and these are merged already.
+    symbols.sort_by_key(|own| (own.0.len(), own.0));
+    (symbols.iter().filter(|own| own.0.ends_with(REST)))
+        .for_each(|own| templates.add(own.0.to_owned()));
+    let mut renamed = HashMap::new();
+    for (symbol, lines) in symbols {
+        match templates.find(symbol) {
+            Some(template) => drop(renamed.insert(symbol.to_owned(), template.to_owned())),
+            None => *templates.waiting.entry(symbol.to_owned()).or_default() += lines,
+        }
+    }
+    renamed.extend(templates.settle());
+    renamed
+}
+
 fn first_fit<'a>(open: &'a [(String, usize)], shape: &str) -> Option<&'a str> {
     let mut alike = open
         .iter()

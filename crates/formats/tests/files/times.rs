@@ -173,7 +173,7 @@ fn numbers_that_are_dates_give_true_waits_or_none() {
         let text = format!("case,event,{column}\nx,a,{from}\nx,b,{to}\n");
         let waits = deepdfa_formats::read(text.as_bytes(), &options)
             .unwrap()
-            .waits;
-        assert_eq!(waits.first().map(|own| own[1]), expected, "{text}");
+            .times;
+        assert_eq!(waits.first().map(|own| own.waits[1]), expected, "{text}");
     }
 }

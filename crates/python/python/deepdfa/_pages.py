@@ -74,7 +74,7 @@ def diff(
         before: Traces in any form that `learn` takes.
         after: Likewise, unless `by` is given.
         by: Splits `before` in two: the name of a column, or a value for each trace.
-        before_value: That of the earlier cases. By default the first of two, or all the others.
+        before_value: That of the earlier cases. By default the earlier of two, or all the others.
         after_value: That of the later cases.
         **options: How to read the traces.
     """
@@ -92,6 +92,7 @@ def diff(
     else:
         if isinstance(by, str):
             asked, by = asked | {"label_column": by, "case_label": "last"}, None
+            asked["plain_labels"] = True
         source = read_source(before, by, None, asked | {"kind": "classifier"}, None)
         earlier, later = cases(before, source).split(*values)
     return Page(*earlier.diff(later))

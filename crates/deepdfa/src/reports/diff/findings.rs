@@ -75,8 +75,8 @@ pub(super) fn significant(index: &Index, cases: [usize; 2]) -> (Vec<Finding>, us
     // Of a step's limits, only the clearest.
     let mut told = std::collections::HashSet::new();
     found.retain(|finding| match finding.question {
-        Question::Repeats(step, _) | Question::Waits(step, _) => {
-            told.insert((step, finding.question.kind()))
+        Question::Repeats(step, _) | Question::Waits(step, _) | Question::Takes(step, _) => {
+            told.insert((step, std::mem::discriminant(&finding.question)))
         }
         _ => true,
     });

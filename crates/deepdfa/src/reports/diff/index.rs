@@ -23,6 +23,8 @@ struct Occurrence {
     last: u32,
     /// The median, or NaN.
     wait: f64,
+    /// Likewise.
+    duration: f64,
 }
 
 /// The cases of two logs, numbered through both, by what they have. Every list of cases is in order.
@@ -53,13 +55,14 @@ impl Index {
                 words.push(EDGE);
                 for (at, &symbol) in (0..).zip(log.traces.word(trace)) {
                     let step = steps[usize::from(symbol)];
-                    wait += log.waits_of(trace).get(at as usize).unwrap_or(&f64::NAN);
+                    let times = log.times_of(trace);
+                    wait += times.waits.get(at as usize).unwrap_or(&f64::NAN);
                     if !is_ignored[step as usize] {
                         words.push(step);
                         index.add(case, step, at);
-                        timed.extend(
-                            Some((step, std::mem::take(&mut wait))).filter(|own| !own.1.is_nan()),
-                        );
+                        let duration = *times.durations.get(at as usize).unwrap_or(&f64::NAN);
+                        let both = [std::mem::take(&mut wait), duration];
+                        timed.extend(both.iter().any(|own| !own.is_nan()).then_some((step, both)));
                     }
                 }
                 words.push(EDGE);
@@ -67,11 +70,13 @@ impl Index {
                 index.all.push(case);
                 timed.sort_unstable_by_key(|own| own.0);
                 for own in timed.chunk_by(|a, b| a.0 == b.0) {
-                    waits.clear();
-                    waits.extend(own.iter().map(|own| own.1));
                     let latest = index.of_steps[own[0].0 as usize].1.last_mut();
-                    latest.expect("it was just added").wait =
-                        median(&mut waits).unwrap_or(f64::NAN);
+                    let latest = latest.expect("it was just added");
+                    [latest.wait, latest.duration] = [0, 1].map(|which| {
+                        waits.clear();
+                        waits.extend(own.iter().map(|own| own.1[which]));
+                        median(&mut waits).unwrap_or(f64::NAN)
+                    });
                 }
                 timed.clear();
             }
@@ -108,6 +113,7 @@ impl Index {
                     first: at,
                     last: at,
                     wait: f64::NAN,
+                    duration: f64::NAN,
                 });
             }
         }
@@ -124,6 +130,8 @@ impl Index {
         for &step in &steps {
             let counts = self.limits(step, |own| own.count.into());
             questions.extend(counts.into_iter().map(|limit| Repeats(step, limit)));
+            let durations = self.limits(step, |own| own.duration);
+            questions.extend(durations.into_iter().map(|limit| Takes(step, limit)));
             questions.extend(self.on_waits(step).chain([Has(step)]));
         }
         steps.truncate(MOST_PAIRED);
@@ -207,6 +215,7 @@ impl Index {
             Question::Outnumbers(a, b) => self.ask_both(a, b, |a, b| a.count > b.count),
             Question::Repeats(step, limit) => self.ask_one(step, |own| own.count.into(), limit),
             Question::Waits(step, limit) => self.ask_one(step, |own| own.wait, limit),
+            Question::Takes(step, limit) => self.ask_one(step, |own| own.duration, limit),
             Question::Follows([from, to]) => [
                 having(if from == EDGE { to } else { from }).into(),
                 pair([from, to]).into(),
@@ -263,13 +272,18 @@ impl Index {
         Tally { yes, asked }
     }
 
-    /// On each side, the median over cases of the step's time.
-    pub fn median_waits(&self, step: Step) -> Option<[f64; 2]> {
+    /// On each side, the median over cases of the time that the question is about.
+    pub fn median_seconds(&self, question: Question) -> Option<[f64; 2]> {
+        let (step, time): (_, fn(&Occurrence) -> f64) = match question {
+            Question::Waits(step, _) => (step, |own| own.wait),
+            Question::Takes(step, _) => (step, |own| own.duration),
+            _ => return None,
+        };
         let (cases, occurrences) = &self.of_steps[step as usize];
         let (before, after) =
             occurrences.split_at(cases.partition_point(|&case| case < self.split));
         let [before, after] =
-            [before, after].map(|own| median(&mut own.iter().map(|own| own.wait).collect()));
+            [before, after].map(|own| median(&mut own.iter().map(time).collect()));
         Some([before?, after?])
     }
 }

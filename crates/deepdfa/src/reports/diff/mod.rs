@@ -11,6 +11,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::{CaseLog, EXAMPLES, Excerpt, MOST_SHOWN, duration};
+use crate::Traces;
+use crate::files::joint_templates;
 use findings::Finding;
 use fisher::Tally;
 use index::Index;
@@ -87,7 +89,7 @@ pub enum ChangeKind {
     Count,
     /// What comes directly after a step.
     Neighbours,
-    /// The time from the event before.
+    /// The time from the event before, or that which a span takes.
     Time,
 }
 
@@ -113,18 +115,22 @@ pub enum Trend {
     Faster,
 }
 
-/// The steps, rules, orders, counts and times that differ between two logs. Symbols are matched by name.
+/// The steps, rules, orders, counts and times that differ between two logs. Symbols are matched by name, and
+/// templates are found in both logs together.
 ///
 /// Cases are taken to be independent, and their events are not. Two samples of one source then show a
 /// change at most once in a hundred times.
 pub fn diff(before: &CaseLog, after: &CaseLog) -> Diff {
     let logs = [before, after];
-    let names = BTreeSet::from_iter(logs.iter().flat_map(|log| log.traces.alphabet().names()));
-    let names = Vec::from_iter(names.into_iter().map(String::as_str));
-    let steps = logs.map(|log| {
+    let raw = logs.into_iter().filter(|log| log.has_templates);
+    let templates = joint_templates(raw.flat_map(|log| counted_symbols(&log.traces)));
+    let symbols = logs.map(|log| {
         let own = log.traces.alphabet().names().iter();
-        Vec::from_iter(own.map(|name| names.partition_point(|&other| other < &**name) as Step))
+        Vec::from_iter(own.map(|name| templates.get(name).unwrap_or(name).as_str()))
     });
+    let names = Vec::from_iter(BTreeSet::from_iter(symbols.concat()));
+    let step = |name: &str| names.partition_point(|&other| other < name) as Step;
+    let steps = symbols.map(|own| Vec::from_iter(own.into_iter().map(step)));
     let spelled = [(before, &steps[0][..]), (after, &steps[1][..])];
     let index = Index::new(spelled, &vec![false; names.len()]);
     let (found, tested) = findings::significant(&index, logs.map(|log| log.traces.len()));
@@ -134,6 +140,15 @@ pub fn diff(before: &CaseLog, after: &CaseLog) -> Diff {
         if rank < MOST_SHOWN {
             [change.examples_before, change.examples] =
                 [0, 1].map(|side| examples(finding, &index, side, spelled[side]));
+            let shown = change
+                .examples
+                .iter_mut()
+                .chain(&mut change.examples_before);
+            for event in shown.flat_map(|own| &mut own.events) {
+                templates
+                    .get(event)
+                    .inspect(|template| event.clone_from(template));
+            }
         }
         change
     });
@@ -148,6 +163,18 @@ pub fn diff(before: &CaseLog, after: &CaseLog) -> Diff {
         tested,
         changes: changes.collect(),
     }
+}
+
+fn counted_symbols(traces: &Traces) -> impl Iterator<Item = (&str, usize)> {
+    let mut counts = vec![0; traces.alphabet().len()];
+    let events = (0..traces.len()).flat_map(|case| traces.word(case));
+    events.for_each(|&own| counts[usize::from(own)] += 1);
+    traces
+        .alphabet()
+        .names()
+        .iter()
+        .map(String::as_str)
+        .zip(counts)
 }
 
 fn change(finding: &Finding, index: &Index, names: &[&str]) -> Change {
@@ -175,10 +202,7 @@ fn change(finding: &Finding, index: &Index, names: &[&str]) -> Change {
         after: yes[1],
         after_of: asked[1],
         p_value: finding.ln_p.exp(),
-        median_seconds: match finding.question {
-            Question::Waits(step, _) => index.median_waits(step),
-            _ => None,
-        },
+        median_seconds: index.median_seconds(finding.question),
         examples: Vec::new(),
         examples_before: Vec::new(),
         related: (finding.related.iter().map(|own| change(own, index, names))).collect(),
@@ -216,6 +240,7 @@ fn statement(question: Question, names: &[&str]) -> String {
         Question::Follows([EDGE, step]) => format!("a case with {} starts with it", name(step)),
         Question::Follows([step, EDGE]) => format!("a case with {} ends with it", name(step)),
         Question::Follows([a, b]) => format!("{} is directly followed by {}", name(a), name(b)),
+        Question::Takes(step, limit) => format!("{} takes over {}", name(step), duration(limit)),
         Question::Waits(step, limit) => {
             format!(
                 "{} comes over {} after the event before it",

@@ -29,13 +29,18 @@ pub(super) enum Question {
     Follows([Step; 2]),
     /// Of the cases with a time for the step: is its median longer than this?
     Waits(Step, f64),
+    /// Likewise, for how long its spans take.
+    Takes(Step, f64),
 }
 
 impl Question {
     /// The steps that it names, with those first that a change would be put down to, and the number of those.
     pub fn steps(self) -> (Vec<Step>, usize) {
         let (mut steps, subjects) = match self {
-            Self::Has(step) | Self::Repeats(step, _) | Self::Waits(step, _) => (vec![step], 1),
+            Self::Has(step)
+            | Self::Repeats(step, _)
+            | Self::Waits(step, _)
+            | Self::Takes(step, _) => (vec![step], 1),
             Self::Accompanies(step, other) | Self::Either(step, other) => (vec![step, other], 1),
             Self::Precedes(a, b)
             | Self::Answers(a, b)
@@ -56,7 +61,7 @@ impl Question {
             Self::Precedes(..) | Self::Answers(..) => ChangeKind::Order,
             Self::Outnumbers(..) | Self::Repeats(..) => ChangeKind::Count,
             Self::Skips(_) | Self::Follows(_) => ChangeKind::Neighbours,
-            Self::Waits(..) => ChangeKind::Time,
+            Self::Waits(..) | Self::Takes(..) => ChangeKind::Time,
         }
     }
 }
