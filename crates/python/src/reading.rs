@@ -146,7 +146,7 @@ pub fn read_beliefs(
         Ok(Traces {
             traces,
             reading: Schema::default(),
-            waits: Vec::new(),
+            times: Vec::new(),
             warnings: Vec::new(),
         })
     })
