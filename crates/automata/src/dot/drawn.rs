@@ -21,6 +21,9 @@ const EPSILON: [&str; 17] = [
     "&#949;",
 ];
 
+/// These are symbols, unless they label a loop at a state that lacks other edges.
+pub(super) const CATCH_ALLS: [&str; 5] = ["*", "other", "others", "default", "any"];
+
 /// What an edge's label says, where a person or another tool wrote it.
 pub(super) enum Drawn<'l> {
     Symbols(Vec<&'l str>),
@@ -54,7 +57,14 @@ impl<'l> Drawn<'l> {
 }
 
 fn is_condition(label: &str) -> bool {
-    ["Σ", "else", "otherwise"].contains(&label)
+    let after = |start: &str| label.strip_prefix(start).map(str::trim);
+    ["else", "otherwise"].contains(&label)
+        || after("Σ").is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+        || ["[^", "≠"]
+            .into_iter()
+            .filter_map(after)
+            .any(|rest| !rest.is_empty())
+        || after("not ").is_some_and(|rest| rest.chars().count() == 1)
         || [" & ", "&&", "¬"].iter().any(|mark| label.contains(mark))
         || matches!(Vec::from_iter(label.split(' '))[..], [_, "or", _])
         || label.split("..").all(|end| end.chars().count() == 1) && label.contains("..")

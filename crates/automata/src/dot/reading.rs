@@ -1,4 +1,4 @@
-use super::drawn::Drawn;
+use super::drawn::{CATCH_ALLS, Drawn};
 use super::graph::{Edge, Graph, Node};
 use super::guards::{Guards, MONA};
 use super::{INPUT_ENTITIES, OPEN, PICTURE_NAME, UNTAKEN};
@@ -133,7 +133,7 @@ impl Automaton {
             state_outputs.extend((!is_marker).then(|| labels.of_node(node)).transpose()?);
         }
         let mut steps = Vec::new();
-        for edge in edges {
+        for &edge in &edges {
             let (symbols, output) =
                 labels.of_edge(edge, is_literal || edge.class.as_deref() == Some(SYMBOL))?;
             steps.extend(symbols.into_iter().map(|symbol| (edge, symbol, output)));
@@ -159,6 +159,19 @@ impl Automaton {
                 });
             }
             untaken[place] = edge.class.as_deref() == Some(UNTAKEN);
+        }
+        for edge in edges
+            .iter()
+            .filter(|edge| edge.source == edge.target && !is_literal)
+        {
+            let (line, label) = (edge.line, edge.label.as_deref().unwrap_or_default());
+            if CATCH_ALLS.contains(&label.trim())
+                && edge.class.as_deref() != Some(SYMBOL)
+                && table[numbers[edge.source] * symbols..][..symbols].contains(&None)
+            {
+                let label = label.to_owned();
+                return Err(DotError::JoinedEdge { line, label });
+            }
         }
         if kind == Kind::Dfa
             && !is_literal

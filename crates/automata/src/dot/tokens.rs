@@ -105,7 +105,7 @@ impl<'a> Tokens<'a> {
                     return Ok(text);
                 }
                 '\\' => match characters.next().map(|(_, escape)| escape) {
-                    Some('n') => text.push('\n'),
+                    Some('n' | 'l') => text.push('\n'),
                     Some('r') => text.push('\r'),
                     Some(escape @ ('"' | '\\')) => text.push(escape),
                     Some('\n') | None => {}

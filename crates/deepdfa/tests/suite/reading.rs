@@ -148,3 +148,25 @@ fn convert_writes_the_traces_as_they_were_read_and_replaces_no_input() {
     shell.fail("deepdfa convert logs -o logs/1.jsonl", &["an input"]);
     shell.fail("deepdfa convert logs -o all.csv", &[".jsonl"]);
 }
+
+#[test]
+fn a_label_for_all_other_symbols_is_not_taken_for_one() {
+    let read = |edges: &str| {
+        let start = "digraph { __start0 -> p; q [shape=doublecircle]; p -> q [label=\"a\\l\"];";
+        deepdfa::Automaton::from_dot(&format!("{start} {edges} }}"))
+    };
+    for label in ["Σ \\\\ {a}", "[^a]", "not a", "*", "other", "default"] {
+        assert!(
+            read(&format!("q -> q [label=\"{label}\"]")).is_err(),
+            "{label}"
+        );
+    }
+    for (edges, symbol) in [
+        ("q -> p [label=\"*\"]", "*"),
+        ("q -> q [label=other]; q -> p [label=a]", "other"),
+        ("q -> q [label=default, class=symbol]", "default"),
+        ("q -> q [label=\"not found\"]", "not found"),
+    ] {
+        assert_eq!(read(edges).unwrap().alphabet().names(), ["a", symbol]);
+    }
+}
