@@ -145,6 +145,10 @@ impl Problem {
         Self::Unfit("there are no traces: the file is empty, or has only a header".into())
     }
 
+    pub(crate) fn is_no_traces(&self) -> bool {
+        self.to_string() == Self::no_traces().to_string()
+    }
+
     pub(crate) fn cut_off() -> Self {
         Self::BadRecord("the file seems to be cut off in this line: remove it, or add a line end if it is whole".into())
     }

@@ -31,7 +31,13 @@ pub fn read_paths(
         let mut first_format = None;
         for path in &group {
             let mut add = || {
-                let rows = Rows::open(Source::of_file(path)?, Pace::Whole, &for_traces)?;
+                // A quiet day leaves only a header. A file with no bytes may be an export that failed.
+                let may_be_empty = (first_format.is_some() || Some(path) != group.last())
+                    && path.metadata().is_ok_and(|own| own.len() > 0);
+                let rows = match Rows::open(Source::of_file(path)?, Pace::Whole, &for_traces) {
+                    Err(error) if may_be_empty && error.problem.is_no_traces() => return Ok(()),
+                    rows => rows?,
+                };
                 let format = rows.format();
                 if let Some(first) = first_format
                     .replace(format)

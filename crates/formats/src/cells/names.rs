@@ -17,7 +17,12 @@ const MISSING: [&str; 13] = [
 
 #[inline]
 pub(crate) fn is_missing(text: &str) -> bool {
-    text.len() <= 7 && MISSING.iter().any(|word| text.eq_ignore_ascii_case(word))
+    text.len() <= 7
+        && matches!(
+            text.as_bytes(),
+            [] | [b'?' | b'n' | b'N' | b'<' | b'#' | b'(' | b'\\', ..]
+        )
+        && MISSING.iter().any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// Other programs' spellings of a missing value, which are also names in their own right.
@@ -98,6 +103,11 @@ impl Known {
         });
         symbol.map(|symbol| self.alphabet.name(symbol))
     }
+
+    /// Whether it lacks this name, and has one that starts so.
+    pub fn seems_cut(&self, name: &str) -> bool {
+        self.spelling(name).is_none() && starts_any(name, self.alphabet.names())
+    }
 }
 
 /// Numbers names as they come.
@@ -177,16 +187,15 @@ impl Numbering {
 
     /// Whether this name is new, and the start of an earlier one, as the last word of a file that was cut off is.
     pub fn seems_cut(&self, name: &str) -> bool {
-        let starts = |other: &String| {
-            other
-                .strip_prefix(name)
-                .is_some_and(|rest| rest.starts_with(char::is_alphabetic))
-        };
-        name.starts_with(char::is_alphabetic)
-            && !self.by_spelling.contains_key(name)
+        !self.by_spelling.contains_key(name)
             && self.known.spelling(name).is_none()
-            && self.names.iter().any(starts)
+            && starts_any(name, &self.names)
     }
+}
+
+fn starts_any(name: &str, others: &[String]) -> bool {
+    let mut rests = others.iter().filter_map(|other| other.strip_prefix(name));
+    name.starts_with(char::is_alphabetic) && rests.any(|rest| rest.starts_with(char::is_alphabetic))
 }
 
 /// The alphabet of these different names, with whole numbers first and by value, and each one's number in it.

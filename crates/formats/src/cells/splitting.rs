@@ -1,6 +1,6 @@
 //! From a cell that holds a whole trace to its symbols. All the cells of a log split alike.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use deepdfa_datasets::{Message, message, option_at};
 
@@ -10,11 +10,11 @@ use crate::{Problem, ReadOptions, Splitting};
 
 /// What may stand between symbols. One that holds another comes first.
 #[rustfmt::skip]
-const JOINERS: [&str; 22] = [
-    "||", ";", "|", "-->", "->", "=>", "→", "⇒", ",", ">>", "»", ">", " - ", " / ", " : ", "::", "-", "/", "_", ":", ".", "+",
+const JOINERS: [&str; 24] = [
+    "||", ";", "|", "-->", "->", "=>", "→", "⇒", ",", "，", "、", ">>", "»", ">", " - ", " / ", " : ", "::", "-", "/", "_", ":", ".", "+",
 ];
 /// The first so many are seldom anything else, and the last so many are common in names.
-const CLEAR_JOINERS: usize = 9;
+const CLEAR_JOINERS: usize = 11;
 const JOINERS_IN_NAMES: usize = 7;
 /// About how many cells are tried in each way.
 const SAMPLE: usize = 2000;
@@ -52,8 +52,8 @@ impl<'a> Splitter<'a> {
     }
 
     /// As the options say, or as lists, or as a model's symbols show, or else as the cells do.
-    pub fn choose<'c>(
-        cells: impl ExactSizeIterator<Item = &'c str> + Clone,
+    pub fn choose(
+        cells: impl ExactSizeIterator<Item = &'a str> + Clone,
         known: &Known,
         options: &'a ReadOptions,
     ) -> Result<Self, Problem> {
@@ -118,6 +118,7 @@ impl<'a> Splitter<'a> {
         let joiners = JOINERS
             .into_iter()
             .filter(|joiner| sample.iter().any(|cell| cell.contains(joiner)))
+            .chain(unlisted_joiner(&sample))
             .map(Self::at);
         let candidates = remembered
             .into_iter()
@@ -154,7 +155,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// A splitting is borne out when its symbols recur.
-    fn shown_by(sample: &[&str]) -> Result<Self, Problem> {
+    fn shown_by(sample: &[&'a str]) -> Result<Self, Problem> {
         let (spaced, solid): (Vec<&str>, Vec<&str>) =
             sample.iter().partition(|cell| is_spaced(cell));
         let plain = if spaced.is_empty() {
@@ -189,7 +190,14 @@ impl<'a> Splitter<'a> {
             } else {
                 JOINERS_IN_NAMES
             }];
-        for (rank, joiner) in joiners.iter().enumerate() {
+        let unlisted = unlisted_joiner(sample).map(|own| (JOINERS.len(), own));
+        // `==>` is no `=>`.
+        let is_part = |joiner: &str| {
+            !spaced.is_empty()
+                && unlisted.is_some_and(|own| own.1 != joiner && own.1.contains(joiner))
+        };
+        let listed = joiners.iter().copied().enumerate();
+        for (rank, joiner) in listed.filter(|own| !is_part(own.1)).chain(unlisted) {
             let holders = Vec::from_iter(sample.iter().filter(|cell| cell.contains(joiner)));
             // Traces of one event have no joiner, and may be most.
             let is_common = holders.len() * if spaced.is_empty() { 10 } else { 2 } > sample.len()
@@ -206,7 +214,7 @@ impl<'a> Splitter<'a> {
                 } else {
                     names.len() < plain.vocabulary(sample).0.len()
                 };
-                let flag = if *joiner == "," {
+                let flag = if joiner == "," {
                     option_at("splitting", "list")
                 } else {
                     option_at("symbol_separator", format!("'{}'", joiner.trim()))
@@ -228,11 +236,13 @@ impl<'a> Splitter<'a> {
     }
 
     /// The different symbols, and how many there are in all.
-    fn vocabulary(&self, cells: &[&str]) -> (HashSet<String>, usize) {
+    pub fn vocabulary(&self, cells: &[&str]) -> (HashSet<String>, usize) {
         let (mut names, mut uses) = (HashSet::new(), 0);
         self.visit_all(cells, |name| {
             uses += 1;
-            names.insert(name.to_owned());
+            if !names.contains(name) {
+                names.insert(name.to_owned());
+            }
         });
         (names, uses)
     }
@@ -274,6 +284,31 @@ fn is_spaced(cell: &&str) -> bool {
     cell.contains(char::is_whitespace)
 }
 
+/// The commonest run of marks between names, if those are words that recur and not the parts of a formula or of `01#01`.
+/// Among spaces, it must stand alone.
+fn unlisted_joiner<'c>(sample: &[&'c str]) -> Option<&'c str> {
+    let (has_spaces, mut counts) = (sample.iter().any(is_spaced), BTreeMap::<_, usize>::new());
+    let heads = sample
+        .iter()
+        .map(|cell| &cell[..cell.floor_char_boundary(SAMPLE)]);
+    for gap in heads.flat_map(|cell| cell.split(char::is_alphanumeric)) {
+        let is_mark = !gap.trim().is_empty() && !gap.trim().contains(|c| "()[]{}'\" ".contains(c));
+        if is_mark && (!has_spaces || gap.starts_with(' ') && gap.ends_with(' ')) {
+            *counts.entry(gap.trim()).or_default() += 1;
+        }
+    }
+    let (joiner, count) = counts.into_iter().max_by_key(|own| own.1)?;
+    let (names, uses) = Splitter::at(joiner).vocabulary(sample);
+    let letters = HashSet::<_>::from_iter(
+        names
+            .iter()
+            .flat_map(|own| own.matches(char::is_alphabetic)),
+    );
+    let is_listed = !has_spaces && JOINERS.contains(&joiner);
+    let is_between_all = !has_spaces || count * 3 >= Splitter::WORDS.vocabulary(sample).1;
+    (!is_listed && is_between_all && names.len() * 2 <= uses && letters.len() > 5).then_some(joiner)
+}
+
 /// Whether every cell is a run of `{…}`, in which the braces are no symbols themselves.
 fn are_in_braces<'c>(
     mut cells: impl Iterator<Item = &'c str> + Clone,
@@ -309,7 +344,9 @@ fn are_lists(cells: &[&str]) -> bool {
 
 /// Whether it stands between names. It does not inside brackets or tags, nor as one character among others.
 fn joins(cell: &str, joiner: &str, rank: usize) -> bool {
-    let least = if rank + JOINERS_IN_NAMES >= JOINERS.len() {
+    let led = cell.strip_prefix(joiner).filter(|_| !is_spaced(&cell));
+    let cell = led.unwrap_or(cell);
+    let least = if rank + JOINERS_IN_NAMES >= JOINERS.len() || led.is_some() {
         2
     } else {
         1

@@ -1,5 +1,7 @@
 //! The spellings of an event's time.
 
+use std::borrow::Cow;
+
 use jiff::SignedDuration;
 use jiff::civil::{self, Date, DateTime};
 use jiff::fmt::strtime::BrokenDownTime;
@@ -31,6 +33,12 @@ const ZONES: [(&str, f64); 25] = [
     ("CST", -6.0), ("CDT", -5.0), ("MST", -7.0), ("MDT", -6.0), ("PST", -8.0), ("PDT", -7.0),
 ];
 
+/// Other languages' marks for the halves of a day, some of which come before the time.
+#[rustfmt::skip]
+const HALVES: [(&str, &str); 8] = [
+    ("a. m.", "am"), ("p. m.", "pm"), ("上午", "am"), ("下午", "pm"), ("午前", "am"), ("午後", "pm"), ("오전", "am"), ("오후", "pm"),
+];
+
 /// How all the times of one column are written.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Spelling {
@@ -39,6 +47,8 @@ pub(crate) enum Spelling {
     Dated(&'static str),
     /// As for `strptime`.
     Given(String),
+    /// Any other that has the digits of a date and a time, year first. It can show only that rows are out of order.
+    Digits,
 }
 
 impl Spelling {
@@ -51,7 +61,7 @@ impl Spelling {
 
     pub fn format(&self) -> &str {
         match self {
-            Self::Number => "%s",
+            Self::Number | Self::Digits => "%s",
             Self::Dated(order) => order,
             Self::Given(format) => format,
         }
@@ -73,6 +83,12 @@ impl Spelling {
     pub fn read(&self, text: &str) -> Option<Time> {
         match self {
             Self::Number => number(text),
+            Self::Digits => {
+                let digits = text.matches(|c: char| c.is_ascii_digit()).take(14);
+                let digits = Some(String::from_iter(digits))
+                    .filter(|own| own.len() >= 12 && text.starts_with(&own[..4]));
+                by_digits(number(&digits?)?).map(Time::from_secs_f64)
+            }
             Self::Dated(YEAR_FIRST)
                 if text.as_bytes().get(4) == Some(&b'-') || text.contains('T') =>
             {
@@ -180,6 +196,7 @@ fn iso_8601(text: &str) -> Option<Time> {
 fn by_order(order: &str, text: &str) -> Option<Time> {
     // Mail and JavaScript name the zone again in brackets.
     let text = text.split_once(" (").map_or(text, |(own, _)| own);
+    let text = &*plain(text);
     let (before, clock, after) = around_clock(text);
     let (mut time, mut offset, mut dated) = (
         time_of_day(clock)?,
@@ -217,6 +234,72 @@ fn by_order(order: &str, text: &str) -> Option<Time> {
     let date = date_of(BrokenDownTime::parse(order, words.join(" ")).ok()?)
         .filter(|date| date.year() >= 1000)?;
     Some(since_epoch(date.into(), None) + time - offset.unwrap_or_default())
+}
+
+/// With plain spaces, colons in its time of day, and `am` or `pm` after that.
+pub(crate) fn plain(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::from(text);
+    if !text.is_ascii() || text.ends_with(" m.") {
+        let is_gap = |c: char| c.is_whitespace() || "年月日년월일".contains(c);
+        text = text.replace(is_gap, " ").into();
+        if let Some((mark, half)) = HALVES.iter().find(|own| text.contains(own.0)) {
+            text = format!("{} {half}", text.replace(mark, " ")).into();
+        }
+    }
+    let is_dotted = |word: &&str| {
+        let mut parts = word.split('.');
+        let is_part = |part: &str| part.len() == 2 && part.parse::<u8>().is_ok();
+        parts.next().is_some_and(|hour| hour.len() <= 2) && parts.next().is_some_and(is_part)
+    };
+    if !text.contains(':')
+        && let Some((date, rest)) = text.split_once(' ')
+        && date.len() >= 6
+        && date.starts_with(|c: char| c.is_ascii_digit())
+        && let Some(clock) = rest.split(' ').find(is_dotted)
+    {
+        let rest = rest.replace(clock, &clock.replacen('.', ":", 2));
+        return format!("{date} {rest}").into();
+    }
+    text
+}
+
+/// Spreadsheets and databases give a day a time of midnight.
+#[inline]
+pub(crate) fn without_midnight(text: &str) -> &str {
+    let (date, clock, after) = around_clock(text);
+    let minutes = match after.trim() {
+        "" | "Z" => Some(clock),
+        "AM" => clock.strip_prefix("12"),
+        _ => None,
+    };
+    match minutes.is_some_and(|own| own.bytes().all(|byte| b"0:.,".contains(&byte))) {
+        true if !date.is_empty() => date.trim_end_matches([' ', 'T']),
+        _ => text,
+    }
+}
+
+/// The seconds that a date written to the day or the minute leaves open, or else 1.
+pub(crate) fn tick(text: &str) -> f64 {
+    match around_clock(&plain(text)).1.matches(':').count() {
+        0 if number(text).is_none() && !text.contains('T') => 86_400.0,
+        1 => 60.0,
+        _ => 1.0,
+    }
+}
+
+/// The step between two dates that have no year. Where neither is a 29 February, the year is taken to have none.
+#[inline]
+pub(crate) fn step_in_any_year(from: Time, to: Time) -> Time {
+    const LEAP_DAY: i64 = 951_782_400;
+    let side = |time: Time| (time.as_secs() - LEAP_DAY).div_euclid(86_400).signum();
+    let (step, leaps) = (to - from, (side(to) - side(from)) / 2);
+    step - Time::from_hours(24 * leaps * i64::from(step.as_hours().abs() < 24 * 183))
+}
+
+/// Whether a number could be the seconds, or a finer unit, from 1970 to a time from 2010 to 2036.
+pub(crate) fn is_since_epoch(time: Time) -> bool {
+    let is_recent = |unit| (1.26e9..2.1e9).contains(&(time.as_secs_f64() / unit));
+    [1.0, 1e3, 1e6, 1e9].into_iter().any(is_recent)
 }
 
 /// The text before a time of day such as `9:58:00.5`, that, and the text after it.
@@ -317,4 +400,18 @@ fn date_of(mut parts: BrokenDownTime) -> Option<Date> {
 #[inline]
 fn since_epoch(local: DateTime, offset: Option<Offset>) -> Time {
     local.duration_since(EPOCH) - Time::from_secs(offset.map_or(0, Offset::seconds).into())
+}
+
+/// The seconds since 1970 of a date from 1900 to 2099 that is written to the day, minute, second or millisecond.
+pub(crate) fn by_digits(time: Time) -> Option<f64> {
+    let length = time.as_secs().checked_ilog10()? + 1;
+    let missing = matches!(length, 8 | 12 | 14 | 17).then(|| 17 - length)?;
+    let digits = time.as_secs() * 10_i64.pow(missing);
+    let year = Some((digits / 10_i64.pow(13)) as i16).filter(|own| (1900..2100).contains(own))?;
+    let [month, day, hour, minute, second] =
+        [11, 9, 7, 5, 3].map(|place| (digits / 10_i64.pow(place) % 100) as i8);
+    let nanoseconds = (digits % 1000) as i32 * 1_000_000 + time.subsec_nanos();
+    let date = DateTime::new(year, month, day, hour, minute, second, nanoseconds).ok()?;
+    let moment = Offset::UTC.to_timestamp(date).ok()?;
+    Some(moment.as_duration().as_secs_f64())
 }

@@ -10,7 +10,7 @@ use super::{Layout, Place};
 use crate::cells::names::is_blank;
 use crate::error::quoted;
 use crate::records::{Content, Record};
-use crate::roles::{Names, Role, Rule, is_count, simplified, unknown_columns};
+use crate::roles::{MAYBE_COUNTS, Names, Role, Rule, is_count, simplified, unknown_columns};
 use crate::{Format, Lifecycle, Problem};
 
 /// The transitions of XES's standard lifecycle, and common spellings of its first and last.
@@ -107,6 +107,7 @@ impl Evidence<'_> {
             checked.extend((!is_grouped).then_some(Role::Case));
             checked.push(Role::Lifecycle);
         }
+        layout.any_label = self.place(Role::Label).unwrap_or_default();
         if !options.ignore_labels {
             let observed = if shows_outputs {
                 Role::Output
@@ -299,7 +300,13 @@ impl Evidence<'_> {
         let own = |role: Role| {
             let is_steps = role == Role::Trace && role.remembered(options).len() > 1;
             role.remembered(options).iter().filter(move |name| {
-                !is_steps && role.rank(&simplified(name)).is_none() && !is_count(name)
+                let is_tie_breaker = role == Role::Time
+                    && role.remembered(options)[0] != **name
+                    && MAYBE_COUNTS.contains(&&*simplified(name));
+                !is_steps
+                    && role.rank(&simplified(name)).is_none()
+                    && !is_count(name)
+                    && !is_tie_breaker
             })
         };
         let Some(missing) = own(role).find(|name| names.find(role, name).is_empty()) else {

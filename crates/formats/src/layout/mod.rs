@@ -1,5 +1,6 @@
 //! Which column holds what.
 
+mod counts;
 mod evidence;
 mod time_columns;
 pub(crate) mod timing;
@@ -37,6 +38,8 @@ pub(crate) struct Layout {
     pub lifecycle: Option<Lifecycle>,
     /// Whether ids are words, so that `NA` may be one.
     pub has_worded_ids: bool,
+    /// Where the labels are, even if they are not read.
+    pub any_label: Place,
 }
 
 impl Index<Role> for Layout {

@@ -9,17 +9,14 @@ use super::evidence::Evidence;
 use super::timing::{Basis, Clock, Timing, text};
 use super::unit::Unit;
 use crate::cells::names::is_blank;
-use crate::cells::time::{Hour, Spelling};
-use crate::roles::{COUNTS, Role, Rule, is_count, simplified};
+use crate::cells::time::{Hour, Spelling, Time, is_since_epoch, plain, without_midnight};
+use crate::error::quoted;
+use crate::roles::{MAYBE_COUNTS, Role, Rule, is_count, simplified};
 use crate::{Format, Problem, ReadOptions, Window};
 
-/// The names of columns that may count a case's events, or may be anything.
-const MAYBE_COUNTS: [&str; 9] = [
-    "order", "position", "pos", "index", "idx", "timesec", "timems", "timeus", "timens",
-];
 /// Parts of the name of an event's time, and words in that of another date.
 #[rustfmt::skip]
-const TIME_NAMES: [&str; 15] = ["time", "stamp", "epoch", "date", "datum", "created", "logged", "occurred", "when", "wann", "zeit", "tijd", "fecha", "hora", "heure"];
+const TIME_NAMES: [&str; 16] = ["time", "clock", "stamp", "epoch", "date", "datum", "created", "logged", "occurred", "when", "wann", "zeit", "tijd", "fecha", "hora", "heure"];
 #[rustfmt::skip]
 const OTHER_DATES: [&str; 11] = ["due", "deadline", "expires", "expiry", "expiration", "birth", "birthday", "valid", "until", "planned", "scheduled"];
 /// So many values are enough to tell a column of dates.
@@ -42,23 +39,32 @@ impl Evidence<'_> {
     pub fn timing(&self) -> Result<Timing, Problem> {
         let options = self.names.options;
         // A text log's lines are in their order, unless cases or times are to be picked out of them.
-        let is_untimed_log = self.names.format == Some(Format::Log)
-            && (self
-                .values_of(&self.place(Role::Time)?.parts)
-                .next()
-                .is_none()
-                || matches!(
-                    Rule::of(&self.names),
-                    Some(Rule::File | Rule::Window(Window::Events(_)))
-                ));
-        if keeps_file_order(options) || is_untimed_log {
+        let is_log = self.names.format == Some(Format::Log);
+        let is_aside = is_log
+            && matches!(
+                Rule::of(&self.names),
+                Some(Rule::File | Rule::Window(Window::Events(_)))
+            );
+        if keeps_file_order(options)
+            || is_aside && !options.keep_waits
+            || is_log
+                && self
+                    .values_of(&self.place(Role::Time)?.parts)
+                    .next()
+                    .is_none()
+        {
             return Ok(Timing::default());
         }
-        let timing = if self.is_told(Role::Time) {
+        let mut timing = if self.is_told(Role::Time) {
             self.of_parts(&self.place(Role::Time)?.parts, true)
         } else {
             self.found()?
         };
+        timing.is_aside = is_aside;
+        timing
+            .rivals
+            .first()
+            .map_or(Ok(()), |own| self.check_digits(own))?;
         self.check_stand_in(Role::Time, timing.columns().first().copied())?;
         if timing.rivals.is_empty() && options.time_format.is_some() {
             return Err(Problem::Unfit(message![
@@ -68,6 +74,24 @@ impl Evidence<'_> {
             ]));
         }
         Ok(timing)
+    }
+
+    /// A spreadsheet saves a long number as it shows it, as in `1.71042E+12`.
+    fn check_digits(&self, clock: &Clock) -> Result<(), Problem> {
+        let is_rounded = |text: Cow<'_, str>| {
+            text.split_once("E+").is_some_and(|own| own.0.len() <= 7)
+                && Spelling::Number.read(&text).is_some_and(is_since_epoch)
+        };
+        let mut values = self.values_of(&clock.columns).peekable();
+        if clock.basis == Basis::Time && values.peek().is_some() && values.all(is_rounded) {
+            return Err(Problem::Unfit(message![
+                "the times in ",
+                quoted(&clock.name),
+                " were rounded to hours by a spreadsheet: export them again, as text, or give ",
+                option("file_order"),
+            ]));
+        }
+        Ok(())
     }
 
     /// The first columns are one time, as a date and a time of day are. The rest break ties.
@@ -97,6 +121,7 @@ impl Evidence<'_> {
                 .iter()
                 .flat_map(|&column| self.clocks(&[column], Basis::Count, false))
                 .collect(),
+            ..Timing::default()
         }
     }
 
@@ -104,13 +129,13 @@ impl Evidence<'_> {
     fn found(&self) -> Result<Timing, Problem> {
         let (names, case) = (&self.names, self.place(Role::Case)?);
         let read = Vec::from_iter(
-            Role::MAIN[1..]
-                .iter()
+            (Role::MAIN[1..].iter().chain([&Role::Output]))
                 .flat_map(|&role| self.place(role).map(|own| own.parts).unwrap_or_default()),
         );
+        let has_header = names.all.iter().any(|name| !name.is_empty());
         let is_free = |&column: &usize| {
             !read.contains(&column)
-                && !self.simple(column).is_empty()
+                && !(has_header && self.simple(column).is_empty() && names.all[column] != "#")
                 && !self.simple(column).starts_with("case:")
         };
         let free = Vec::from_iter(
@@ -123,9 +148,8 @@ impl Evidence<'_> {
                 .filter(move |own| own.1 == holds && !self.is_other_date(own.0))
                 .map(|own| own.0)
         };
-        let numbers = |words: &[&str]| {
-            holding(Holds::Numbers).find(|&column| words.contains(&&*self.simple(column)))
-        };
+        // XES lists a trace's events in their order.
+        let numbers = || holding(Holds::Numbers).filter(|_| names.format != Some(Format::Xes));
         let is_named = |column| self.is_named(column);
         let with_day = |column: usize| self.with_day(column, &Vec::from_iter(holding(Holds::Days)));
 
@@ -159,6 +183,10 @@ impl Evidence<'_> {
         let cases =
             HashSet::<_>::from_iter(self.sample.iter().map(|record| case.text(record))).len();
         let usual = names.usual(Role::Time).first().copied();
+        // A day goes with the time of day beside it, whichever has the usual name.
+        let usual = (holding(Holds::TimesOfDay).filter(|&column| is_named(column)))
+            .find(|&column| usual.is_some_and(|day| with_day(column).0 == [day, column]))
+            .or(usual);
         others.retain(|own| Some(own.0[0]) != usual);
         let is_vague = |column: usize| match &*self.simple(column) {
             "time" | "date" => self.holds(column) != Holds::Moments,
@@ -166,7 +194,7 @@ impl Evidence<'_> {
                 name.ends_with("createdat") || pairs(column) == cases && cases < self.sample.len()
             }
         };
-        let count = numbers(&COUNTS);
+        let count = holding(Holds::Numbers).find(|&column| is_count(&self.simple(column)));
         let mut rivals = match usual {
             Some(column) if !is_vague(column) => vec![with_day(column)],
             Some(column) => [with_day(column)]
@@ -187,11 +215,24 @@ impl Evidence<'_> {
             let dated = [Holds::Moments, Holds::Days, Holds::TimesOfDay]
                 .into_iter()
                 .flat_map(holding);
-            rivals.extend(
-                dated
-                    .chain(numbers(&MAYBE_COUNTS))
-                    .map(|column| (vec![column], false)),
-            );
+            let all_are = |column: usize, fits: fn(&str) -> bool| {
+                let values = Vec::from_iter(self.values_of(&[column]));
+                !values.is_empty() && values.iter().all(|text| fits(text))
+            };
+            let counted = numbers().filter(|&column| {
+                MAYBE_COUNTS.contains(&&*self.simple(column))
+                    || all_are(column, |text| {
+                        Spelling::Number.read(text).is_some_and(is_since_epoch)
+                    })
+                    || self.has_runs(column, &case)
+            });
+            let unknown = holding(Holds::Other).filter(|&column| {
+                all_are(column, |text| {
+                    text.len() < 50 && Spelling::Digits.read(text).is_some()
+                })
+            });
+            let doubtful = dated.chain(counted).chain(unknown);
+            rivals.extend(doubtful.map(|column| (vec![column], false)));
         }
         let mut timings = rivals.into_iter().map(|(mut parts, is_sure)| {
             parts.extend(count.filter(|count| !parts.contains(count)));
@@ -199,6 +240,17 @@ impl Evidence<'_> {
         });
         let mut timing = timings.next().unwrap_or_default();
         timing.rivals.extend(timings.flat_map(|other| other.rivals));
+        if let Some(clock) = timing.rivals.first().filter(|own| own.basis == Basis::Time) {
+            let is_other = |column: &usize| count.is_none() && !clock.columns.contains(column);
+            let tie_breaker = numbers()
+                .filter(is_other)
+                .find(|&own| self.breaks_ties(own, &case, clock));
+            let clocks = tie_breaker.map(|own| self.clocks(&[own], Basis::Count, false));
+            timing.tie_breakers.extend(clocks.into_iter().flatten());
+            timing.may_be_durations = clock.unit == Some(Unit::Seconds)
+                && !clock.is_recent
+                && simplified(&clock.name) == "time";
+        }
         Ok(timing)
     }
 
@@ -241,6 +293,7 @@ impl Evidence<'_> {
         TIME_NAMES
             .iter()
             .any(|part| self.simple(column).contains(part))
+            || self.names.all[column].split('_').any(|word| word == "ts")
             || ["_at", "At"]
                 .iter()
                 .any(|end| self.names.all[column].ends_with(end))
@@ -271,10 +324,14 @@ impl Evidence<'_> {
                 Holds::Moments
             }
             [Spelling::Number] => Holds::Numbers,
-            [first, ..] if first.period().is_some_and(|period| period.as_hours() == 24) => {
-                Holds::TimesOfDay
+            _ if is_time_of_day(&spellings) => Holds::TimesOfDay,
+            _ if values.iter().all(|text| without_midnight(text) != text)
+                && (0..self.names.all.len())
+                    .any(|other| is_time_of_day(&self.fitting(&[other], true))) =>
+            {
+                Holds::Days
             }
-            _ if values.iter().any(|text| text.contains([':', 'T'])) => Holds::Moments,
+            _ if values.iter().any(|text| plain(text).contains([':', 'T'])) => Holds::Moments,
             _ if is_named || spellings.iter().any(|own| own.format().contains("%Y")) => Holds::Days,
             _ => Holds::Other,
         }
@@ -319,7 +376,10 @@ impl Evidence<'_> {
     fn clocks(&self, columns: &[usize], basis: Basis, takes_format: bool) -> Vec<Clock> {
         let spellings = Some(self.fitting(columns, takes_format))
             .filter(|own| !own.is_empty())
-            .unwrap_or_else(|| self.spellings(takes_format));
+            .unwrap_or_else(|| match basis {
+                Basis::Unsure => vec![Spelling::Digits],
+                _ => self.spellings(takes_format),
+            });
         let name = Some(&self.names.all[columns[0]])
             .filter(|name| !name.is_empty())
             .map_or_else(|| (columns[0] + 1).to_string(), String::clone);
@@ -331,6 +391,13 @@ impl Evidence<'_> {
             columns: columns.to_vec(),
             name: name.clone(),
             period: spelling.period(),
+            is_recent: {
+                let times = self
+                    .values_of(columns)
+                    .filter_map(|text| spelling.read(&text));
+                let mut times = times.filter(|time| time.as_secs() > 1_000_000).peekable();
+                times.peek().is_some() && times.all(is_since_epoch)
+            },
             unit: (spelling == Spelling::Number).then_some(unit),
             spelling,
             basis,
@@ -341,6 +408,10 @@ impl Evidence<'_> {
         };
         spellings.into_iter().map(clock).collect()
     }
+}
+
+fn is_time_of_day(spellings: &[Spelling]) -> bool {
+    spellings.first().and_then(Spelling::period) == Some(Time::from_hours(24))
 }
 
 fn has_clock(text: &str) -> bool {

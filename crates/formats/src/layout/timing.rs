@@ -7,12 +7,14 @@ use deepdfa_datasets::{message, option};
 use super::unit::Unit;
 use crate::Problem;
 use crate::cells::names::is_blank;
-use crate::cells::time::{Hour, Spelling, Time};
+use crate::cells::time::{Hour, Spelling, Time, without_midnight};
 use crate::error::quoted;
 use crate::records::Record;
 
 /// Go's zero time and pandas' `NaT` as a number are earlier, and mean none.
 const EARLIEST: Time = Time::from_secs(-62_000_000_000);
+/// The starts of 1970 and 1900.
+const ZEROS: [i64; 2] = [0, -2_208_988_800];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Basis {
@@ -34,6 +36,8 @@ pub(crate) struct Clock {
     /// If it is spelled as numbers.
     pub unit: Option<Unit>,
     pub basis: Basis,
+    /// Whether its first times are of these years, or none.
+    pub is_recent: bool,
     /// Of the latest record.
     pub time: Option<Time>,
     /// Of the last record before it that had one.
@@ -50,12 +54,23 @@ pub(crate) struct Timing {
     pub tie_breakers: Vec<Clock>,
     /// Whether the format says that events are listed oldest first.
     pub runs_forwards: bool,
+    /// Whether the times give only durations, and the rows keep their order.
+    pub is_aside: bool,
+    /// Whether they are small numbers under a name that durations have too.
+    pub may_be_durations: bool,
 }
 
 impl Clock {
     #[inline]
     pub fn text<'r>(&self, record: &'r Record) -> Cow<'r, str> {
         text(&self.columns, record)
+    }
+
+    /// Programs write the zero of their calendar for no time.
+    #[inline]
+    fn means_none(&self, time: Time) -> bool {
+        let is_zero = |zero: &i64| zero.abs_diff(time.as_secs()) <= 2 * 86_400;
+        time < EARLIEST || self.is_recent && time.as_secs() < 1_000_000 && ZEROS.iter().any(is_zero)
     }
 
     /// Whether the latest time has started again, at midnight or New Year.
@@ -83,6 +98,9 @@ pub(super) fn text<'r>(columns: &[usize], record: &'r Record) -> Cow<'r, str> {
     match columns {
         &[only] => record.cell(only).into(),
         _ if columns.iter().any(|&column| is_blank(record.cell(column))) => "".into(),
+        &[day, time] => [without_midnight(record.cell(day)), record.cell(time)]
+            .join(" ")
+            .into(),
         _ => Vec::from_iter(columns.iter().map(|&column| record.cell(column)))
             .join(" ")
             .into(),
@@ -102,19 +120,27 @@ impl Timing {
                     .then(|| clock.hour.read(&clock.spelling, &text))
                     .flatten();
                 misfits.extend((clock.time.is_none() && !is_blank(&text)).then_some(at));
-                clock.time.take_if(|time| *time < EARLIEST);
+                clock.time = clock.time.filter(|&time| !clock.means_none(time));
             }
-            for at in misfits.into_iter().rev() {
-                if clocks
+            if misfits.is_empty() {
+                continue;
+            }
+            // A text that fits no spelling rules none out.
+            let is_read = |&at: &usize| {
+                let mut same = clocks
                     .iter()
-                    .filter(|clock| clock.columns == clocks[at].columns)
-                    .count()
-                    == 1
-                {
-                    return Err(misfit(&clocks[at], record));
-                }
-                clocks.remove(at);
+                    .filter(|own| own.columns == clocks[at].columns);
+                same.any(|own| own.time.is_some())
+            };
+            let (ruled_out, unread): (Vec<_>, Vec<_>) = misfits.into_iter().partition(is_read);
+            let mut unread = unread.into_iter().map(|at| &clocks[at]);
+            if let Some(clock) = unread.find(|own| own.basis != Basis::Unsure && !self.is_aside) {
+                return Err(misfit(clock, record));
             }
+            ruled_out
+                .into_iter()
+                .rev()
+                .for_each(|at| drop(clocks.remove(at)));
         }
         Ok(())
     }

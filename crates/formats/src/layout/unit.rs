@@ -1,9 +1,6 @@
 //! What the numbers in a column of times count. It bears on durations, and never on the order.
 
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-
-use crate::cells::time::Time;
+use crate::cells::time::{Time, by_digits};
 
 const DAY: f64 = 86_400.0;
 /// A spreadsheet's numbers for the days of 1970-01-01, and of 2000 to 2049.
@@ -14,6 +11,8 @@ const SERIALS: std::ops::Range<f64> = 36_526.0..54_789.0;
 pub(crate) enum Unit {
     /// Or a finer unit, if the number would be thousands of years from 1970.
     Seconds,
+    /// So many to a second, as the column's name says.
+    Parts(f64),
     /// The digits of a date, as in `20240304085950`.
     Digits,
     /// A spreadsheet's days.
@@ -27,8 +26,17 @@ impl Unit {
     pub fn of(name: &str, times: &[Time]) -> Self {
         let numbers = || times.iter().map(Time::as_secs_f64);
         let is_whole = |number: f64| (number - number.round()).abs() < 0.002;
+        let mut words = name.rsplit(|c: char| !c.is_alphabetic());
+        let parts = match words.find(|word| !word.is_empty()) {
+            Some("ms" | "millis" | "msec") => Some(1e3),
+            Some("us" | "micros" | "usec") => Some(1e6),
+            Some("ns" | "nanos" | "nsec") => Some(1e9),
+            _ => None,
+        };
         if times.is_empty() {
             Self::Seconds
+        } else if let Some(parts) = parts.filter(|_| numbers().any(|own| own < 1e9)) {
+            Self::Parts(parts)
         } else if times.iter().all(|&time| by_digits(time).is_some()) {
             Self::Digits
         } else if !numbers().all(|own| SERIALS.contains(&own)) {
@@ -47,6 +55,7 @@ impl Unit {
     pub fn seconds(self, time: Time) -> Option<f64> {
         let number = time.as_secs_f64();
         match self {
+            Self::Parts(parts) => Some(number / parts),
             Self::Digits => by_digits(time),
             Self::Days => Some(((number - SERIAL_EPOCH) * DAY * 1e3).round() / 1e3),
             Self::Seconds | Self::SecondsOrDays => {
@@ -55,18 +64,4 @@ impl Unit {
             }
         }
     }
-}
-
-/// The seconds since 1970 of a date from 1900 to 2099 that is written to the day, minute, second or millisecond.
-fn by_digits(time: Time) -> Option<f64> {
-    let length = time.as_secs().checked_ilog10()? + 1;
-    let missing = matches!(length, 8 | 12 | 14 | 17).then(|| 17 - length)?;
-    let digits = time.as_secs() * 10_i64.pow(missing);
-    let year = Some((digits / 10_i64.pow(13)) as i16).filter(|own| (1900..2100).contains(own))?;
-    let [month, day, hour, minute, second] =
-        [11, 9, 7, 5, 3].map(|place| (digits / 10_i64.pow(place) % 100) as i8);
-    let nanoseconds = (digits % 1000) as i32 * 1_000_000 + time.subsec_nanos();
-    let date = DateTime::new(year, month, day, hour, minute, second, nanoseconds).ok()?;
-    let moment = Offset::UTC.to_timestamp(date).ok()?;
-    Some(moment.as_duration().as_secs_f64())
 }

@@ -13,8 +13,8 @@ use crate::cells::time::{Spelling, Time};
 use crate::error::quoted;
 use crate::layout::timing::{Clock, Timing};
 use crate::roles::Role;
-use crate::rows::{NO_CASE, Rows};
-use crate::{Problem, ReadError, Warning, limits};
+use crate::rows::Rows;
+use crate::{Problem, ReadError, limits};
 
 /// From this many cases in a file with no times, it is no chance that nearly all were in earlier files.
 const LEAST_RECURRING: usize = 5;
@@ -129,46 +129,7 @@ impl Cases {
         }
     }
 
-    /// Fails where a column of ids seems to number the rows, or to be filled in only where a case begins. The file has this many new `cases`.
-    pub fn check_ids(&self, rows: &Rows<'_>, cases: usize) -> Result<(), Problem> {
-        let place = &rows.layout[Role::Case];
-        let without = rows.warnings.iter().find_map(|warning| match warning {
-            &Warning::LeftOut {
-                why: NO_CASE, rows, ..
-            } => Some(rows),
-            _ => None,
-        });
-        let name = place
-            .first()
-            .and_then(|column| rows.names().get(column))
-            .map(|name| quoted(name))
-            .unwrap_or_default();
-        if self.steps_in_file() > cases || rows.grouping.is_some() {
-            Ok(())
-        } else if without.is_some_and(|without| without >= cases || cases > 2) {
-            Err(Problem::Ambiguous(message![
-                "some rows have no case id in {name}, and no two share one: fill it in on every row, or choose another ",
-                option("case_column"),
-            ]))
-        } else if rows.has_sets && cases > 2 && !Role::Symbol.is_given(&rows.options) {
-            Err(Problem::Ambiguous(message![
-                "each case has one row, with a list: give ",
-                option("trace_column"),
-                " if that is its trace, or ",
-                option("symbol_column"),
-                " if it is one step's set",
-            ]))
-        } else if place.is_weak && cases > 2 {
-            Err(Problem::Ambiguous(message![
-                "no two rows share a value of {name}, so each trace would have one event: say which column names the trace with ",
-                option("case_column"),
-            ]))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn steps_in_file(&self) -> usize {
+    pub fn steps_in_file(&self) -> usize {
         self.steps.len() - self.files.last().map_or(0, |file| file.steps.end)
     }
 
@@ -243,9 +204,18 @@ impl Cases {
         Ok(())
     }
 
-    /// One of the first file's rival clocks.
-    pub fn clock(&self, rival: usize) -> Option<&Clock> {
-        self.files.first()?.timing.rivals.get(rival)
+    /// Of the spellings that fit one of the first file's rival clocks, that by which the least time passes.
+    pub fn briefest_clock(&self, rival: usize) -> Option<&Clock> {
+        let rivals = &self.files.first()?.timing.rivals;
+        let chosen = rivals.get(rival)?;
+        let span = |clock: &&Clock| {
+            let times = || clock.times.iter().filter(|&&time| time != Time::MIN);
+            Some(times().max()?.saturating_sub(*times().min()?))
+        };
+        let likely = rivals
+            .iter()
+            .filter(|own| own.columns == chosen.columns && !own.spelling.is_unlikely());
+        likely.chain([chosen]).min_by_key(span)
     }
 
     pub fn forget_times(&mut self) {

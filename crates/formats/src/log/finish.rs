@@ -1,15 +1,20 @@
 //! From what was gathered to [`Traces`].
 
+use std::collections::HashSet;
+
 use deepdfa_automata::{Kind, Output, Symbol};
 use deepdfa_datasets::{Origin, Traces, message, option};
 
 use super::words::Weight;
 use super::{CaseTimes, Log, Trace};
-use crate::cells::names::{similar_symbols, sorted};
+use crate::cells::names::{is_missing, similar_symbols, sorted};
 use crate::cells::splitting::Splitter;
-use crate::error::printable;
+use crate::error::{printable, quoted};
 use crate::roles::Role;
 use crate::{Format, Problem, ReadError, Schema, Splitting, Warning};
+
+/// How texts write the trace with no events.
+const EMPTY_WORDS: [&str; 5] = ["ε", "ϵ", "λ", "<eps>", "<empty>"];
 
 /// What a trace file held, and how it was understood.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,10 +91,11 @@ impl Log<'_> {
         let (kind, warning) =
             self.labels
                 .judge(&labels, &mut meanings, (asked, options), &mut schema)?;
-        if self.words.symbols.is_empty()
-            && self.traces.len() > 1
-            && !schema.columns.is_empty()
-            && schema.format != Some(Format::JsonLines)
+        if self.traces.is_empty()
+            || self.words.symbols.is_empty()
+                && self.traces.len() > 1
+                && !schema.columns.is_empty()
+                && schema.format != Some(Format::JsonLines)
         {
             return Err(Problem::Unfit(message![
                 "every trace is empty: ",
@@ -201,7 +207,19 @@ impl Log<'_> {
         let splitter = splitter.map_err(|problem| {
             ReadError::from(problem).in_file(self.path_of(first.trace as usize))
         })?;
-        for (own, cell, outputs) in cells.iter() {
+        let marks = self.marks_among(cells.iter().map(|own| own.1), splitter);
+        for (own, mut cell, outputs) in cells.iter() {
+            if marks.contains(&cell) && is_missing(cell) {
+                let cause = message![
+                    quoted(cell),
+                    " may be a missing trace or an empty one: remove the row, empty the cell or, if it is meant as it stands, give ",
+                    option("splitting"),
+                ];
+                let error = Problem::Ambiguous(cause).at(own.line as usize);
+                return Err(error.in_file(self.path_of(own.trace as usize)));
+            } else if marks.contains(&cell) {
+                cell = "";
+            }
             let added = self
                 .words
                 .add_cell(cell, Some(splitter), own.is_unended)
@@ -214,6 +232,33 @@ impl Log<'_> {
             })?;
         }
         Ok(Some((splitter.splitting, splitter.separator.to_owned())))
+    }
+
+    /// The cells such as `NULL` and `ε` whose symbols neither another cell nor the model has.
+    fn marks_among<'c>(
+        &self,
+        cells: impl Iterator<Item = &'c str> + Clone,
+        splitter: Splitter<'_>,
+    ) -> Vec<&'c str> {
+        let is_mark = |cell: &&str| {
+            (2..=7).contains(&cell.len()) && (is_missing(cell) || EMPTY_WORDS.contains(cell))
+        };
+        let marks = HashSet::<_>::from_iter(cells.clone().filter(is_mark));
+        if marks.is_empty()
+            || self.options.splitting.is_some()
+            || self.options.symbol_separator.is_some()
+        {
+            return Vec::new();
+        }
+        let (names, _) = splitter.vocabulary(&Vec::from_iter(cells.filter(|cell| !is_mark(cell))));
+        let is_new = |name: &String| {
+            !names.contains(name) && self.words.symbol_names.known.spelling(name).is_none()
+        };
+        Vec::from_iter(
+            marks
+                .into_iter()
+                .filter(|mark| splitter.vocabulary(&[mark]).0.iter().any(is_new)),
+        )
     }
 
     /// Visits the labels that were kept with events, in their order. Returns how many cases were reordered.

@@ -338,7 +338,16 @@ impl Labels {
         let is_pair = ranked[..2]
             .iter()
             .all(|&class| meanings.sign[class].is_some());
+        // Beside a known pair, a class needs more than a few traces, and a name like theirs.
+        let is_number = |class: usize| self.names()[class].parse::<f64>().is_ok();
+        let is_unlike = |&class: &usize| {
+            !is_number(class)
+                && (is_number(ranked[0]) || !self.names()[class].starts_with(char::is_alphanumeric))
+        };
+        let are_few =
+            odd * 3 <= second && (counts[ranked[2]] <= 3 || ranked[2..].iter().all(is_unlike));
         if !(is_rare
+            || is_pair && are_few
             || counts[ranked[2]] <= 1 && odd < second
             || is_pair && odd == 1 && counts[ranked[0]] > 1)
         {

@@ -6,7 +6,7 @@ mod finish;
 mod label_table;
 mod labels;
 mod meanings;
-mod order;
+pub(crate) mod order;
 mod waits;
 pub(crate) mod words;
 
@@ -107,8 +107,7 @@ impl<'a> Log<'a> {
         }
         let schema = rows.finish()?;
         if rows.layout.has_events {
-            self.cases
-                .check_ids(&rows, self.traces.len() - first_trace)?;
+            rows.check_ids(self.cases.steps_in_file(), self.traces.len() - first_trace)?;
             let goes_by_lines = rows
                 .grouping
                 .as_ref()
@@ -138,7 +137,7 @@ impl<'a> Log<'a> {
             self.has_messages |= rows.has_messages();
         }
         // Another file may have the ids that this one lacks.
-        if is_empty && schema.case_pattern.is_none() {
+        if is_empty && rows.rows == 0 && schema.case_pattern.is_none() {
             return Err(Problem::no_traces().into());
         }
         if let Some(label) = label.filter(|_| !self.options.ignore_labels) {

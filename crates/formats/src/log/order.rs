@@ -1,13 +1,14 @@
 //! The order of each case's events. Every way of reading their times must give the same one.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+use std::collections::HashMap;
 
 use deepdfa_datasets::{Message, message, option, option_at};
 
 use super::cases::{Cases, Timed};
 use super::words::check_length;
-use crate::cells::time::{Spelling, Time};
+use crate::cells::time::{Spelling, Time, is_since_epoch};
 use crate::error::quoted;
 use crate::layout::timing::{Basis, Clock};
 use crate::{Problem, ReadError};
@@ -59,6 +60,7 @@ impl Cases {
         for rival in 1..self
             .files
             .iter()
+            .filter(|file| !file.timing.is_aside)
             .map(|file| file.timing.rivals.len())
             .max()
             .unwrap_or(0)
@@ -94,7 +96,32 @@ impl Cases {
                 _ => {}
             }
         }
+        self.check_durations(&chosen)?;
         Ok(chosen)
+    }
+
+    /// Cases that begin alike in the file, and anyhow by their numbers, were in order already.
+    fn check_durations(&self, arranged: &Arranged) -> Result<(), ReadError> {
+        if !self.files.iter().all(|file| file.timing.may_be_durations) {
+            return Ok(());
+        }
+        let cases = || arranged.cases().filter(|steps| steps.len() > 1);
+        let most_alike = |first: fn(&[u32]) -> Option<&u32>| {
+            let mut counts = HashMap::<_, usize>::new();
+            for &step in cases().filter_map(first) {
+                *counts.entry(self.steps[step as usize].symbol).or_default() += 1;
+            }
+            counts.into_values().max().unwrap_or(0)
+        };
+        match cases().find(|steps| !steps.is_sorted()) {
+            Some(steps)
+                if most_alike(|own| own.iter().min()) * 10 >= cases().count() * 9
+                    && most_alike(<[u32]>::first) * 3 <= cases().count() * 2 =>
+            {
+                Err(self.fault(steps[0], |file| contradiction(&file.timing.rivals[0])))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The time of every step by one clock of each file.
@@ -103,7 +130,10 @@ impl Cases {
         clock: impl Fn(&'c [Clock], &'c [Clock]) -> Option<&'c Clock>,
     ) -> Cow<'c, [Time]> {
         let own = |file: &'c Timed| {
-            clock(&file.timing.rivals, &file.timing.tie_breakers).map(|own| &own.times[..])
+            let clock = clock(&file.timing.rivals, &file.timing.tie_breakers);
+            clock
+                .filter(|_| !file.timing.is_aside)
+                .map(|own| &own.times[..])
         };
         match &self.files[..] {
             [only] if let Some(times) = own(only) => times.into(),
@@ -130,10 +160,17 @@ impl Cases {
             vec![0; self.steps.len()],
             vec![None; if times.is_empty() { 0 } else { cases }],
         );
-        for file in &self.files {
-            let is_backwards = file.clock(rival).map_or(Ok(false), |clock| {
-                self.runs_backwards(file, clock, &mut latest)
-            })?;
+        let mut files = Vec::new();
+        for file in oldest_first(&self.files) {
+            let clock = file.clock(rival).filter(|_| !file.timing.is_aside);
+            let is_backwards = clock.map(|clock| self.runs_backwards(file, clock, &mut latest));
+            files.push((file, is_backwards.transpose()? == Some(true)));
+        }
+        // The pages of an export that runs newest first do so too.
+        if files.iter().all(|own| own.1) {
+            files.sort_by_key(|own| own.0.clock(rival).and_then(|clock| clock.times.last()));
+        }
+        for (file, is_backwards) in files {
             for at in 0..file.steps.len() {
                 let step = if is_backwards {
                     file.steps.end - 1 - at
@@ -244,7 +281,13 @@ impl Cases {
                 .flatten()
             {
                 Some(clock) if wraps(time(one), time(next), clock.period) => open = Some(*next),
-                Some(clock) => fall = Some((*next, clock)),
+                Some(clock) => {
+                    // Hours back in another file may be the next day.
+                    let may_wrap = clock.period == Some(Time::from_hours(24))
+                        && time(one) - time(next) > Time::from_hours(1)
+                        && !self.file_of(*next).steps.contains(&(*one as usize));
+                    (fall, open) = (Some((*next, clock)), open.or(may_wrap.then_some(*next)));
+                }
                 None => {}
             }
         }
@@ -257,15 +300,19 @@ impl Cases {
                 .array_windows()
                 .any(|[one, next]| compare(one, next) == Ordering::Equal)
         };
-        let name = || quoted(&clock.name);
+        let changes_unit = |[one, next]: &[u32; 2]| {
+            let ratio = time(next).as_secs_f64() / time(one).as_secs_f64();
+            let is_unit = |unit: &f64| (ratio / unit - 1.0).abs() < 0.005;
+            [1e3, 1e6, 1e9].iter().any(is_unit) && is_since_epoch(time(one))
+        };
         match open {
             Some(step) => Err(self.fault(step, |_| message![
                 "this event's time is missing, or lacks its date or year, and the others of its case are out of order, so its place is not known: complete the time, or give ",
                 option("file_order"),
             ])),
-            None if clock.basis == Basis::Unsure || clock.basis == Basis::Count && is_repeated() => Err(self.fault(step, |_| message![
-                "the rows of this case are not in the order of ", name(), ": give that as ", option("time_column"), " if it orders them, or else ",
-                option("file_order"),
+            None if clock.basis == Basis::Unsure || clock.basis == Basis::Count && is_repeated() => Err(self.fault(step, |_| contradiction(clock))),
+            None if clock.unit.is_some() && steps.array_windows().any(changes_unit) => Err(self.fault(step, |_| message![
+                "this case's times are in different units, such as seconds and milliseconds: write them in one, or give ", option("file_order"),
             ])),
             None => Ok(true),
         }
@@ -283,6 +330,31 @@ impl Cases {
             .at(self.steps[step as usize].line as usize)
             .in_file(file.path.as_deref())
     }
+}
+
+/// Rotation counts backwards: `app.log.2.gz` is older than `app.log.1`, and that than `app.log`. Other numbered parts
+/// keep their order, unless there is a current one.
+fn oldest_first(files: &[Timed]) -> Vec<&Timed> {
+    fn rotation(file: &Timed) -> (&str, Option<u8>) {
+        let name = file.path.as_ref().and_then(|path| path.to_str());
+        let name = name.unwrap_or_default().trim_end_matches(".gz");
+        let split = name.rsplit_once('.');
+        split
+            .and_then(|(log, age)| Some((log, Some(age.parse().ok()?))))
+            .unwrap_or((name, None))
+    }
+    let mut places = HashMap::new();
+    for (at, (log, age)) in files.iter().map(rotation).enumerate() {
+        if age.is_none() || log.ends_with(".log") {
+            places.entry(log).or_insert(at);
+        }
+    }
+    let mut files = Vec::from_iter(files.iter().enumerate());
+    files.sort_by_cached_key(|&(at, file)| {
+        let (log, age) = rotation(file);
+        (places.get(log).copied().unwrap_or(at), Reverse(age))
+    });
+    files.into_iter().map(|own| own.1).collect()
 }
 
 #[derive(Default)]
@@ -310,7 +382,15 @@ fn wraps(from: Time, to: Time, period: Option<Time>) -> bool {
 }
 
 #[rustfmt::skip]
-fn disagreement(one: Option<&Clock>, other: Option<&Clock>) -> Message {
+pub(crate) fn contradiction(clock: &Clock) -> Message {
+    message![
+        "the rows of this case are not in the order of ", quoted(&clock.name), ": give that as ", option("time_column"), " if it orders them, or else ",
+        option("file_order"),
+    ]
+}
+
+#[rustfmt::skip]
+pub(crate) fn disagreement(one: Option<&Clock>, other: Option<&Clock>) -> Message {
     match one.zip(other) {
         Some((one, other)) if one.columns != other.columns => message![
             quoted(&one.name), " and ", quoted(&other.name), " both hold times, and order this case differently: choose with ", option("time_column"),

@@ -111,8 +111,12 @@ fn open_text<'a>(
             break;
         }
     }
-    signatures::check_is_text(text.unread())?;
-    let head = text.head().into_owned();
+    let head = text.head();
+    let head = String::from_iter(head.split_inclusive('\n').map(|own| own.trim_matches('\0')));
+    if let Err(error) = signatures::check_is_text(text.unread()) {
+        let is_text = !head.contains(['\0', char::REPLACEMENT_CHARACTER]);
+        (is_text && is_log(&head)).then_some(()).ok_or(error)?;
+    }
     let format = match named {
         Some(format) => Some(format),
         None if is_log(&head) => Some(Format::Log),
@@ -124,6 +128,7 @@ fn open_text<'a>(
             lines::recognise(&head, text.has_ended, options)?
         }
     };
+    text.has_holes = format == Some(Format::Log);
     match format {
         Some(Format::Xes) => xes::open(text, options),
         Some(Format::Log) => Ok(text_log::open(text, &head)),

@@ -24,6 +24,8 @@ pub(crate) struct Text<'a> {
     /// Where the part of the buffer that is yet to be read begins.
     start: usize,
     pub has_ended: bool,
+    /// Whether NULs round a line are dropped, as a crash or a rotation leaves them in a log.
+    pub has_holes: bool,
     follows_return: bool,
     /// The lines that have been read.
     pub line: usize,
@@ -69,6 +71,7 @@ impl<'a> Text<'a> {
             buffer: Vec::new(),
             start: 0,
             has_ended: false,
+            has_holes: false,
             follows_return: false,
             line: 0,
             is_transcoded: false,
@@ -143,9 +146,13 @@ impl<'a> Text<'a> {
         self.check_length(record, length)?;
         let (line, may_be_garbled) = self.decoded(&self.unread()[..length]);
         // Files that were joined have a byte order mark at the start of each.
+        let line = line.strip_prefix('\u{feff}').unwrap_or(&line);
         record
             .text
-            .push_str(line.strip_prefix('\u{feff}').unwrap_or(&line));
+            .push_str(match self.has_holes && may_be_garbled {
+                true => line.trim_matches('\0'),
+                false => line,
+            });
         record.may_be_garbled |= may_be_garbled;
         record.is_unended = length == self.unread().len();
         self.start += length + usize::from(!record.is_unended);

@@ -28,11 +28,10 @@ const XES_NAMES: [&str; 12] = [
     "lifecycle",
 ];
 
-/// The names of columns that count a case's events.
+/// The names of columns that may count a case's events, or may be anything.
 #[rustfmt::skip]
-pub(crate) const COUNTS: [&str; 20] = [
-    "step", "stepno", "stepnr", "stepnumber", "stepindex", "seq", "seqno", "seqnr", "seqnum", "sequence", "sequenceno", "sequencenumber", "eventno",
-    "eventnr", "eventnumber", "eventindex", "eventorder", "eventseq", "ordinal", "t",
+pub(crate) const MAYBE_COUNTS: [&str; 11] = [
+    "order", "position", "pos", "index", "idx", "sorting", "sortorder", "timesec", "timems", "timeus", "timens",
 ];
 
 /// The names of label columns in which 1 or true marks an anomaly.
@@ -41,10 +40,14 @@ const ANOMALY_MARKS: [&str; 16] = [
     "isanomaly", "anomaly", "isanomalous", "anomalous", "isabnormal", "abnormal", "isoutlier", "outlier", "isattack", "attack", "isfraud", "fraud",
     "ismalicious", "malicious", "anomalylabel", "hasanomaly",
 ];
+/// These rank lower, since a file may have both.
+#[rustfmt::skip]
+const FAILURE_MARKS: [&str; 6] = ["isfailure", "isfailed", "hasfailed", "hasfailure", "isfault", "isfaulty"];
 
 /// Whether a label column's name says that it marks anomalies.
 pub(crate) fn marks_anomalies(name: &str) -> bool {
-    ANOMALY_MARKS.contains(&simplified(name).trim_start_matches("case:"))
+    let mut marks = ANOMALY_MARKS.iter().chain(&FAILURE_MARKS);
+    marks.any(|&mark| mark == simplified(name).trim_start_matches("case:"))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -130,6 +133,7 @@ impl Role {
                 &["label", "labels", "pdc:ispos"],
                 &["class", "accepted"],
                 &ANOMALY_MARKS,
+                &FAILURE_MARKS,
                 &["type"],
             ],
             Self::Case => &[
@@ -170,8 +174,16 @@ impl Role {
     }
 }
 
+/// Whether a column of this name counts a case's events.
 pub(crate) fn is_count(name: &str) -> bool {
-    COUNTS.contains(&&*simplified(name))
+    let name = simplified(name);
+    let mut stems = ["step", "sequence", "seq", "event"].into_iter();
+    let ends = [
+        "", "no", "nr", "num", "number", "index", "idx", "order", "seq",
+    ];
+    let end = stems.find_map(|stem| name.strip_prefix(stem));
+    end.is_some_and(|end| ends.contains(&end)) && name != "event"
+        || ["ordinal", "t", "timestep"].contains(&&*name)
 }
 
 /// The position, from 0, of a column that was given by number.

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use deepdfa_automata::Alphabet;
 use deepdfa_datasets::{message, option, option_at};
 
-use super::Rows;
+use super::{NO_CASE, Rows};
 use crate::cells::names::{is_blank, is_missing, without_zero_fraction};
 use crate::error::{listed, quoted};
 use crate::roles::{JOINER, Role};
 use crate::warning::leave_out;
-use crate::{Format, Lifecycle, Problem, ReadError};
+use crate::{Format, Lifecycle, Problem, ReadError, Warning};
 
 const COMPLETIONS: [&str; 5] = [
     "complete",
@@ -19,6 +19,12 @@ const COMPLETIONS: [&str; 5] = [
     "end",
     "finished",
 ];
+
+/// `NA` or `NULL` may well be a symbol, and `#N/A` is none.
+#[inline]
+pub(super) fn is_no_symbol(name: &str) -> bool {
+    name.is_empty() || name.len() > 1 && is_missing(name) && !name.starts_with(char::is_alphabetic)
+}
 
 impl Rows<'_> {
     #[inline]
@@ -74,6 +80,61 @@ impl Rows<'_> {
         Ok(!is_zeros && (!is_blank(&id) || is_word()))
     }
 
+    /// Fails where a column of ids seems to number the rows, or to be filled in only where a case begins. The file has this many steps and new cases.
+    pub fn check_ids(&self, steps: usize, cases: usize) -> Result<(), Problem> {
+        let place = &self.layout[Role::Case];
+        let without = self.warnings.iter().find_map(|warning| match warning {
+            &Warning::LeftOut {
+                why: NO_CASE, rows, ..
+            } => Some(rows),
+            _ => None,
+        });
+        let name = place
+            .first()
+            .and_then(|column| self.names().get(column))
+            .map(|name| quoted(name))
+            .unwrap_or_default();
+        if steps > cases || self.grouping.is_some() {
+            Ok(())
+        } else if without.is_some_and(|without| without >= cases || cases > 2) {
+            Err(Problem::Ambiguous(message![
+                "some rows have no case id in {name}, and no two share one: fill it in on every row, or choose another ",
+                option("case_column"),
+            ]))
+        } else if self.has_sets && cases > 2 && !Role::Symbol.is_given(&self.options) {
+            Err(Problem::Ambiguous(message![
+                "each case has one row, with a list: give ",
+                option("trace_column"),
+                " if that is its trace, or ",
+                option("symbol_column"),
+                " if it is one step's set",
+            ]))
+        } else if place.is_weak && cases > 2 {
+            Err(Problem::Ambiguous(message![
+                "no two rows share a value of {name}, so each trace would have one event: say which column names the trace with ",
+                option("case_column"),
+            ]))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether it has a word for an id and, for the first symbol that is a number, the count of the rows above it.
+    #[inline]
+    pub(super) fn is_total(&mut self) -> bool {
+        let (is_digit, above) = (|c: char| c.is_ascii_digit(), self.rows);
+        self.rows += 1;
+        let symbol = self.layout[Role::Symbol]
+            .first()
+            .map_or("", |own| self.record.cell(own));
+        symbol.starts_with(is_digit)
+            && !std::mem::replace(&mut self.has_numbers, true)
+            && above > 2
+            && symbol.split(' ').next() == Some(&above.to_string())
+            && self.record.filled().count() == 2
+            && !self.text(Role::Case).contains(is_digit)
+    }
+
     /// Whether the record has a symbol, in a phase that counts.
     #[inline]
     pub(super) fn is_kept(&mut self) -> Result<bool, Problem> {
@@ -81,10 +142,7 @@ impl Rows<'_> {
             self.layout[Role::Symbol].text(&self.record),
             self.layout[Role::Lifecycle].text(&self.record),
         );
-        // `NA` or `NULL` may well be a symbol, and `#N/A` is none.
-        if name.is_empty()
-            || name.len() > 1 && is_missing(&name) && !name.starts_with(char::is_alphabetic)
-        {
+        if is_no_symbol(&name) {
             leave_out(&mut self.warnings, "with no symbol", self.record.line);
             return Ok(false);
         } else if is_blank(&phase) {

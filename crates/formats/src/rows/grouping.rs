@@ -34,6 +34,8 @@ pub(crate) struct Grouping {
     count: usize,
     /// Which of them the latest event has.
     at: usize,
+    /// See [`Event::window`](crate::Event::window).
+    pub share: Option<f32>,
 }
 
 impl Grouping {
@@ -82,6 +84,7 @@ impl Grouping {
             ids: vec![String::new()],
             count: 0,
             at: 0,
+            share: None,
         })
     }
 
@@ -194,7 +197,7 @@ impl Grouping {
                 let has_fallen = |own: &Clock| {
                     own.time.is_some() && own.time < own.earlier && !own.has_wrapped()
                 };
-                if clock.is_some() && timing.rivals.iter().all(has_fallen) {
+                if clock.is_some() && !timing.is_aside && timing.rivals.iter().all(has_fallen) {
                     return Err(Problem::Ambiguous(message![
                         "this event is older than the one above it, and ",
                         option("window"),
@@ -205,6 +208,7 @@ impl Grouping {
                     *id = format!("line {line}");
                 }
                 *events += 1;
+                self.share = Some(f32::from(events.is_multiple_of(*size)));
             }
             Way::File if id.is_empty() => *id = format!("line {line}"),
             Way::Time {
@@ -234,6 +238,8 @@ impl Grouping {
                     _ => time.saturating_add(*passed).as_millis(),
                 };
                 let start = millis - millis.rem_euclid(*length);
+                self.share =
+                    Some(((millis - start) as f32 / *length as f32).min(1.0 - f32::EPSILON));
                 if latest.replace(start) != Some(start) {
                     let name =
                         name_of_window(start, clock, *passed).filter(|_| timing.rivals.len() == 1);

@@ -19,7 +19,7 @@ use crate::warning::leave_out;
 use crate::{Format, Problem, ReadError, ReadOptions, Schema, Warning};
 use grouping::Grouping;
 
-pub(crate) const NO_CASE: &str = "with no case id";
+const NO_CASE: &str = "with no case id";
 /// The columns are found from this many records, of at most this many bytes.
 const SAMPLE: (usize, usize) = (1000, 4_000_000);
 /// A stream may begin with this many records that are no events.
@@ -31,6 +31,8 @@ pub(crate) struct Rows<'a> {
     may_grow: bool,
     /// The records that were read ahead, and the end if that was.
     ahead: VecDeque<Result<Option<Record>, ReadError>>,
+    /// What was read of those that have a fault.
+    faulty: VecDeque<Record>,
     /// The number of columns that the layout was found among.
     columns: usize,
     pub layout: Layout,
@@ -51,6 +53,9 @@ pub(crate) struct Rows<'a> {
     has_other_phases: bool,
     has_completions: bool,
     shortest_time: usize,
+    /// How many events had a case, and whether a symbol of theirs began with a digit.
+    pub rows: usize,
+    has_numbers: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -66,6 +71,7 @@ impl<'a> Rows<'a> {
             opened,
             options: options.clone(),
             ahead: VecDeque::new(),
+            faulty: VecDeque::new(),
             columns: 0,
             layout: Layout::default(),
             timing: Timing::default(),
@@ -79,16 +85,16 @@ impl<'a> Rows<'a> {
             has_other_phases: false,
             has_completions: false,
             shortest_time: usize::MAX,
+            rows: 0,
+            has_numbers: false,
             warnings: Vec::new(),
         };
         let mut bytes = 0;
         loop {
             let mut record = Record::default();
-            let next = rows
-                .opened
-                .records
-                .read(&mut record)
-                .map(|has_record| has_record.then_some(record));
+            let next = rows.opened.records.read(&mut record);
+            rows.faulty.extend(next.is_err().then(|| record.clone()));
+            let next = next.map(|has_record| has_record.then_some(record));
             let has_ended = next
                 .as_ref()
                 .map_or_else(|error| !error.is_of_one_record(), Option::is_none);
@@ -212,7 +218,10 @@ impl<'a> Rows<'a> {
             self.has_read_times = false;
             match self.ahead.pop_front() {
                 Some(Ok(Some(record))) => self.record = record,
-                Some(end) => return end.map(|_| false),
+                Some(end) => {
+                    self.record = self.faulty.pop_front().unwrap_or_default();
+                    return end.map(|_| false);
+                }
                 None if self.opened.records.read(&mut self.record)? => {}
                 None => return Ok(false),
             }
@@ -247,10 +256,18 @@ impl<'a> Rows<'a> {
         } else if self.trace_number().is_none() && !self.has_case()? {
             leave_out(&mut self.warnings, NO_CASE, self.record.line);
             return Ok(false);
+        } else if self.is_total() {
+            leave_out(&mut self.warnings, "of totals", self.record.line);
+            return Ok(false);
         }
         self.shape_message();
         self.is_step = !self.record.is_eventless && self.is_kept()?;
-        Ok(true)
+        // A row with no symbol stands for an empty trace only if it has a label. Otherwise it may be a note.
+        Ok(self.is_step
+            || self.trace_number().is_some()
+            || self.options.labels.is_some()
+            || !events::is_no_symbol(&self.text(Role::Symbol))
+            || !self.layout.any_label.text(&self.record).is_empty())
     }
 
     /// A list of names in place of an event's symbol is a set of propositions.
@@ -305,11 +322,7 @@ impl<'a> Rows<'a> {
                             record.cell(column),
                         ));
                     }
-                    _ if record.may_be_garbled
-                        && record
-                            .cell(column)
-                            .contains(['\0', char::REPLACEMENT_CHARACTER]) =>
-                    {
+                    _ if record.may_be_garbled && self.is_garbled(record.cell(column)) => {
                         return Err(Problem::not_text());
                     }
                     _ => {}
@@ -317,6 +330,15 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A stray byte costs a message nothing, but messages in another script could not be told apart.
+    fn is_garbled(&self, text: &str) -> bool {
+        let strays = text.matches(['\0', char::REPLACEMENT_CHARACTER]).count();
+        match self.format() {
+            Format::Log => strays > 3 && strays * 3 > text.chars().count(),
+            _ => strays > 0,
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use crate::cells::names::as_output;
-use crate::cells::time::Time;
+use crate::cells::time::{Time, tick};
 
 /// One event of a case.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,6 +25,10 @@ pub struct Event<'a> {
     pub line: Option<usize>,
     /// What orders it within its case, unless it is known to be in its place: a time or a count, and what breaks ties.
     pub rank: Option<[Time; 2]>,
+    /// If its case is a window, the share of that which is known to have passed. It is 1 only at the last of a number of events.
+    pub window: Option<f32>,
+    /// Whether a record of its case could not be read. It has no symbol if it stands for that record.
+    pub is_broken: bool,
 }
 
 impl<'a> Event<'a> {
@@ -38,7 +42,14 @@ impl<'a> Event<'a> {
             seconds: None,
             line: None,
             rank: None,
+            window: None,
+            is_broken: false,
         }
+    }
+
+    /// The seconds that its time leaves open, if that is written to the day or the minute, or else 1.
+    pub fn tick(&self) -> Option<f64> {
+        self.time.as_deref().map(tick)
     }
 
     /// Whether it shows an output other than this one. `2.0` is `2`, as in a file.
@@ -64,6 +75,8 @@ struct Held {
     seconds: Option<f64>,
     line: Option<usize>,
     rank: Option<[Time; 2]>,
+    window: Option<f32>,
+    is_broken: bool,
 }
 
 impl Backlog {
@@ -98,6 +111,8 @@ impl Backlog {
             seconds: event.seconds,
             line: event.line,
             rank: event.rank,
+            window: event.window,
+            is_broken: event.is_broken,
         });
         self.text.extend(texts);
     }
@@ -125,6 +140,8 @@ impl Backlog {
             seconds,
             line,
             rank,
+            window,
+            is_broken,
         } = self.events[at];
         let [case, symbol, output, time] = lengths.map(|length| {
             start += length as usize;
@@ -139,6 +156,8 @@ impl Backlog {
             seconds,
             line,
             rank,
+            window,
+            is_broken,
         }
     }
 
@@ -161,7 +180,11 @@ impl Backlog {
         if self.events.iter().filter_map(|held| held.rank).is_sorted() {
             return false;
         }
-        let case = |held: &Held| &self.text[held.start..][..held.lengths[0] as usize];
+        // One window ends the one before it, so all are ordered together.
+        let case = |held: &Held| match held.window {
+            Some(_) => "",
+            None => &self.text[held.start..][..held.lengths[0] as usize],
+        };
         let ranked = self
             .events
             .iter()

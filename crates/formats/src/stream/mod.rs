@@ -1,6 +1,7 @@
 //! Events one at a time, read as a log's are.
 
 mod event;
+mod opening;
 mod replay;
 
 use std::fs::File;
@@ -10,7 +11,7 @@ use deepdfa_automata::Kind;
 use deepdfa_datasets::{message, option};
 
 use crate::cells::names::{Known, as_symbol};
-use crate::cells::time::Time;
+use crate::cells::time::{Time, step_in_any_year};
 use crate::layout::timing::{Basis, Clock};
 use crate::records::{Pace, Source};
 use crate::roles::Role;
@@ -18,6 +19,7 @@ use crate::rows::Rows;
 use crate::templates::Templates;
 use crate::{Format, Problem, ReadError, ReadOptions, Warning, limits};
 pub use event::{Backlog, Event};
+use opening::Opening;
 use replay::Replay;
 
 /// A reader of events from a source that may never end.
@@ -31,6 +33,9 @@ pub struct EventStream<'a> {
     replay: Option<Box<Replay>>,
     /// Why the latest event has no time, until that has been told.
     untimed: Option<ReadError>,
+    /// The case of a record that could not be read, likewise.
+    broken: Option<String>,
+    opening: Opening,
     /// The latest time.
     now: Option<Time>,
 }
@@ -102,6 +107,8 @@ impl<'a> EventStream<'a> {
             is_ordered: false,
             replay: None,
             untimed: None,
+            broken: None,
+            opening: Opening::default(),
             now: None,
         })
     }
@@ -133,6 +140,13 @@ impl<'a> EventStream<'a> {
     pub fn next_line(&mut self) -> Result<Option<StreamLine<'_>>, ReadError> {
         if let Some(error) = self.untimed.take() {
             return Ok(Some(StreamLine::Untimed(error)));
+        } else if let Some(case) = self.broken.take() {
+            return Ok(Some(StreamLine::Event(Event {
+                case: case.into(),
+                line: Some(self.rows.record.line),
+                is_broken: true,
+                ..Event::new("", "")
+            })));
         }
         let advanced = match &mut self.replay {
             Some(replay) if !replay.is_whole => replay
@@ -151,20 +165,35 @@ impl<'a> EventStream<'a> {
             Ok(Some(false)) => None,
             Ok(Some(true)) if self.rows.is_step => Some(StreamLine::Event(self.event())),
             Ok(_) => Some(StreamLine::Nothing),
-            Err(error) if error.is_of_one_record() => Some(StreamLine::Bad(error)),
+            Err(error) if error.is_of_one_record() => {
+                // A line with one cell is more likely a remark than an event.
+                let is_event =
+                    self.rows.grouping.is_none() && self.rows.record.filled().count() > 1;
+                let id = is_event.then(|| self.rows.id().into_owned());
+                let id = id.filter(|id| (1..=limits::STREAM_ID_BYTES).contains(&id.len()));
+                match &mut self.replay {
+                    Some(replay) => replay.broken.extend(id),
+                    None => self.broken = id,
+                }
+                Some(StreamLine::Bad(error))
+            }
             Err(error) => return Err(error),
         })
     }
 
     fn advance(&mut self) -> Result<bool, ReadError> {
         if !self.rows.advance()? {
-            return self.rows.finish().map(|_| false).map_err(ReadError::from);
+            self.rows.finish()?;
+            return self.opening.finish(&self.rows).map(|()| false);
         }
         let length = self.rows.text(Role::Case).len();
         Problem::check_limit(length, limits::STREAM_ID_BYTES, "bytes in a case's id")
             .map_err(|problem| problem.at(self.rows.record.line))?;
-        if self.rows.is_step {
+        if self.rows.ends_in(Role::Symbol) && self.known.seems_cut(&self.rows.symbol()) {
+            return Err(Problem::cut_off().at(self.rows.record.line));
+        } else if self.rows.is_step {
             self.untimed = self.rows.read_times().err();
+            self.opening.take(&self.rows, self.untimed.as_ref())?;
         }
         Ok(true)
     }
@@ -198,10 +227,13 @@ impl<'a> EventStream<'a> {
             rank: time
                 .filter(|_| !self.is_ordered)
                 .map(|time| [time, tie.unwrap_or_default()]),
+            window: rows.grouping.as_ref().and_then(|own| own.share),
+            is_broken: false,
         }
     }
 
-    /// Where it is open whether the day or the month comes first, or whether midnight has passed, the least step in time is taken.
+    /// Where it is open whether the day or the month comes first, or whether midnight has passed, the least step in time is taken,
+    /// and one forwards before any back.
     #[inline]
     fn time(&mut self) -> Option<Time> {
         let clocks = &self.rows.timing.rivals;
@@ -213,7 +245,10 @@ impl<'a> EventStream<'a> {
             .iter()
             .filter(|clock| clock.columns == first.columns)
             .filter_map(|clock| {
-                let step = clock.time?.saturating_sub(clock.earlier?);
+                let step = match clock.period {
+                    Some(_) => step_in_any_year(clock.earlier?, clock.time?),
+                    None => clock.time?.saturating_sub(clock.earlier?),
+                };
                 // A fall is a new day or year. A rise of nearly a whole one is a late event from the one before.
                 Some(match clock.period {
                     Some(period) if step < -period / 2 => step + period,
@@ -223,7 +258,7 @@ impl<'a> EventStream<'a> {
             });
         *now = now.saturating_add(
             steps
-                .min_by_key(|step| step.unsigned_abs())
+                .min_by_key(|step| (step.is_negative(), step.unsigned_abs()))
                 .unwrap_or_default(),
         );
         Some(*now)

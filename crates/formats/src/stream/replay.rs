@@ -1,5 +1,6 @@
 //! A file whose rows are not in order: it is read as a log, and then told in the order of its times.
 
+use std::collections::HashSet;
 use std::vec;
 
 use super::event::Event;
@@ -11,6 +12,10 @@ use crate::{Problem, ReadError, ReadOptions, limits};
 
 pub(super) struct Replay {
     pub is_whole: bool,
+    /// The ids of records that could not be read.
+    pub broken: HashSet<String>,
+    /// Of each step, if the cases are windows.
+    shares: Vec<f32>,
     cases: Cases,
     words: Words,
     ids: Vec<Box<str>>,
@@ -24,6 +29,8 @@ impl Replay {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             is_whole: false,
+            broken: HashSet::new(),
+            shares: Vec::new(),
             cases: Cases::default(),
             words: Words::new(options),
             ids: Vec::new(),
@@ -63,6 +70,8 @@ impl Replay {
         if rows.is_step {
             *untimed = rows.read_times().err();
             self.cases.add_step(case, rows, &mut self.words, None)?;
+            self.shares
+                .extend(rows.grouping.as_ref().and_then(|own| own.share));
             self.times.0.extend(
                 rows.timing
                     .rivals
@@ -77,14 +86,14 @@ impl Replay {
 
     fn arrange(&mut self, rows: &mut Rows<'_>) -> Result<(), ReadError> {
         rows.finish()?;
-        self.cases.check_ids(rows, self.ids.len())?;
+        rows.check_ids(self.cases.steps.len(), self.ids.len())?;
         self.cases.end_file(rows, None, 0, true)?;
         self.cases
             .take_ids()
             .for_each(|(id, case)| self.ids[case as usize] = id);
         let arranged = self.cases.arrange(self.ids.len())?;
         let (clock, mut order) = (
-            self.cases.clock(arranged.rival),
+            self.cases.briefest_clock(arranged.rival),
             Vec::with_capacity(arranged.steps.len()),
         );
         for steps in arranged.cases() {
@@ -119,6 +128,8 @@ impl Replay {
             time: seconds.filter(|_| !time.is_empty()).map(|_| time.into()),
             seconds,
             line: Some(step.line as usize),
+            window: self.shares.get(at).copied(),
+            is_broken: self.broken.contains(&*self.ids[step.case as usize]),
             ..Event::new(
                 &self.ids[step.case as usize],
                 &self.words.symbol_names.names[usize::from(step.symbol)],

@@ -47,6 +47,9 @@ const CLEAR: &[Clear] = &[
       {\"case_id\":7,\"activity\":\"a\",\"timestamp\":1704067200000}\n", "", "+a|b"),
     ("ids as pandas writes them", "case,event\n1,a\n1.0,b\n", "", "?a|b"),
     ("a case that is called Total", "case,event\nTotal,a\nTotal,b\n", "", "?a|b"),
+    ("a number that is no total", "case,event\nx,1\nx,b\nx,a\ny,3\n", "", "?1|b|a ?3"),
+    ("a mark of failure", "case,event,is_failure\nx,a,0\ny,b,1\n", "", "+a -b"),
+    ("a hole in a text log", "10:00:01 made o-1\n\0\0\0\x0010:00:02 paid o-1\n", "pattern=o-\\d", "?made <*>|paid <*>"),
     ("ids that are words", "case,event\nNA,a\nEU,b\n", "", "?a ?b"),
     ("a type that is the events'", "case,event,type\nx,a,Clerk\nx,b,Chief\n", "", "?a|b"),
     ("numbers as pandas writes them", "case,event\nx,1.0\nx,1\nx,TRUE\n", "model=1,True", "?1|1|True"),
@@ -71,6 +74,9 @@ const CLEAR: &[Clear] = &[
 #[rustfmt::skip]
 const NOTED: &[Noted] = &[
     ("rows with no case", "case,event\nx,a\n-,b\n,b\nNone,b\nx,b\n", "", "?a|b", "3 records with no case id, as on line 3"),
+    ("a note under the table", "case,event\nx,a\nx,b\nTotal rows: 2,\n", "", "?a|b", "no symbol, as on line 4"),
+    ("an empty trace with a label", "case,event,label\nx,a,1\nx,b,1\ny,,0\n", "labels=no", "?a|b ?", "no symbol"),
+    ("a total in any language", "case,event\nx,a\nx,b\nx,a\nSumme,3\n", "", "?a|b|a", "of totals, as on line 5"),
     ("R's missing id", "case,event\n1,a\nNA,b\n1,b\n", "", "?a|b", "1 record with no case id"),
     ("an id of zeros", "{\"trace_id\":\"0000000000000000\",\"event\":\"a\"}\n{\"trace_id\":\"f\",\"event\":\"b\"}\n{\"trace_id\":\"f\",\"event\":\"b\"}", "", "?b|b", "no case id"),
     ("a JSON event with no case", "{\"case\":1,\"event\":\"a\"}\n{\"case\":1,\"event\":\"a\"}\n{\"event\":\"b\"}", "", "?a|a", "line 3"),

@@ -38,3 +38,21 @@ fn a_rare_class_is_one_by_request() {
         (Kind::Classifier, 3)
     );
 }
+
+#[test]
+fn a_few_strays_beside_a_known_pair_are_no_class() {
+    for (pair, third, count, is_class) in [
+        (["accept", "reject"], "acept", 3, false),
+        (["accept", "reject"], "#NV", 6, false),
+        (["1", "0"], "tbd", 6, false),
+        (["1", "0"], "2", 6, true),
+        (["positive", "negative"], "neutral", 4, true),
+    ] {
+        let pairs = format!("a,{}\nb,{}\n", pair[0], pair[1]).repeat(20);
+        let text = format!(
+            "trace,label\n{pairs}{}",
+            format!("c,{third}\n").repeat(count)
+        );
+        assert_eq!(read_with(&text, "").is_ok(), is_class, "{third}");
+    }
+}

@@ -192,3 +192,38 @@ fn a_folder_is_its_files() {
         .to_string();
     assert!(message.contains("notes.txt"), "{message}");
 }
+
+#[test]
+fn a_case_goes_from_the_older_file_to_the_newer() {
+    for (names, expected) in [
+        (["app.log", "app.log.1"], "?b|a"),
+        (["part.1", "part.2"], "?a|b"),
+    ] {
+        let files = [
+            (names[0], "case,event\nx,a\n"),
+            (names[1], "case,event\nx,b\n"),
+        ];
+        assert_eq!(spelled(&read_files(&files, "").unwrap().traces), expected);
+    }
+    let read = |one: &str, other: &str| {
+        let [one, other] = [one, other].map(|rows| format!("case,event,time\n{rows}"));
+        read_files(&[("1.csv", &one), ("2.csv", &other)], "").map(|file| spelled(&file.traces))
+    };
+    assert_eq!(
+        read("x,d,3\nx,c,2\n", "x,b,2\nx,a,1\n").unwrap(),
+        "?a|b|c|d"
+    );
+    assert_eq!(read("x,b,15:00:02\n", "x,a,15:00:01\n").unwrap(), "?a|b");
+    assert!(read("x,a,15:00:00\n", "x,b,09:00:00\n").is_err());
+}
+
+#[test]
+fn some_files_of_a_folder_may_have_only_a_header() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.csv"), "case,event\n").unwrap();
+    fs::write(folder.path().join("c.csv"), "case,event\n").unwrap();
+    assert!(read_paths(&[folder.path()], &options("")).is_err());
+    fs::write(folder.path().join("b.csv"), "case,event\nx,a\n").unwrap();
+    let file = read_paths(&[folder.path()], &options("")).unwrap();
+    assert_eq!(spelled(&file.traces), "?a");
+}

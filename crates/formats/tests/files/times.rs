@@ -30,7 +30,21 @@ const CLEAR: &[Clear] = &[
     ("a missing time keeps its place", "case,event,time\nx,a,1\nx,b,NaT\nx,c,2\ny,b,2\ny,a,1\n", "", "?a|b|c ?a|b"),
     ("past midnight", "case,start time,event\nx,23:50,a\nx,00:10,b\n", "", "?a|b"),
     ("past New Year", "case,time,event\nx,Dec 31 23:50:00,a\nx,Jan  1 00:10:00,b\n", "", "?a|b"),
-    ("one time for all", "case,event,timestamp\nx,b,1.71E+12\nx,a,1.71E+12\n", "", "?b|a"),
+    ("one time for all", "case,event,timestamp\nx,b,1710000000\nx,a,1710000000\n", "", "?b|a"),
+    ("a day at midnight beside a time", "case,event,Datum,Uhrzeit\nx,b,2024-03-14 00:00:00.000,10:00:00\nx,a,2024-03-14 00:00:00.000,09:00:00\n", "", "?a|b"),
+    ("the same where the day has the usual name", "case,event,Date,Clock\nx,b,3/14/2024 12:00:00 AM,10:00\nx,a,3/14/2024 12:00:00 AM,09:00\n", "", "?a|b"),
+    ("a duration beside a day", "case,event,date,took\nx,a,2024-03-14,00:05:00\nx,b,2024-03-14,00:01:00\n", "", "?a|b"),
+    ("a count under another name", "case,event,step_num\nx,b,2\nx,a,1\n", "", "?a|b"),
+    ("amounts are no order", "case,event,qty\nx,a,7\nx,b,1\nx,c,3\ny,a,2\ny,b,1\n", "", "?a|b|c ?a|b"),
+    ("a run breaks ties", "case,event,timestamp,n\nx,c,5,3\nx,a,5,1\nx,b,5,2\n", "", "?a|b|c"),
+    ("so does an order", "case,event,timestamp,_SORTING\nx,b,5,20\nx,a,5,10\nx,c,6,30\n", "", "?a|b|c"),
+    ("but none that the times contradict", "case,event,timestamp,order\nx,a,5,3\nx,b,5,2\nx,c,6,1\n", "", "?a|b|c"),
+    ("times with no header", "x,b,2024-03-14 10:00\nx,a,2024-03-14 09:00\n", "case=1 symbol=2 header=false", "?a|b"),
+    ("a zone that is not known, newest first", "case,event,Received\nx,b,2024-03-14 10:00:00 SGT\nx,a,2024-03-14 09:00:00 SGT\n", "", "?a|b"),
+    ("zero for no time", "case,event,time\nx,a,1710000000\nx,b,0\nx,c,1710000001\n", "", "?a|b|c"),
+    ("1970 for no time", "case,event,time\nx,a,2024-01-01 10:00\nx,b,1970-01-01 01:00\n", "", "?a|b"),
+    ("nanoseconds from zero", "case,event,timestamp\nx,c,1500000000000\nx,a,0\nx,b,60000000000\n", "", "?a|b|c"),
+    ("small times that order the cases alike", "case,event,time\nx,b,9\nx,a,0\ny,b,7\ny,a,2\n", "", "?a|b ?a|b"),
 ];
 
 #[rustfmt::skip]
@@ -47,6 +61,11 @@ const BAD: &[Bad] = &[
     ("a year of two digits that may come first", "case,event,time\nx,a,24/12/30\nx,b,24/12/31\nx,c,25/01/01\n", "", &["`time_format"]),
     ("months in another language", "case,event,Zeit\nx,a,3. März 2024 10:00\n", "", &["line 2", "`time_format`"]),
     ("a time cut off", "case,event,timestamp\nx,a,1710000000\nx,b,17100", "", &["line 3", "cut off"]),
+    ("a run under any name", "case,event,turn\nx,b,2\nx,c,3\nx,a,1\n", "", &["turn", "`time_column`"]),
+    ("numbers as large as times", "case,event,Data\nx,b,1710418920\nx,a,1710418320\n", "", &["Data", "`time_column`"]),
+    ("durations", "case,event,time\nx,a,120\nx,b,15\nx,c,40\ny,a,95\ny,b,300\ny,c,12\n", "", &["\"time\"", "`file_order`"]),
+    ("rounded times", "case,event,timestamp\nx,b,1.71E+12\nx,a,1.71E+12\n", "", &["rounded", "`file_order`"]),
+    ("two units", "case,event,timestamp\nx,a,1710000000000\nx,b,1710000001\nx,c,1710000002\n", "", &["line 3", "units"]),
     ("a format and no times", "case,event\nx,a\n", "spelled=%Y", &["`time_column`"]),
 ];
 
@@ -78,6 +97,12 @@ const TIMES: &[(&str, &str, &str)] = &[
     ("9:59:00", "10:00:00", "%H:%M:%S"),
     ("18.02.2024", "18.02.2024 06:00", "%d.%m.%Y~%H:%M"),
     ("9:59:00", "10:00", ""),
+    ("3/14/2024 9:00\u{202f}AM", "3/14/2024 1:00\u{202f}PM", ""),
+    ("14/03/2024 11:40:00 a. m.", "14/03/2024 1:22:00 p. m.", ""),
+    ("2024/3/14 上午 11:40:00", "2024/3/14 下午 1:22:00", ""),
+    ("2024年03月14日 9:00:00", "2024年03月14日 12:22:00", ""),
+    ("14.3.2024 9.22.00", "14.3.2024 12.22", ""),
+    ("14-MAR-24 10.00.00.000000 AM", "14-MAR-24 01.00.00.000000 PM", ""),
     ("45656,41", "45656,5", ""),
     ("31/01/2024 10:00", "1/2/2024 9:00", ""),
     ("1/31/24 11:00:00 PM", "2/1/24 12:00:01 AM", ""),
@@ -168,6 +193,7 @@ fn numbers_that_are_dates_give_true_waits_or_none() {
             Some(20.0),
         ),
         ("timestamp", "45355.25", "45355.75", None),
+        ("timestamp_ms", "0", "1500", Some(1.5)),
         ("timestamp", "355.25", "355.75", Some(0.5)),
     ] {
         let text = format!("case,event,{column}\nx,a,{from}\nx,b,{to}\n");
@@ -176,4 +202,18 @@ fn numbers_that_are_dates_give_true_waits_or_none() {
             .times;
         assert_eq!(waits.first().map(|own| own.waits[1]), expected, "{text}");
     }
+}
+
+#[test]
+fn a_window_of_lines_has_waits_and_keeps_its_order() {
+    let options = deepdfa_formats::ReadOptions {
+        keep_waits: true,
+        ..crate::options("window=3")
+    };
+    let text = "2024-03-04 08:00:00 up\n2024-03-04 08:00:05 busy\n2024-03-04 08:00:04 down\n";
+    let file = deepdfa_formats::read(text.as_bytes(), &options).unwrap();
+    assert_eq!(
+        (&*spelled(&file.traces), file.waits[0][1]),
+        ("?up|busy|down", 5.0)
+    );
 }
