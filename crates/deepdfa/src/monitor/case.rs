@@ -45,7 +45,7 @@ impl RecentNames {
 pub(super) struct Case {
     state: StateId,
     memory: Memory,
-    steps: u32,
+    pub steps: u32,
     recent: [Symbol; RECENT],
     /// Its last event's, or 0.
     line: usize,
@@ -187,14 +187,15 @@ impl Case {
                 .get(usize::from(symbol))
                 .map_or("?", String::as_str);
         }
-        recent[RECENT - 1] = cause.unwrap_or(recent[RECENT - 1]);
+        let symbol = cause.ok().filter(|own| !own.is_empty());
+        recent[RECENT - 1] = symbol.unwrap_or(recent[RECENT - 1]);
         notify(Notice {
             case: id,
             status: fate.status,
             step: self.steps as usize,
             reason: &fate.reason,
             rule: fate.rule,
-            symbol: cause.ok(),
+            symbol,
             line: Some(self.line).filter(|&line| line > 0),
             time: Some(time).filter(|time| !time.is_empty()),
             recent: &recent[first..],

@@ -76,7 +76,16 @@ pub struct Monitor<'m> {
     now: f64,
     /// The log's own spelling of its latest time.
     time: String,
+    /// The seconds that its finest time leaves open.
+    tick: Option<f64>,
+    window: Option<OpenWindow>,
     totals: MonitorTotals,
+}
+
+/// The window of the latest event, and the shares of it that had passed at its first and last.
+struct OpenWindow {
+    id: Box<str>,
+    seen: (f32, f32),
 }
 
 impl<'m> Monitor<'m> {
@@ -111,6 +120,8 @@ impl<'m> Monitor<'m> {
             began: f64::NEG_INFINITY,
             now: f64::NEG_INFINITY,
             time: String::new(),
+            tick: None,
+            window: None,
             totals: MonitorTotals::default(),
         }
     }
@@ -132,6 +143,11 @@ impl<'m> Monitor<'m> {
         }
         let mut is_enough = false;
         for event in events {
+            // A window begins anywhere.
+            if event.window.is_some() {
+                self.options.midway = Some(false);
+                return false;
+            }
             let known = self.first_cases.iter().position(|own| *own.0 == event.case);
             is_enough |= known.is_none() && self.first_cases.len() == JUDGED_CASES.1;
             let at = known.unwrap_or(self.first_cases.len());
@@ -159,6 +175,11 @@ impl<'m> Monitor<'m> {
         is_midway
     }
 
+    /// Times that are written to the minute may show a gap of a minute where there was none.
+    fn idle(&self) -> Option<f64> {
+        Some(self.options.idle? + self.tick.unwrap_or(1.0) - 1.0)
+    }
+
     /// Ends the cases that have idled until this time. Time never goes back.
     pub fn advance(&mut self, now: f64, notify: &mut impl FnMut(Notice<'_>)) {
         if self.now == f64::NEG_INFINITY && now.is_finite() {
@@ -168,8 +189,7 @@ impl<'m> Monitor<'m> {
         }
         self.now = self.now.max(now);
         while self
-            .options
-            .idle
+            .idle()
             .zip(self.open.front())
             .is_some_and(|(idle, (_, case))| self.now - case.last_seen > idle)
             && let Some((id, mut case)) = self.open.pop_front()
@@ -191,10 +211,20 @@ impl<'m> Monitor<'m> {
     /// Takes an event at this time.
     pub fn observe(&mut self, event: &Event<'_>, now: f64, notify: &mut impl FnMut(Notice<'_>)) {
         if let Some(time) = &event.time {
+            if self.options.idle.is_some() && self.tick != Some(1.0) && *time != self.time {
+                self.tick = event.tick().into_iter().chain(self.tick).reduce(f64::min);
+            }
             (**time).clone_into(&mut self.time);
         }
         self.advance(now, notify);
-        self.totals.events += 1;
+        let is_read = !event.is_broken || !event.symbol.is_empty();
+        self.totals.events += usize::from(is_read);
+        if event
+            .window
+            .is_some_and(|share| !self.enter_window(&event.case, share, notify))
+        {
+            return self.totals.unfollowed += 1;
+        }
         let symbol = self.steps.automaton.alphabet().symbol(&event.symbol);
         let Some(is_whole) = self.bring_to_back(event, symbol, notify) else {
             return self.totals.unfollowed += 1;
@@ -206,13 +236,14 @@ impl<'m> Monitor<'m> {
             .next_back()
             .expect("it was just put there");
         (case.last_seen, case.is_ahead) = (self.now, false);
-        let fate = end
-            .is_none_or(|end| self.are_steps[end])
+        let fate = (is_read && end.is_none_or(|end| self.are_steps[end]))
             .then(|| case.step(&self.steps, event, symbol, &mut self.recent_names))
             .flatten();
         let unseen = (!is_whole)
             .then(|| Fate::of(Status::Unknown, "it may have begun before the stream did"));
-        if let Some(fate) = unseen.or(fate) {
+        let broken = (event.is_broken)
+            .then(|| Fate::of(Status::Unknown, "one of its records could not be read"));
+        if let Some(fate) = broken.or(unseen).or(fate) {
             case.is_lost = true;
             if !std::mem::replace(&mut case.is_settled, true) {
                 self.totals.count(fate.status);
@@ -230,12 +261,58 @@ impl<'m> Monitor<'m> {
         {
             self.close(&id, &mut case, Closing::Symbol, notify);
             if event.rank.is_some() {
-                self.ended.insert(id, case.latest);
-            }
-            if self.ended.len() > ENDED_CASES {
-                self.ended.pop_front();
+                self.remember(id, case.latest);
             }
         }
+        if event.window == Some(1.0) {
+            self.end_window(true, notify);
+        }
+    }
+
+    fn remember(&mut self, id: Box<str>, end: f64) {
+        self.ended.insert(id, end);
+        if self.ended.len() > ENDED_CASES {
+            self.ended.pop_front();
+        }
+    }
+
+    /// The first event of a window ends the one before. Answers `false` if the window has ended already.
+    fn enter_window(&mut self, id: &str, share: f32, notify: &mut impl FnMut(Notice<'_>)) -> bool {
+        if let Some(window) = self.window.as_mut().filter(|own| *own.id == *id) {
+            window.seen.1 = share;
+        } else if self.ended.contains_key(id) {
+            return false;
+        } else {
+            self.end_window(true, notify);
+            let start = if self.totals.events == 1 {
+                share % 1.0
+            } else {
+                0.0
+            };
+            self.window = Some(OpenWindow {
+                id: id.into(),
+                seen: (start, share),
+            });
+        }
+        true
+    }
+
+    /// The stream's start or end may cut a window short. It counts as whole if, at its own pace, no event would be missing.
+    fn end_window(&mut self, is_over: bool, notify: &mut impl FnMut(Notice<'_>)) {
+        let Some(OpenWindow { id, seen }) = self.window.take() else {
+            return;
+        };
+        if let Some(mut case) = self.open.remove(&id) {
+            let events = case.steps.max(10) as f32;
+            let is_whole = seen.0 * events < 0.5 && (is_over || (1.0 - seen.1) * events < 1.5);
+            let closing = if is_whole {
+                Closing::Window
+            } else {
+                Closing::Stream
+            };
+            self.close(&id, &mut case, closing, notify);
+        }
+        self.remember(id, f64::INFINITY);
     }
 
     /// Says that the event which was just observed had a time ahead of the stream's. Its case may then idle twice as long.
@@ -254,11 +331,8 @@ impl<'m> Monitor<'m> {
         notify: &mut impl FnMut(Notice<'_>),
     ) -> Option<bool> {
         // A case's own times show that it idled, even where the stream's did not move.
-        let is_a_sleep = |gap: f64| {
-            self.options
-                .idle
-                .is_some_and(|idle| gap > idle && gap < Self::LONGEST_GAP)
-        };
+        let idle = self.idle();
+        let is_a_sleep = |gap: f64| idle.is_some_and(|idle| gap > idle && gap < Self::LONGEST_GAP);
         match self.open.to_back(&*event.case).map(|case| {
             event
                 .seconds
@@ -340,6 +414,7 @@ impl<'m> Monitor<'m> {
 
     /// Ends the stream, and with it the open cases.
     pub fn finish(&mut self, notify: &mut impl FnMut(Notice<'_>)) {
+        self.end_window(false, notify);
         self.close_all(Closing::Stream, notify);
     }
 
@@ -362,7 +437,7 @@ impl<'m> Monitor<'m> {
         notify: &mut impl FnMut(Notice<'_>),
     ) {
         if !case.is_settled {
-            let is_whole = matches!(closing, Closing::Symbol | Closing::Idle)
+            let is_whole = matches!(closing, Closing::Symbol | Closing::Window | Closing::Idle)
                 || closing == Closing::Stream && self.options.complete;
             let fate = case.ending(&self.steps, closing, is_whole);
             case.is_settled = !matches!(fate.status, Status::Ok | Status::Classified);

@@ -57,6 +57,8 @@ pub enum Status {
 pub enum Closing {
     /// An end symbol.
     Symbol,
+    /// The end of its window.
+    Window,
     /// Too long a time with no event.
     Idle,
     /// The limit on open cases. Its later events are not followed.

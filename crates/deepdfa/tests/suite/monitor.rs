@@ -80,17 +80,18 @@ fn streams_as_tools_write_them_give_the_same_answer() {
 }
 
 #[test]
-fn a_bad_line_is_reported_and_costs_no_other() {
+fn a_bad_line_is_reported_and_costs_no_other_case() {
     let shell = Shell::new();
     let long = "y".repeat(2_000);
     shell.write(
         "events.csv",
-        &format!("case,event\nx,connect\nx,\"login\n,open\nx\nx,a,b\n{long},connect\nx,open\n"),
+        &format!("case,event\nx,connect\nw,\"login\n,open\nx\nz,a,b\n{long},connect\nx,open\n"),
     );
     shell.write("events.jsonl", "{\"case\":1,\"event\":\"connect\"}\n{\"case\":1,\n{\"case\":1}\n{\"case\":1}\n[]\n{}\n{\"case\":1,\"event\":\"open\"}\n");
     for (file, case) in [("events.csv", "x"), ("events.jsonl", "1")] {
         let ran = shell.succeed(&format!("{PROTOCOL} {file}"));
-        assert_eq!(fates(&ran), format!("{case} violated 2"));
+        let broken = if case == "x" { "z unknown 0; " } else { "" };
+        assert_eq!(fates(&ran), format!("{broken}{case} violated 2"));
         ran.assert_told(&[
             if case == "x" {
                 "4 skipped"
@@ -284,6 +285,28 @@ fn it_raises_no_alarm_of_its_own_making() {
             "--idle 600",
             "b violated 1",
         ),
+        // Gaps that only the spelling of the times makes.
+        (
+            "a,connect,11:40 a,login,11:41 a,quit,11:41",
+            "--idle 30",
+            "",
+        ),
+        ("a,connect,11:40 a,login,11:42", "--idle 30", "a violated 1"),
+        (
+            "a,connect,2024-03-14 a,login,2024-03-15 a,quit,2024-03-15",
+            "--idle 3600",
+            "",
+        ),
+        (
+            "a,connect,Feb-28-23:59:00 a,login,Mar-01-00:01:00 a,quit,Mar-01-00:02:00",
+            "--idle 600",
+            "",
+        ),
+        (
+            "a,connect,10/01/2024 a,login,09/02/2024 a,quit,20/02/2024",
+            "",
+            "",
+        ),
         // A case that wakes has had its alarm, unless it starts anew.
         (
             "a,connect,1 a,login,100 a,open,200 a,close,300",
@@ -355,7 +378,8 @@ fn a_record_that_is_broken_off_swallows_no_other() {
     ] {
         shell.write("events", &text);
         let ran = shell.succeed(&format!("cat events | {PROTOCOL}"));
-        assert_eq!(fates(&ran), "x violated 1; y violated 1", "{text}");
+        let fates = fates(&ran).replace("z unknown 0; ", "");
+        assert_eq!(fates, "x violated 1; y violated 1", "{text}");
         ran.assert_told(&["1 skipped"]);
     }
 }
@@ -465,5 +489,62 @@ fn when_it_is_stopped_it_prints_the_open_cases_and_the_totals() {
     assert!(
         told.contains("2 events of 2 cases: 1 violated, 1 pending"),
         "{told}"
+    );
+}
+
+#[test]
+fn a_window_is_judged_as_whole_when_it_is_over() {
+    let shell = Shell::new();
+    shell.write("m.dot", "digraph { __start0 -> p; p [shape=doublecircle]; p -> p [label=a]; p -> q [label=b]; q -> p [label=a] }");
+    let log = |seconds: std::ops::Range<usize>| {
+        let rows = seconds.map(|at| format!("{},{at}\n", if at % 10 == 9 { 'b' } else { 'a' }));
+        shell.write(
+            "log.csv",
+            &format!("event,time\n{}", String::from_iter(rows)),
+        );
+    };
+    for (seconds, window, totals) in [
+        (0..30, "10", ": 3 violated\n"),
+        (0..30, "10s", ": 3 violated\n"),
+        (5..32, "10s", ": 2 violated, 1 pending"),
+    ] {
+        log(seconds);
+        for line in [
+            "deepdfa monitor m.dot log.csv",
+            "cat log.csv | deepdfa monitor m.dot",
+        ] {
+            shell
+                .succeed(&format!("{line} --window {window}"))
+                .assert_told(&[totals]);
+        }
+    }
+}
+
+#[test]
+fn what_predict_refuses_raises_no_alarm() {
+    let shell = Shell::new();
+    for (text, word) in [
+        (
+            "case,event\nx,connect\n,login\ny,connect\n,login\n",
+            "every row",
+        ),
+        (
+            "case,event,timestamp\nx,login,noon\nx,connect,dawn\n",
+            "--time-format",
+        ),
+        ("case,event,position\nx,login,2\nx,connect,1\n", "position"),
+        (
+            "case,event,a_time,b_time\nx,login,2024-01-01 10:00,2024-01-02 10:00\nx,connect,2024-01-01 11:00,2024-01-02 09:00\n",
+            "both hold times",
+        ),
+    ] {
+        shell.write("log.csv", text);
+        shell.fail(&format!("{PROTOCOL} log.csv --complete"), &[word]);
+        shell.fail(&format!("cat log.csv | {PROTOCOL} --complete"), &[word]);
+    }
+    shell.write("log.csv", "case,event\nx,connect\nx,log");
+    assert_eq!(
+        fates(&shell.succeed(&format!("{PROTOCOL} log.csv"))),
+        "x unknown 1"
     );
 }
