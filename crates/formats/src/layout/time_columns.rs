@@ -134,9 +134,9 @@ impl Evidence<'_> {
         );
         let has_header = names.all.iter().any(|name| !name.is_empty());
         let is_free = |&column: &usize| {
-            !read.contains(&column)
-                && !(has_header && self.simple(column).is_empty() && names.all[column] != "#")
-                && !self.simple(column).starts_with("case:")
+            let name = self.simple(column);
+            let is_nameless = has_header && name.is_empty() && names.all[column] != "#";
+            !(read.contains(&column) || is_nameless || name.starts_with("case:"))
         };
         let free = Vec::from_iter(
             (0..names.all.len())

@@ -95,10 +95,10 @@ impl Clock {
 /// Empty if any part is missing.
 #[inline]
 pub(super) fn text<'r>(columns: &[usize], record: &'r Record) -> Cow<'r, str> {
-    match columns {
-        &[only] => record.cell(only).into(),
+    match *columns {
+        [only] => record.cell(only).into(),
         _ if columns.iter().any(|&column| is_blank(record.cell(column))) => "".into(),
-        &[day, time] => [without_midnight(record.cell(day)), record.cell(time)]
+        [day, time] => [without_midnight(record.cell(day)), record.cell(time)]
             .join(" ")
             .into(),
         _ => Vec::from_iter(columns.iter().map(|&column| record.cell(column)))

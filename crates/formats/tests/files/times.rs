@@ -213,7 +213,7 @@ fn a_window_of_lines_has_waits_and_keeps_its_order() {
     let text = "2024-03-04 08:00:00 up\n2024-03-04 08:00:05 busy\n2024-03-04 08:00:04 down\n";
     let file = deepdfa_formats::read(text.as_bytes(), &options).unwrap();
     assert_eq!(
-        (&*spelled(&file.traces), file.waits[0][1]),
+        (&*spelled(&file.traces), file.times[0].waits[1]),
         ("?up|busy|down", 5.0)
     );
 }

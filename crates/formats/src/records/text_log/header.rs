@@ -315,8 +315,11 @@ impl<'a> Header<'a, '_> {
             {
                 // A collector has put its own header before syslog's.
                 rest = self.pass_program(&text[start + stamp.text.len()..], stamp);
-            } else if is_wordless(own) || own == "NULL" || own.ends_with(']') && is_place(own) {
-            } else if !self.has_level && is_login(own, rest) {
+            } else if is_wordless(own)
+                || own == "NULL"
+                || own.ends_with(']') && is_place(own)
+                || !self.has_level && is_login(own, rest)
+            {
             } else if is_dotted(own) {
                 if let Some(after) = after_logger(own, rest) {
                     self.source = own;
