@@ -293,6 +293,11 @@ fn it_raises_no_alarm_of_its_own_making() {
         ),
         ("a,connect,11:40 a,login,11:42", "--idle 30", "a violated 1"),
         (
+            "a,connect,2024-03-14_11-40-00 a,login,2024-03-14_11-42-00",
+            "--idle 30 --time-format %Y-%m-%d_%H-%M-%S",
+            "a violated 1",
+        ),
+        (
             "a,connect,2024-03-14 a,login,2024-03-15 a,quit,2024-03-15",
             "--idle 3600",
             "",

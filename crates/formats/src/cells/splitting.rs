@@ -297,6 +297,7 @@ fn unlisted_joiner<'c>(sample: &[&'c str]) -> Option<&'c str> {
             *counts.entry(gap.trim()).or_default() += 1;
         }
     }
+    let marks: usize = counts.values().sum();
     let (joiner, count) = counts.into_iter().max_by_key(|own| own.1)?;
     let (names, uses) = Splitter::at(joiner).vocabulary(sample);
     let letters = HashSet::<_>::from_iter(
@@ -305,7 +306,8 @@ fn unlisted_joiner<'c>(sample: &[&'c str]) -> Option<&'c str> {
             .flat_map(|own| own.matches(char::is_alphabetic)),
     );
     let is_listed = !has_spaces && JOINERS.contains(&joiner);
-    let is_between_all = !has_spaces || count * 3 >= Splitter::WORDS.vocabulary(sample).1;
+    let is_between_all =
+        !has_spaces || count * 10 >= marks * 9 && count * 3 >= Splitter::WORDS.vocabulary(sample).1;
     (!is_listed && is_between_all && names.len() * 2 <= uses && letters.len() > 5).then_some(joiner)
 }
 
@@ -344,7 +346,10 @@ fn are_lists(cells: &[&str]) -> bool {
 
 /// Whether it stands between names. It does not inside brackets or tags, nor as one character among others.
 fn joins(cell: &str, joiner: &str, rank: usize) -> bool {
-    let led = cell.strip_prefix(joiner).filter(|_| !is_spaced(&cell));
+    // Before a number, it is a sign.
+    let led = cell
+        .strip_prefix(joiner)
+        .filter(|rest| !is_spaced(&cell) && !rest.starts_with(char::is_numeric));
     let cell = led.unwrap_or(cell);
     let least = if rank + JOINERS_IN_NAMES >= JOINERS.len() || led.is_some() {
         2

@@ -281,7 +281,9 @@ pub(crate) fn without_midnight(text: &str) -> &str {
 /// The seconds that a date written to the day or the minute leaves open, or else 1.
 pub(crate) fn tick(text: &str) -> f64 {
     match around_clock(&plain(text)).1.matches(':').count() {
-        0 if number(text).is_none() && !text.contains('T') => 86_400.0,
+        0 if number(text).is_none() && text.bytes().filter(u8::is_ascii_digit).count() <= 8 => {
+            86_400.0
+        }
         1 => 60.0,
         _ => 1.0,
     }

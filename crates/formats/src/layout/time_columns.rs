@@ -16,7 +16,7 @@ use crate::{Format, Problem, ReadOptions, Window};
 
 /// Parts of the name of an event's time, and words in that of another date.
 #[rustfmt::skip]
-const TIME_NAMES: [&str; 16] = ["time", "clock", "stamp", "epoch", "date", "datum", "created", "logged", "occurred", "when", "wann", "zeit", "tijd", "fecha", "hora", "heure"];
+const TIME_NAMES: [&str; 15] = ["time", "stamp", "epoch", "date", "datum", "created", "logged", "occurred", "when", "wann", "zeit", "tijd", "fecha", "hora", "heure"];
 #[rustfmt::skip]
 const OTHER_DATES: [&str; 11] = ["due", "deadline", "expires", "expiry", "expiration", "birth", "birthday", "valid", "until", "planned", "scheduled"];
 /// So many values are enough to tell a column of dates.
@@ -149,7 +149,12 @@ impl Evidence<'_> {
                 .map(|own| own.0)
         };
         // XES lists a trace's events in their order.
-        let numbers = || holding(Holds::Numbers).filter(|_| names.format != Some(Format::Xes));
+        let numbers = || {
+            holding(Holds::Numbers).filter(|&column| {
+                names.format != Some(Format::Xes)
+                    && !(self.codes_symbols(column) && self.begins_alike(column, &case))
+            })
+        };
         let is_named = |column| self.is_named(column);
         let with_day = |column: usize| self.with_day(column, &Vec::from_iter(holding(Holds::Days)));
 
@@ -194,7 +199,8 @@ impl Evidence<'_> {
                 name.ends_with("createdat") || pairs(column) == cases && cases < self.sample.len()
             }
         };
-        let count = holding(Holds::Numbers).find(|&column| is_count(&self.simple(column)));
+        let count = holding(Holds::Numbers)
+            .find(|&column| is_count(&self.simple(column)) && !self.codes_symbols(column));
         let mut rivals = match usual {
             Some(column) if !is_vague(column) => vec![with_day(column)],
             Some(column) => [with_day(column)]
@@ -215,21 +221,20 @@ impl Evidence<'_> {
             let dated = [Holds::Moments, Holds::Days, Holds::TimesOfDay]
                 .into_iter()
                 .flat_map(holding);
-            let all_are = |column: usize, fits: fn(&str) -> bool| {
-                let values = Vec::from_iter(self.values_of(&[column]));
-                !values.is_empty() && values.iter().all(|text| fits(text))
-            };
             let counted = numbers().filter(|&column| {
                 MAYBE_COUNTS.contains(&&*self.simple(column))
-                    || all_are(column, |text| {
-                        Spelling::Number.read(text).is_some_and(is_since_epoch)
-                    })
+                    || self.is_like_times(column)
                     || self.has_runs(column, &case)
             });
             let unknown = holding(Holds::Other).filter(|&column| {
-                all_are(column, |text| {
-                    text.len() < 50 && Spelling::Digits.read(text).is_some()
-                })
+                let values = Vec::from_iter(self.values_of(&[column]));
+                let is_dated = |text: &Cow<'_, str>| {
+                    text.len() < 50
+                        && (text.contains([':', ' ', 'T'])
+                            || text.matches(char::is_numeric).count() >= 14)
+                        && Spelling::Digits.read(text).is_some()
+                };
+                !values.is_empty() && values.iter().all(is_dated)
             });
             let doubtful = dated.chain(counted).chain(unknown);
             rivals.extend(doubtful.map(|column| (vec![column], false)));
@@ -244,12 +249,21 @@ impl Evidence<'_> {
             let is_other = |column: &usize| count.is_none() && !clock.columns.contains(column);
             let tie_breaker = numbers()
                 .filter(is_other)
-                .find(|&own| self.breaks_ties(own, &case, clock));
-            let clocks = tie_breaker.map(|own| self.clocks(&[own], Basis::Count, false));
-            timing.tie_breakers.extend(clocks.into_iter().flatten());
+                .find_map(|own| Some((own, self.breaks_ties(own, &case, clock)?)));
             timing.may_be_durations = clock.unit == Some(Unit::Seconds)
                 && !clock.is_recent
                 && simplified(&clock.name) == "time";
+            match tie_breaker {
+                Some((own, Basis::Unsure)) => {
+                    timing
+                        .rivals
+                        .extend(self.clocks(&[own], Basis::Unsure, false))
+                }
+                Some((own, basis)) => timing
+                    .tie_breakers
+                    .extend(self.clocks(&[own], basis, false)),
+                None => {}
+            }
         }
         Ok(timing)
     }
@@ -293,7 +307,8 @@ impl Evidence<'_> {
         TIME_NAMES
             .iter()
             .any(|part| self.simple(column).contains(part))
-            || self.names.all[column].split('_').any(|word| word == "ts")
+            || matches!(&*self.simple(column), "clock" | "eventts")
+            || self.names.all[column].starts_with("ts_")
             || ["_at", "At"]
                 .iter()
                 .any(|end| self.names.all[column].ends_with(end))

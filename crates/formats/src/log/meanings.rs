@@ -341,11 +341,13 @@ impl Labels {
         // Beside a known pair, a class needs more than a few traces, and a name like theirs.
         let is_number = |class: usize| self.names()[class].parse::<f64>().is_ok();
         let is_unlike = |&class: &usize| {
-            !is_number(class)
-                && (is_number(ranked[0]) || !self.names()[class].starts_with(char::is_alphanumeric))
+            let name = self.names()[class].trim_start_matches('-');
+            match is_number(ranked[0]) {
+                true => !name.starts_with(char::is_numeric),
+                false => !name.starts_with(char::is_alphanumeric),
+            }
         };
-        let are_few =
-            odd * 3 <= second && (counts[ranked[2]] <= 3 || ranked[2..].iter().all(is_unlike));
+        let are_few = odd * 3 <= second && (odd <= 3 || ranked[2..].iter().all(is_unlike));
         if !(is_rare
             || is_pair && are_few
             || counts[ranked[2]] <= 1 && odd < second

@@ -339,7 +339,10 @@ fn oldest_first(files: &[Timed]) -> Vec<&Timed> {
         let name = file.path.as_ref().and_then(|path| path.to_str());
         let name = name.unwrap_or_default().trim_end_matches(".gz");
         let split = name.rsplit_once('.');
+        // `split -d` numbers its parts from 00, oldest first.
+        let is_padded = |age: &str| age.len() > 1 && age.starts_with('0');
         split
+            .filter(|own| !is_padded(own.1))
             .and_then(|(log, age)| Some((log, Some(age.parse().ok()?))))
             .unwrap_or((name, None))
     }

@@ -205,7 +205,12 @@ impl Grouping {
                         option("file_order"),
                     ]));
                 } else if events.is_multiple_of(*size) {
-                    *id = format!("line {line}");
+                    // An array of JSON may have every event on one line.
+                    let name = format!("line {line}");
+                    *id = match id.split(',').next() == Some(&name) {
+                        true => format!("{name}, event {}", *events + 1),
+                        false => name,
+                    };
                 }
                 *events += 1;
                 self.share = Some(f32::from(events.is_multiple_of(*size)));

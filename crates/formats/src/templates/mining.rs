@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::{FixedState, RandomState};
 
 use super::shape::{REST, VALUE, push, tokens};
-use super::vocabulary::{is_outcome, is_telling, precedes_event, precedes_name};
+use super::vocabulary::{is_outcome, is_telling, precedes_either, precedes_event, precedes_name};
 
 pub(super) const NAME: &str = "<name>";
 /// Like a name, but it fits what looks like a verb too.
@@ -121,7 +121,7 @@ fn places<'s>(shape: &'s [&str]) -> impl Iterator<Item = (usize, u64, [usize; 2]
         let others = words - usize::from(is_word(shape[at]));
         let before = at.checked_sub(1).map_or("", |before| shape[before]);
         let is_login = at > 1 && shape[at - 2..at] == ["in", "as"];
-        let is_event = at == 0 || precedes_event(before) && !is_login;
+        let is_event = at == 0 || precedes_event(before);
         // In `user signup`, the second word is no name, as it is in `user ann logged in`.
         let has_verb = || {
             shape
@@ -134,6 +134,9 @@ fn places<'s>(shape: &'s [&str]) -> impl Iterator<Item = (usize, u64, [usize; 2]
             0 => [usize::MAX; 2],
             _ if is_verb => [VERBS; 2],
             _ if is_event || others == 1 => [OPEN_ENDED; 2],
+            _ if precedes_either(before) && !is_login => {
+                [VALUES_OF_A_KEY.max(EVIDENCE / others); 2]
+            }
             2 if is_announced => [4; 2],
             2 => [EVIDENCE / 2; 2],
             _ if is_announced => [2; 2],

@@ -10,10 +10,12 @@ const OUTCOMES: [&str; 56] = [
 ];
 /// An event or its outcome follows these.
 #[rustfmt::skip]
-const BEFORE_EVENTS: [&str; 29] = [
+const BEFORE_EVENTS: [&str; 22] = [
     "event", "action", "activity", "state", "status", "step", "stage", "phase", "task", "type", "op", "operation", "method", "command", "msg",
-    "message", "result", "outcome", "reason", "error", "service", "to", "as", "is", "was", "now", "became", "returned", "reported",
+    "message", "result", "outcome", "reason", "error", "service", "to",
 ];
+/// An outcome or a name follows these.
+const BEFORE_EITHER: [&str; 7] = ["as", "is", "was", "now", "became", "returned", "reported"];
 /// A name follows these.
 #[rustfmt::skip]
 const BEFORE_NAMES: [&str; 12] = ["user", "username", "ruser", "logname", "customer", "account", "host", "hostname", "rhost", "email", "id", "client"];
@@ -57,6 +59,10 @@ pub(super) fn is_outcome(word: &str) -> bool {
 
 pub(super) fn precedes_event(word: &str) -> bool {
     is_among(word, &BEFORE_EVENTS)
+}
+
+pub(super) fn precedes_either(word: &str) -> bool {
+    is_among(word, &BEFORE_EITHER)
 }
 
 pub(super) fn precedes_name(word: &str) -> bool {

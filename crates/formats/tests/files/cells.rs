@@ -54,6 +54,7 @@ const CLEAR: &[Clear] = &[
     ("bars at both ends", "trace,label\n|ab|cd|ab|,1\n|cd|ab|cd|,0\n", "", "+ab|cd|ab -cd|ab|cd"),
     ("wide commas", "trace,label\nab、cd、ab,1\ncd,0\n", "", "+ab|cd|ab -cd"),
     ("a mark between words of digits", "trace,label\n01#01,1\n01#01,1\n", "", "+0|1|#|0|1 +0|1|#|0|1"),
+    ("signed numbers", "trace,label\n-01,1\n-01,1\n-10,0\n-10,0\n", "", "+-|0|1 +-|0|1 --|1|0 --|1|0"),
     ("an operator", "trace,label\nid + id,1\nid + id,1\n", "", "+id|+|id +id|+|id"),
     ("any joiner that a model's symbols show", "trace\nopen~close\nclose~open\n", "model=open,close", "?open|close ?close|open"),
     ("the empty word", "word,label\nε,1\nab,0\n", "", "+ -a|b"),

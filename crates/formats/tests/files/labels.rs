@@ -46,6 +46,7 @@ fn a_few_strays_beside_a_known_pair_are_no_class() {
         (["accept", "reject"], "#NV", 6, false),
         (["1", "0"], "tbd", 6, false),
         (["1", "0"], "2", 6, true),
+        (["1", "0"], "2+", 6, true),
         (["positive", "negative"], "neutral", 4, true),
     ] {
         let pairs = format!("a,{}\nb,{}\n", pair[0], pair[1]).repeat(20);

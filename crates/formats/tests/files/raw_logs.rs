@@ -71,7 +71,8 @@ fn a_line_gives_its_time_and_its_words() {
 #[rustfmt::skip]
 const CLEAR: &[Clear] = &[
     ("times order a case", "10:00:02 o-1 paid\n10:00:01 o-1 made\n10:00:01 o-2 made\n10:00:03 o-2 lost\n", ORDERS, "?made|paid ?made|lost"),
-    ("lines with no time", "10:00:01 made o-1\n10:00:02 made o-2\nERROR: lost o-2\nPayment failed for o-1\n", ORDERS, "?made <*>|Payment failed for <*> ?made <*>|ERROR lost <*>"),
+    ("lines with no time", "10:00:01 made o-1\n10:00:02 made o-2\nERROR: lost o-2\n", ORDERS, "?made <*> ?made <*>|ERROR lost <*>"),
+    ("windows on one line", r#"[{"event": "a"}, {"event": "b"}, {"event": "c"}]"#, "window=1", "?a ?b ?c"),
     ("a first line that is cut", "0:00:01 a\n2024-03-01 10:00:02 b\n2024-03-01 10:06:00 c\n", "window=5m", "?a|b ?c"),
     ("a time of another spelling", "2024-03-01 10:00:02 a\n12:00:01 b\n2024-03-01 10:06:00 c\n", "window=5m", "?a|b ?c"),
     ("words that tell an outcome", concat!(
@@ -103,6 +104,8 @@ const NOTED: &[Noted] = &[
     ("a line of no case", "starting up\nmade o-1\n", ORDERS, "?made <*>", "no case id"),
     ("a stack trace", "10:00:00 lost o-1\nIOException: o-1\n\tat a.b(C.java:1)\n10:00:01 made o-1\n", ORDERS, "?lost <*>|made <*>", "2 records that only go on"),
     ("a stack trace in a window", "10:00:00 a\nTraceback (most recent call last):\n  File x\nKeyError: 1\n10:00:01 b\n", "window=2", "?a|b", "3 records"),
+    ("a message of several lines", "10:00:01 made o-1\nError: lost o-1\nwhere id is o-1\n10:00:02 paid o-1\n", ORDERS, "?made <*>|paid <*>", "go on"),
+    ("only a banner has a time", "10:00:01 up\nmade o-1\npaid o-1\nsent o-1\nmade o-2\npaid o-2\n", "pattern=o-\\d format=log", "?made <*>|paid <*>|sent <*> ?made <*>|paid <*>", "no case id"),
     ("an id below its entry", "10:00:00 ERROR lost\n  id: o-1\n", ORDERS, "?ERROR lost", "no case id"),
     ("a window that the end cuts", "event\na\nb\na\n", "window=2 kind=pdfa model=a,b", "+a|b", "1 record of windows"),
     ("windows of time that both edges cut", "timestamp,event\n59,b\n60,a\n90,b\n120,a\n150,b\n180,a\n", "window=1m kind=pdfa model=a,b", "+a|b +a|b", "2 records of windows"),

@@ -197,6 +197,7 @@ fn a_folder_is_its_files() {
 fn a_case_goes_from_the_older_file_to_the_newer() {
     for (names, expected) in [
         (["app.log", "app.log.1"], "?b|a"),
+        (["app.log.00", "app.log.01"], "?a|b"),
         (["part.1", "part.2"], "?a|b"),
     ] {
         let files = [

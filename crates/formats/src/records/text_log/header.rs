@@ -104,8 +104,9 @@ pub(super) fn has_marks(line: &str) -> bool {
     (has_level || has_time && line.contains(char::is_alphabetic)) && line.contains(' ')
 }
 
+/// `Error:` begins an exception.
 pub(super) fn has_level(line: &str) -> bool {
-    field(line).is_some_and(|(own, _)| starts_with_level(own))
+    !line.starts_with("Error") && field(line).is_some_and(|(own, _)| starts_with_level(own))
 }
 
 /// As `ERROR` and Python's `ERROR:root:lost` do.
@@ -121,8 +122,9 @@ pub(super) fn has_message_below(line: &str) -> bool {
     let is_header = |(start, logger): (&str, &str)| {
         let name = start.rsplit(' ').next().unwrap_or_default();
         ["trce:", "dbug:", "info:", "warn:", "fail:", "crit:"].contains(&name)
-            && (logger.split_once('['))
-                .is_some_and(|(name, event)| !name.is_empty() && is_wordless(event))
+            && (logger.split_once('[')).is_some_and(|(name, event)| {
+                name.starts_with(char::is_uppercase) && is_wordless(event)
+            })
     };
     line.ends_with(']') && line.rsplit_once(' ').is_some_and(is_header)
 }
@@ -132,7 +134,8 @@ pub(super) fn has_message_below(line: &str) -> bool {
 fn joined_level(field: &str) -> Option<&'static str> {
     let inner = field.trim_end_matches(':').strip_suffix(']')?;
     let (first, second) = inner.split_once(['/', ':'])?;
-    level(first).or_else(|| level(second))
+    // `[/error]` and `[/api/error]` are routes.
+    level(first).or_else(|| level(second).filter(|_| !inner.contains('/')))
 }
 
 /// A level's name if it is alarming, and an empty one otherwise.

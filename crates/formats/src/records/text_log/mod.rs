@@ -19,7 +19,7 @@ use latest::Latest;
 
 /// How many lines are looked at to recognise a log.
 const SAMPLE: usize = 200;
-/// The starts of a stack trace's lines that are not indented, and read as sentences.
+/// The starts of a stack trace's lines that are not indented.
 #[rustfmt::skip]
 const IN_STACK_TRACES: [&str; 5] = ["Caused by: ", "Traceback (", "During handling of the above", "The above exception", "Stack trace:"];
 /// Colours for a terminal, and spaces that do not break.
@@ -90,25 +90,14 @@ fn undress(record: &mut Record) {
     }
 }
 
-/// Whether it starts with two words, as what a program prints does. An exception, a query or a dump does not.
-fn is_sentence(line: &str) -> bool {
-    line.split_once(' ').is_some_and(|(first, rest)| {
-        first.starts_with(char::is_alphabetic)
-            && first.contains(char::is_lowercase)
-            && first
-                .chars()
-                .all(|own| own.is_alphanumeric() || "-_".contains(own))
-            && rest.starts_with(char::is_alphanumeric)
-            && first != "at"
-    })
-}
-
 fn is_indented(line: &str) -> bool {
     line.is_empty() || line.starts_with([' ', '\t'])
 }
 
 pub(super) fn open<'a>(text: Text<'a>, head: &str) -> Opened<'a> {
     let head = plain(head);
+    let entries = || head.lines().take(SAMPLE).filter(|line| !is_indented(line));
+    let timed = entries().filter_map(header::around_time).count();
     let roles = [Role::Case, Role::Time, Role::Symbol];
     Opened {
         records: Box::new(TextLog {
@@ -116,6 +105,7 @@ pub(super) fn open<'a>(text: Text<'a>, head: &str) -> Opened<'a> {
             names: ["line", "time", "message"].map(str::to_owned),
             latest: Latest::of(head.lines().take(SAMPLE)),
             has_times: false,
+            are_times_usual: timed * 5 >= entries().count(),
             own_time: String::new(),
             message: String::new(),
             has_entry: false,
@@ -137,6 +127,8 @@ struct TextLog<'a> {
     names: [String; 3],
     latest: Latest,
     has_times: bool,
+    /// Where few lines have one, as a banner does, a line with none does not go on from the one above.
+    are_times_usual: bool,
     own_time: String,
     /// Of the latest line that was not indented.
     message: String,
@@ -168,9 +160,9 @@ impl Records for TextLog<'_> {
             self.has_entry |= !is_indented(&record.text) || !self.own_time.is_empty();
             if self.own_time.is_empty() {
                 record.is_continuation = IN_STACK_TRACES.iter().any(|own| line.starts_with(own))
-                    || self.has_times && !header::has_level(line) && !is_sentence(line);
+                    || self.has_times && !header::has_level(line);
             } else {
-                self.has_times = true;
+                self.has_times = self.are_times_usual;
                 self.latest.advance(&mut self.own_time);
             }
         }
