@@ -6,10 +6,9 @@ use std::f64::consts::LN_2;
 use deepdfa_learner::LearnError;
 
 use crate::Stop;
-use crate::code::CONVINCING_BITS;
+use crate::code::{CONVINCING_BITS, Candidate};
 use crate::context::{Context, Work};
 use crate::emission::Machine;
-use crate::evidence::Evidence;
 use crate::scheduler::search;
 use crate::standings::Standings;
 
@@ -22,7 +21,7 @@ pub(crate) fn search_heeding_copies<'a>(
     given: Option<Machine>,
 ) -> Result<(Context<'a>, Standings, Stop), LearnError> {
     let (first, stop) = search(&context, given.clone(), Work::MAX)?;
-    if context.run.check().is_err() || !overrules_copies(&first.best.machine, &context.evidence) {
+    if context.run.check().is_err() || !overrules_copies(&context, &first.best) {
         return Ok((context, first, stop));
     }
     let context = context.with_evidence(context.evidence.in_full());
@@ -33,7 +32,8 @@ pub(crate) fn search_heeding_copies<'a>(
 }
 
 /// Whether a machine disputes the most repeated traces more often than noise would, or most of all the labels.
-pub(crate) fn overrules_copies(machine: &Machine, evidence: &Evidence) -> bool {
+pub(crate) fn overrules_copies(context: &Context<'_>, best: &Candidate) -> bool {
+    let (machine, evidence) = (&best.machine, &context.evidence);
     let (words, copies) = (evidence.all(), evidence.copies());
     if !(0..words.len()).any(|index| words.is_repeated(index)) {
         return false;
@@ -45,6 +45,10 @@ pub(crate) fn overrules_copies(machine: &Machine, evidence: &Evidence) -> bool {
     }));
     each.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (repeated, once) = each.split_at(each.partition_point(|own| own.0 > 1.0));
+    // Where the other traces show a clear rule, one that has most of the copies may owe them and its label to one fault.
+    let is_lone = repeated[0].0 > repeated[1..].iter().map(|own| own.0).sum()
+        && 2.0 * best.bits < context.baseline.bits;
+    let repeated = &repeated[usize::from(is_lone)..];
     let labels: f64 = each.iter().map(|own| own.0 * own.1).sum();
     let noise = once.iter().map(|own| own.2).sum::<f64>()
         / once.iter().map(|own| own.1).sum::<f64>().max(1.0);

@@ -91,7 +91,8 @@ impl Log<'_> {
         let (kind, warning) =
             self.labels
                 .judge(&labels, &mut meanings, (asked, options), &mut schema)?;
-        if self.traces.is_empty()
+        let has_lost_rows = self.files.iter().any(|file| !file.warnings.is_empty());
+        if self.traces.is_empty() && has_lost_rows
             || self.words.symbols.is_empty()
                 && self.traces.len() > 1
                 && !schema.columns.is_empty()

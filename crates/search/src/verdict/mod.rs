@@ -123,7 +123,7 @@ pub(crate) fn report(context: &Context<'_>, findings: &Findings, traces: &Traces
         (
             Doubt::ClusteredErrors,
             findings.clustering == Some(Clustering::Places)
-                || !is_garbled && overrules_copies(machine, &context.evidence),
+                || !is_garbled && overrules_copies(context, best),
         ),
         (
             Doubt::LongTraces,

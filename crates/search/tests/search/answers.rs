@@ -147,16 +147,17 @@ fn common_traces_are_fitted_unless_their_labels_look_like_copied_mistakes() {
     let learned = learn(&noisy.select(copies));
     assert_eq!(learned.automaton.separating_word(&target), None);
 
-    // No other label is wrong, so this is an exception to the rule.
-    let (mut clean, exception) = (
-        noisy_sample(&target, 600, 0.0),
-        [1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 1],
-    );
+    let mut clean = noisy_sample(&target, 600, 0.0);
+    let odd = [1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 1];
+    assert!(!target.accepts(&odd));
     for _ in 0..60 {
-        clean.push(&exception, Some(true)).unwrap();
+        clean.push(&odd, Some(true)).unwrap();
     }
-    assert!(!target.accepts(&exception));
-    assert_eq!(Score::of(&learn(&clean).automaton, &clean).errors(), 0);
+    assert_eq!(learn(&clean).automaton.separating_word(&target), None);
+
+    // Other traces repeat too and no other label is wrong, so it is an exception to the rule.
+    let common = clean.select((0..clean.len()).chain((0..400).map(|at| at % 10 * 50)));
+    assert_eq!(Score::of(&learn(&common).automaton, &common).errors(), 0);
 }
 
 #[test]
