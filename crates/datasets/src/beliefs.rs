@@ -6,13 +6,15 @@ use crate::Traces;
 
 /// What an automaton makes of one label or output, given the beliefs and the outputs before it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Forecast {
+pub struct Forecast<'a> {
     /// The trace's position.
     pub index: usize,
     /// Its place among the trace's labels or outputs.
     pub position: usize,
     /// The chance that the automaton gives what was observed.
     pub chance: f64,
+    /// The chance of each of the automaton's outputs.
+    pub chances: &'a [f64],
     /// What it most likely gives, if that is known.
     pub likeliest: Option<Output>,
 }
@@ -26,7 +28,7 @@ pub fn forecast(
     traces: &Traces,
     indices: impl IntoIterator<Item = usize>,
     noise: f64,
-    mut see: impl FnMut(Forecast),
+    mut see: impl FnMut(Forecast<'_>),
 ) {
     let (table, unknown) = (automaton.table(), automaton.outputs().len());
     let number = |output: Option<Output>| output.map_or(unknown, usize::from);
@@ -44,12 +46,17 @@ pub fn forecast(
     for index in indices {
         let observed = traces.observed(index);
         let mut report = |position, seen: Output, chances: &[f64]| {
-            let likeliest = (0..=unknown).max_by(|&a, &b| chances[a].total_cmp(&chances[b]));
+            let chance = |own: usize| match (automaton.kind(), own) {
+                // Whatever rounding has lost, a DFA rejects.
+                (Kind::Dfa, 0) => 1.0 - chances[1].min(1.0),
+                _ => chances[own].min(1.0),
+            };
+            let likeliest = (0..=unknown).max_by(|&a, &b| chance(a).total_cmp(&chance(b)));
             see(Forecast {
                 index,
                 position,
-                chance: ours[usize::from(seen)]
-                    .map_or(0.0, |own| chances[usize::from(own)].min(1.0)),
+                chance: ours[usize::from(seen)].map_or(0.0, |own| chance(own.into())),
+                chances: &chances[..unknown],
                 likeliest: likeliest
                     .filter(|&own| own < unknown)
                     .map(|own| own as Output),
@@ -92,10 +99,6 @@ pub fn forecast(
             chances.fill(0.0);
             for (state, mass) in automaton.states().zip(&current) {
                 chances[number(automaton.state_output(state))] += mass;
-            }
-            if automaton.kind() == Kind::Dfa {
-                // Whatever rounding has lost, a DFA rejects.
-                chances[0] = 1.0 - chances[1].min(1.0);
             }
             report(0, label, &chances);
         }

@@ -44,9 +44,14 @@ pub(crate) fn sharpened<'a>(
                     context,
                 )
             });
+        // Its own bits may be those of its factors, and each choice states its table.
+        let as_they_are = on_beliefs(
+            &found.machine,
+            chosen.as_ref().unwrap_or(&given).evidence.all(),
+        );
         let best = each
             .min_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|best| best.0 < found.bits - LEAST_SAVING);
+            .filter(|best| best.0 < as_they_are.bits - LEAST_SAVING);
         hint = Some(found.machine);
         let Some((_, context)) = best else {
             break;

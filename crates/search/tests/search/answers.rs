@@ -92,6 +92,18 @@ fn beliefs_that_are_too_soft_add_no_states() {
     assert!(vague.report.doubts.contains(&Doubt::UncertainSymbols));
 }
 
+/// Few long words are accepted, but half of the sample's are.
+#[test]
+fn beliefs_in_a_sample_balanced_by_class_add_no_states() {
+    for (language, variance) in [(3, 0.2), (4, 0.4), (7, 0.4)] {
+        let (target, rng) = (tomita(language), &mut Run::new(0).rng(0));
+        let traces = Sampler::Paper.draw(&target, 0..=30, None, rng).unwrap();
+        let learned = learn(&traces.with_symbol_noise(variance, rng).unwrap());
+        let automaton = learned.automaton.without_support();
+        assert_eq!(automaton, target, "Tomita {language}");
+    }
+}
+
 /// So noisy that the answer depends on the path taken to it.
 #[test]
 fn the_order_of_traces_changes_nothing() {
